@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(Gauntlet VERSION 0.1.0 LANGUAGES CXX)
+
+option(GAUNTLET_TESTS "Build the tests" ON)
+option(GAUNTLET_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE -O2)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/components.cmake)
+
+add_subdirectory(harness)

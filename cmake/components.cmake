@@ -1,0 +1,55 @@
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+                    -Wno-missing-field-initializers $<$<BOOL:${GAUNTLET_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees an overlapping copy in every `"text" + std::string` (its bug 105651).
+  add_compile_options(-Wno-restrict)
+endif()
+include_directories(${PROJECT_SOURCE_DIR}/harness)
+
+# Parsing the standard library once halves the time of a clean build.
+set(common_headers <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional>
+                   <set> <string> <thread> <unordered_map> <vector> <fmt/format.h>)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(common_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+target_link_libraries(common_headers PUBLIC fmt::fmt)
+target_precompile_headers(common_headers PRIVATE ${common_headers})
+
+if(GAUNTLET_TESTS)
+  file(GLOB support_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/support/*.cpp)
+  add_library(test_support STATIC ${support_sources})
+  target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(test_support PUBLIC GAUNTLET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(test_support PUBLIC -O0)
+  target_link_libraries(test_support PUBLIC gauntlet_model gauntlet_process GTest::gmock rapidcheck)
+  target_precompile_headers(test_support PRIVATE ${common_headers} <gmock/gmock.h>)
+endif()
+
+# gauntlet_tests(NAME SOURCES file... [LIBRARIES target...] [LABEL label])
+function(gauntlet_tests name)
+  cmake_parse_arguments(arg "" LABEL "SOURCES;LIBRARIES" ${ARGN})
+  if(NOT arg_LABEL)
+    set(arg_LABEL unit)
+  endif()
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
+  target_precompile_headers(${name} REUSE_FROM test_support)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST
+                       PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+# gauntlet_component(FOLDER [USES folder...] [LIBRARIES target...])
+# A folder of harness/ is one library, and its *_test.cpp files are one test program.
+function(gauntlet_component folder)
+  cmake_parse_arguments(arg "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
+  list(TRANSFORM arg_USES PREPEND gauntlet_)
+  add_library(gauntlet_${folder} STATIC ${sources} ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(gauntlet_${folder} PUBLIC ${arg_USES} fmt::fmt PRIVATE ${arg_LIBRARIES})
+  target_precompile_headers(gauntlet_${folder} REUSE_FROM common_headers)
+  if(GAUNTLET_TESTS AND tests)
+    gauntlet_tests(${folder}_tests SOURCES ${tests} LIBRARIES gauntlet_${folder})
+  endif()
+endfunction()

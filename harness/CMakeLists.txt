@@ -1,0 +1,6 @@
+gauntlet_component(model LIBRARIES nlohmann_json::nlohmann_json PkgConfig::xxhash)
+target_include_directories(gauntlet_model SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
+gauntlet_component(protocol)
+gauntlet_component(process LIBRARIES Threads::Threads)
+gauntlet_component(compat USES model)
+gauntlet_component(matrix USES model compat protocol LIBRARIES PkgConfig::yaml_cpp)

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "model/cell.hpp"
+#include "model/suite.hpp"
+#include "model/target.hpp"
+#include "model/version.hpp"
+
+namespace gauntlet {
+
+// What a cell asks NCCL to do, in the spelling of the axes. An empty member leaves the choice to NCCL.
+struct NcclChoice {
+  std::string transport{};
+  std::string network{};
+  std::string algorithm{};
+  std::string protocol{};
+
+  bool names_anything() const { return *this != NcclChoice{}; }
+  auto operator<=>(const NcclChoice&) const = default;
+};
+
+// A built-in kernel's axes in the catalogue's spelling, with defaults for those that the cell lacks.
+struct KernelRequest {
+  std::string name;
+  std::string collective{};  // the NCCL operation that it runs, if any
+  std::string graph = "none";
+  std::string dtype = "float32";
+  std::string op{};  // empty where the kernel reduces nothing
+  std::string layout = "process";
+
+  auto operator<=>(const KernelRequest&) const = default;
+};
+
+enum class GpuUse {
+  inherited,  // a command with no GPU axis: it sees whatever Gauntlet sees
+  hidden,     // devices: 0
+  held,
+};
+
+// `devices: all` and `nodes: all`.
+inline constexpr int all_found = -1;
+
+// The meaning of a cell's axes. An empty version accepts any.
+struct Needs {
+  GpuUse gpu_use = GpuUse::inherited;
+  int devices = 0;
+  int nodes = 1;
+
+  Version cuda{};
+  Version nccl{};
+  Version driver{};
+  std::optional<Target> arch{};
+  std::string gpu{};  // in lower case: words of the GPU's name, or "sm_NN"
+
+  // `installed` or `present`: the cell stands for one cell for each that the cluster has.
+  bool each_cuda = false;
+  bool each_nccl = false;
+  bool each_arch = false;
+
+  NcclChoice choice{};
+  std::optional<KernelRequest> kernel{};
+
+  // Why the kernel can never do what the axes name, such as `op: max` for all_gather; or empty.
+  std::string contradiction{};
+};
+
+// A cell with all that is needed to plan and run it.
+struct Job {
+  Cell cell;
+  std::shared_ptr<const Suite> suite;
+  Needs needs{};
+};
+
+}  // namespace gauntlet

@@ -1,0 +1,55 @@
+#include "model/outcome.hpp"
+
+#include <algorithm>
+
+namespace gauntlet {
+namespace {
+
+template <typename Enum, typename Names>
+std::optional<Enum> named(const Names& names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace
+
+std::string_view name_of(Status status) {
+  return status_names.at(static_cast<std::size_t>(status));
+}
+
+std::string_view name_of(Cause cause) {
+  return cause_names.at(static_cast<std::size_t>(cause));
+}
+
+std::optional<Status> parse_status(std::string_view name) {
+  return named<Status>(status_names, name);
+}
+
+std::optional<Cause> parse_cause(std::string_view name) {
+  return named<Cause>(cause_names, name);
+}
+
+bool was_tested(Status status) {
+  return status == Status::passed || status == Status::flaky || status == Status::xfailed ||
+         status == Status::failed || status == Status::xpassed;
+}
+
+bool fails_the_run(Status status) {
+  return status == Status::failed || status == Status::xpassed || status == Status::error;
+}
+
+void Outcome::conclude(Status new_status, std::string why) {
+  status = new_status;
+  reason = std::move(why);
+  cause.reset();
+  detail.clear();
+}
+
+void Outcome::fail(Cause how, std::string why, std::string finer_cause) {
+  conclude(Status::failed, std::move(why));
+  cause = how;
+  detail = std::move(finer_cause);
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gauntlet {
+
+enum class Status { passed, flaky, xfailed, unsupported, failed, xpassed, error, unavailable, cancelled };
+
+inline constexpr std::array<std::string_view, 9> status_names{
+    "passed", "flaky", "xfailed", "unsupported", "failed", "xpassed", "error", "unavailable", "cancelled"};
+
+enum class Cause {
+  no_kernel_image,
+  driver_too_old,
+  driver_mismatch,
+  illegal_address,
+  device_assert,
+  out_of_memory,
+  graph_error,
+  nccl_transport,
+  collective_timeout,
+  hardware_fault,
+  missing_library,
+  check_failed,
+  wrong_result,
+  too_slow,
+  timeout,
+  crash,
+  test_failure,
+};
+
+inline constexpr std::array<std::string_view, 17> cause_names{
+    "no-kernel-image", "driver-too-old",  "driver-mismatch", "illegal-address",    "device-assert",
+    "out-of-memory",   "graph-error",     "nccl-transport",  "collective-timeout", "hardware-fault",
+    "missing-library", "check-failed",    "wrong-result",    "too-slow",           "timeout",
+    "crash",           "test-failure"};
+
+std::string_view name_of(Status status);
+std::string_view name_of(Cause cause);
+std::optional<Status> parse_status(std::string_view name);
+std::optional<Cause> parse_cause(std::string_view name);
+
+// Whether the cell's test was carried out, whatever came of it.
+bool was_tested(Status status);
+
+// Whether the status makes the run exit 1.
+bool fails_the_run(Status status);
+
+struct Metric {
+  std::string name;
+  double value = 0;
+  std::string unit{};
+  std::map<std::string, std::string> labels{};  // what was measured, such as the size
+};
+
+struct Outcome {
+  Status status = Status::cancelled;
+  std::optional<Cause> cause{};
+  std::string detail{};  // a finer cause
+  std::string reason{};
+  double seconds = 0;
+
+  std::string log{};       // relative to the results folder
+  std::string log_tail{};  // the end of a log that explains a failure
+  std::string node{};
+  std::vector<int> gpus{};
+  bool shared_gpu = false;
+
+  std::map<std::string, std::string> observed{};  // what really ran
+  std::map<std::string, std::string> declared{};  // what the cell names, but nothing confirmed
+  std::map<std::string, std::string> settings{};  // variables that Gauntlet set
+  std::vector<Metric> metrics{};
+
+  // For a cell that failed in a used worker but passed in a fresh one: the cells that had used it.
+  std::vector<std::string> ran_before{};
+
+  void conclude(Status new_status, std::string why);
+  void fail(Cause how, std::string why, std::string finer_cause = {});
+};
+
+}  // namespace gauntlet

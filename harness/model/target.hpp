@@ -1,0 +1,26 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gauntlet {
+
+// What nvcc builds for: machine code (sm_90, sm_90a, sm_100f) or PTX (compute_80).
+struct Target {
+  enum class Features { baseline, family, specific };
+
+  int capability = 0;  // 90 for compute capability 9.0
+  Features features = Features::baseline;
+  bool ptx = false;
+
+  // sm_90, sm90, 90, 9.0 or compute_90, in either case, with or without `a` or `f`.
+  static std::optional<Target> parse(std::string_view text);
+
+  std::string text() const;
+
+  auto operator<=>(const Target&) const = default;
+};
+
+}  // namespace gauntlet
