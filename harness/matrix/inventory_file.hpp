@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "model/inventory.hpp"
+
+namespace gauntlet {
+
+// Reads a declared cluster, or the JSON of `gauntlet doctor`. Throws InputError.
+Inventory load_inventory_file(const std::filesystem::path& path);
+
+}  // namespace gauntlet

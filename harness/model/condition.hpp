@@ -1,0 +1,38 @@
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/cell.hpp"
+
+namespace gauntlet {
+
+// Orders two numbers, versions (cu128 is 12.8) or architectures; anything else is unordered, even
+// against itself. Digits joined by dots are a version, so 3.10 > 3.9, unless they start with "0.", which
+// makes a fraction, so 0.25 < 0.5. A sign or an exponent makes a number, too.
+std::partial_ordering compare_values(std::string_view left, std::string_view right);
+
+// Terms that must all hold, such as "python=3.11|3.12,cuda>=13", or the id of one cell.
+class Condition {
+ public:
+  // Throws InputError.
+  static Condition parse(std::string_view text);
+
+  bool holds(const Cell& cell) const;
+  const std::string& text() const { return text_; }
+
+  // Each axis or "axis.key" that a term names, once. A cell's id names none.
+  std::vector<std::string> axes() const;
+
+ private:
+  struct Term;
+
+  std::string text_;
+  bool is_cell_id_ = false;
+  std::vector<std::shared_ptr<const Term>> terms_;
+};
+
+}  // namespace gauntlet
