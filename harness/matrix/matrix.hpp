@@ -3,6 +3,7 @@
 // A suite's matrix as it was written, before any cell exists.
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/cell.hpp"
@@ -20,9 +21,12 @@ struct MatrixBlock {
   std::vector<Axes> exclude{};
   std::vector<Axes> include{};
   SourcePosition position{};
+
+  // Whatever the case of the name; null where there is none.
+  const MatrixAxis* find(std::string_view name) const;
 };
 
-// The union of its blocks. An axis's name has one spelling throughout.
+// The union of its blocks.
 struct Matrix {
   std::vector<MatrixBlock> blocks{};
   SourcePosition position{};
@@ -30,5 +34,8 @@ struct Matrix {
   // Every value that a cell could have, from axes and from `include`.
   Axes possible_values() const;
 };
+
+// Whether each scalar of an `exclude` or `include` pattern is in the value too, ignoring case.
+bool matches(const Value& pattern, const Value& value);
 
 }  // namespace gauntlet

@@ -11,8 +11,8 @@
 namespace gauntlet {
 
 // Orders two numbers, versions (cu128 is 12.8) or architectures; anything else is unordered, even
-// against itself. Digits joined by dots are a version, so 3.10 > 3.9, unless they start with "0.", which
-// makes a fraction, so 0.25 < 0.5. A sign or an exponent makes a number, too.
+// against itself. Digits joined by dots are versions, so 3.10 > 3.9. But two numbers compare as decimals
+// if either has a sign, an exponent or a zero beside its point, so 0.25 < 0.5 and 1.05 < 1.1.
 std::partial_ordering compare_values(std::string_view left, std::string_view right);
 
 // Terms that must all hold, such as "python=3.11|3.12,cuda>=13", or the id of one cell.

@@ -1,0 +1,181 @@
+#include "matrix/matrix_file.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cctype>
+#include <cmath>
+
+#include "matrix/field.hpp"
+#include "matrix/limits.hpp"
+#include "matrix/placeholder_checks.hpp"
+#include "matrix/read_matrix.hpp"
+#include "matrix/units.hpp"
+#include "model/text.hpp"
+
+namespace gauntlet {
+namespace {
+
+struct SuiteDraft {
+  Suite suite{};
+  SuiteDefinition definition{};
+  std::vector<Field> templates{};  // checked last, because `matrix` may follow them
+};
+
+std::string read_script(const Field& field) {
+  const std::string_view script = trim(field.text());
+  if (script.empty() || field.is_null()) field.fail("is empty");
+  refuse_placeholders(field);
+  return std::string(script);
+}
+
+void read_run(const Field& field, SuiteDraft& draft) {
+  Command& command = draft.suite.run.emplace();
+  if (!field.is(YamlNode::Kind::list)) {
+    command.script = read_script(field);
+    return;
+  }
+  for (const Field& word : field.nonempty_items()) {
+    command.words.push_back(word.text());
+    draft.templates.push_back(word);
+  }
+  if (command.words.front().empty()) field.fail("starts with an empty word instead of a program");
+}
+
+bool is_variable_name(std::string_view name) {
+  const auto is_allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  return std::ranges::all_of(name, is_allowed) && std::isdigit(name.front()) == 0;
+}
+
+void read_env(const Field& field, SuiteDraft& draft) {
+  for (const Field& variable : field.members()) {
+    const std::string name(variable.key());
+    if (!is_variable_name(name)) {
+      throw InputError(
+          variable.key_position(),
+          fmt::format("'{}' can't name a variable: use letters, digits and '_', and no digit first", name));
+    }
+    draft.suite.env.push_back({name, variable.text()});
+    draft.definition.env_positions[name] = variable.key_position();
+    draft.templates.push_back(variable);
+  }
+}
+
+void read_timeout(const Field& field, SuiteDraft& draft) {
+  const auto seconds = parse_seconds(field.text());
+  if (!seconds || *seconds <= 0 || *seconds > limits::timeout_days * 24 * 60 * 60) {
+    field.fail(fmt::format("must be a time such as 90s, 10m or 1h30m, above zero and at most {} days",
+                           limits::timeout_days));
+  }
+  draft.suite.timeout_seconds = *seconds;
+}
+
+void read_sizes(const Field& field, SuiteDraft& draft) {
+  draft.suite.sizes_bytes.clear();
+  for (const Field& size : field.nonempty_items()) {
+    const auto bytes = parse_bytes(size.text());
+    if (!bytes || *bytes < 1 || *bytes > limits::size_bytes) {
+      size.fail(fmt::format("must be a size such as 4096, 32KiB or 1.5GiB, from 1 byte to {} TiB",
+                            limits::size_bytes >> 40));
+    }
+    draft.suite.sizes_bytes.push_back(std::llround(*bytes));
+  }
+}
+
+void read_iterations(const Field& field, SuiteDraft& draft) {
+  draft.suite.iterations = field.whole_number(0, limits::iterations);
+}
+
+void read_toolkit(const Field& field, SuiteDraft& draft) {
+  const std::string word = lower_case(field.text());
+  if (word != "bundled" && word != "installed") {
+    field.fail("must be 'installed' or 'bundled'" + suggestion(word, {"installed", "bundled"}));
+  }
+  draft.suite.bundled_toolkit = word == "bundled";
+}
+
+constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
+    {"matrix", [](const Field& field, SuiteDraft& draft) { draft.definition.matrix = read_matrix(field); }},
+    {"run", read_run},
+    {"env", read_env},
+    {"timeout", read_timeout},
+    {"sizes", read_sizes},
+    {"iterations", read_iterations},
+    {"toolkit", read_toolkit},
+    {"activate", [](const Field& field, SuiteDraft& draft) { draft.suite.activate = read_script(field); }},
+});
+
+SuiteDefinition read_suite(std::string name, const Field& mapping,
+                           std::vector<std::string_view> other_keys = {}) {
+  SuiteDraft draft{.suite = {std::move(name)}, .definition = {.position = mapping.key_position()}};
+  SuiteDefinition& definition = draft.definition;
+  if (!mapping.has("run")) draft.suite.timeout_seconds = default_kernel_timeout_seconds;
+  read_members(mapping, suite_keys, draft, std::move(other_keys));
+
+  if (!mapping.has("matrix")) {
+    if (!draft.suite.run) {
+      throw InputError(definition.position,
+                       fmt::format("suite '{}' has neither 'matrix' nor 'run'", draft.suite.name));
+    }
+    definition.matrix = {{MatrixBlock{.position = definition.position}}, definition.position};
+  }
+  const ValuePaths axes(definition.matrix.possible_values());
+  for (const Field& text : draft.templates) check_placeholders(text, axes);
+  for (const Field& member : mapping.members())
+    definition.key_positions.emplace(member.key(), member.key_position());
+  definition.suite = std::make_shared<const Suite>(std::move(draft.suite));
+  return std::move(definition);
+}
+
+// A cell's id starts with its suite's name, and must not be mistaken for a condition or another id.
+std::string usable_name(std::string_view wish) {
+  std::string name = printable(trim(wish));
+  const auto is_syntax = [](char letter) {
+    return std::string_view("=[]\\\t\n").find(letter) != std::string_view::npos;
+  };
+  std::ranges::replace_if(name, is_syntax, '_');
+  return name;
+}
+
+void read_suites(const Field& field, MatrixFile& file) {
+  for (const Field& suite : field.members()) {
+    if (suite.is_extension()) continue;
+    if (usable_name(suite.key()) != suite.key()) {
+      throw InputError(
+          suite.key_position(),
+          "a suite's name can't hold '=', square brackets, backslashes, control characters or outer spaces");
+    }
+    file.suites.push_back(read_suite(std::string(suite.key()), suite));
+  }
+  if (file.suites.empty()) field.fail("holds no suite");
+}
+
+void refuse_suite_keys(const Field& root) {
+  for (const Field& member : root.members()) {
+    if (std::ranges::count(suite_keys, member.key(), &KeyReader<SuiteDraft>::key) == 0) continue;
+    throw InputError(member.key_position(),
+                     fmt::format("'{}' belongs inside a suite, because the file has 'suites'", member.key()));
+  }
+}
+
+}  // namespace
+
+MatrixFile load_matrix_file(const std::filesystem::path& path) {
+  return parse_matrix_file(path.string(), read_input_file(path, limits::matrix_file_bytes));
+}
+
+MatrixFile parse_matrix_file(std::string path, std::string_view bytes) {
+  MatrixFile file{std::move(path)};
+  const YamlTree tree = parse_yaml(file.path, bytes, limits::matrix_file_bytes);
+  const Field root(*tree);
+  if (root.has("suites")) {
+    refuse_suite_keys(root);
+    read_members(root, std::array{KeyReader<MatrixFile>{"suites", read_suites}}, file);
+  } else {
+    file.suites.push_back(
+        read_suite(usable_name(std::filesystem::path(file.path).stem().string()), root, {"suites"}));
+  }
+  return file;
+}
+
+}  // namespace gauntlet

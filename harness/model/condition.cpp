@@ -1,0 +1,227 @@
+#include "model/condition.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <list>
+#include <optional>
+
+#include "model/target.hpp"
+#include "model/text.hpp"
+#include "model/version.hpp"
+
+namespace gauntlet {
+namespace {
+
+constexpr auto nowhere = std::string_view::npos;
+
+// A text with each meaning that it can be ordered by.
+struct Quantity {
+  Quantity(std::string_view its_text, bool is_arch) : text(its_text) {
+    const std::string start = lower_case(text.substr(0, 2));
+    if (is_arch || start == "sm" || start == "co") target = Target::parse(text);
+    if (!target) version = Version::parse_cuda(text);
+  }
+
+  // Long, so that 64-bit integers stay exact.
+  std::optional<long double> number() const {
+    const auto parsed = parse_number<long double>(text.substr(text.starts_with('+') ? 1 : 0));
+    return parsed && std::isfinite(*parsed) ? parsed : std::nullopt;
+  }
+
+  bool reads_as_version() const {
+    if (!version) return false;
+    return version->size() != 2 || !(text.starts_with("0.") || text.find(".0") < text.size() - 2);
+  }
+
+  bool is_orderable() const { return target || version || number(); }
+
+  std::string_view text;
+  std::optional<Target> target;
+  std::optional<Version> version;
+};
+
+std::partial_ordering compare(const Quantity& left, const Quantity& right) {
+  if (left.target && right.target) return *left.target <=> *right.target;
+  if (!left.reads_as_version() || !right.reads_as_version()) {
+    const auto left_number = left.number();
+    const auto right_number = left_number ? right.number() : std::nullopt;
+    if (right_number) return *left_number <=> *right_number;
+  }
+  if (left.version && right.version) return *left.version <=> *right.version;
+  return std::partial_ordering::unordered;
+}
+
+// The first of these letters that is neither escaped nor inside an object or list.
+std::size_t find_syntax(std::string_view text, std::string_view letters) {
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (depth == 0 && letters.find(letter) != nowhere) return at;
+    if (letter == '\\' && ++at == text.size()) throw InputError("it ends in a lone backslash");
+    if (letter == '[' || letter == '{') ++depth;
+    if (depth > 0 && (letter == ']' || letter == '}')) --depth;
+  }
+  if (depth > 0) throw InputError("a bracket is not closed; put a backslash before one that is only text");
+  return nowhere;
+}
+
+std::vector<std::string_view> split_syntax(std::string_view text, std::string_view separator) {
+  std::vector<std::string_view> parts;
+  while (true) {
+    const std::size_t end = find_syntax(text, separator);
+    parts.push_back(trim(text.substr(0, end)));
+    if (end == nowhere) return parts;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string unescaped(std::string_view text) {
+  std::string result;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\\' || at + 1 == text.size()) {
+      result += text[at];
+    } else if (unsigned char byte = 0;
+               text[++at] == 'x' && at + 2 < text.size() &&
+               std::from_chars(&text[at + 1], &text[at + 1] + 2, byte, 16).ptr == &text[at + 1] + 2) {
+      result += static_cast<char>(byte);
+      at += 2;
+    } else {
+      result += text[at];
+    }
+  }
+  return result;
+}
+
+enum class Relation { equal, different, at_least, at_most, above, below };
+
+struct Operator {
+  std::string_view text;
+  Relation relation;
+};
+
+// Each comes before any that it starts with.
+constexpr std::array operators{
+    Operator{"==", Relation::equal},    Operator{"=", Relation::equal}, Operator{"!=", Relation::different},
+    Operator{">=", Relation::at_least}, Operator{">", Relation::above}, Operator{"<=", Relation::at_most},
+    Operator{"<", Relation::below},
+};
+
+// It stays where it was made, because `quantity` views `text`.
+struct Operand {
+  Operand(std::string_view its_spelling, bool is_arch)
+      : spelling(its_spelling), text(unescaped(spelling)), quantity(text, is_arch) {}
+  Operand(const Operand&) = delete;
+
+  std::string spelling;  // with its escapes, which is how an object or list is displayed
+  std::string text;
+  Quantity quantity;
+  bool is_orderable = quantity.is_orderable();
+};
+
+}  // namespace
+
+struct Condition::Term {
+  explicit Term(std::string_view text) {
+    const std::size_t at = std::min(find_syntax(text, "=!<>"), text.size());
+    const auto* const found = std::ranges::find_if(
+        operators, [&](const Operator& row) { return text.substr(at).starts_with(row.text); });
+    axis = unescaped(trim(text.substr(0, at)));
+    if (axis.empty() || found == operators.end()) {
+      throw InputError(fmt::format("'{}' is not a term such as axis=a|b, axis!=a or axis>=4", text));
+    }
+    relation = found->relation;
+    is_arch = equal_ignoring_case(axis, "arch");
+    is_suite = equal_ignoring_case(axis, "suite");
+    for (const auto spelling : split_syntax(text.substr(at + found->text.size()), "|")) {
+      operands.emplace_back(spelling, is_arch);
+    }
+    if (orders() && (operands.size() > 1 || !operands.front().is_orderable)) {
+      throw InputError(fmt::format("'{}' needs one number, version or sm_NN after it", found->text));
+    }
+  }
+
+  bool orders() const { return relation != Relation::equal && relation != Relation::different; }
+
+  bool is_listed(std::string_view text) const {
+    std::optional<Quantity> quantity;
+    for (const Operand& operand : operands) {
+      if (equal_ignoring_case(text, operand.text)) return true;
+      if (!operand.is_orderable) continue;
+      if (!quantity) quantity.emplace(text, is_arch);
+      if (std::is_eq(compare(*quantity, operand.quantity))) return true;
+    }
+    return false;
+  }
+
+  bool is_in_range(std::string_view text) const {
+    const Quantity value(text, is_arch);
+    const Quantity& bound = operands.front().quantity;
+    // sm_90a is not sm_90, but it is neither older nor newer.
+    const std::partial_ordering order = value.target && bound.target
+                                            ? value.target->capability <=> bound.target->capability
+                                            : compare(value, bound);
+    if (std::is_eq(order)) return relation == Relation::at_least || relation == Relation::at_most;
+    return relation == Relation::at_least || relation == Relation::above ? std::is_gt(order)
+                                                                         : std::is_lt(order);
+  }
+
+  bool fits(std::string_view text) const { return orders() ? is_in_range(text) : is_listed(text); }
+
+  bool fits(const Value& value) const {
+    if (value.kind == Value::Kind::scalar) return fits(value.text);
+    const std::string text = display_text(value);
+    return std::ranges::any_of(operands,
+                               [&](const Operand& one) { return equal_ignoring_case(text, one.spelling); });
+  }
+
+  bool holds(const Cell& cell) const {
+    const Value* value = find_value(cell.axes, axis);
+    const bool found = (value != nullptr && fits(*value)) || (is_suite && fits(cell.suite));
+    return found != (relation == Relation::different);
+  }
+
+  std::string axis;
+  bool is_arch = false;
+  bool is_suite = false;
+  Relation relation = Relation::equal;
+  std::list<Operand> operands;
+};
+
+std::partial_ordering compare_values(std::string_view left, std::string_view right) {
+  return compare(Quantity(left, false), Quantity(right, false));
+}
+
+Condition Condition::parse(std::string_view text) {
+  Condition condition;
+  condition.text_ = trim(text);
+  // A suite's name has no '=', and an axis's name has its brackets escaped.
+  const std::size_t bracket = text.find('[');
+  condition.is_cell_id_ =
+      bracket < text.find('=') && condition.text_.ends_with(']') && !text.substr(0, bracket).ends_with('\\');
+  if (condition.is_cell_id_) return condition;
+  try {
+    for (const auto term : split_syntax(text, ","))
+      condition.terms_.push_back(std::make_shared<const Term>(term));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("in the condition '{}': {}", text, error.what()));
+  }
+  return condition;
+}
+
+bool Condition::holds(const Cell& cell) const {
+  if (is_cell_id_) return cell.id == text_;
+  return std::ranges::all_of(terms_, [&](const auto& term) { return term->holds(cell); });
+}
+
+std::vector<std::string> Condition::axes() const {
+  std::vector<std::string> names;
+  for (const auto& term : terms_) {
+    if (std::ranges::find(names, term->axis) == names.end()) names.push_back(term->axis);
+  }
+  return names;
+}
+
+}  // namespace gauntlet
