@@ -171,8 +171,10 @@ class BlockExpansion {
         for (std::size_t axis = 0; axis < axes.size(); ++axis)
           combinations[index].push_back(axes[axis].values[odometer[axis]]);
       }
-      for (std::size_t axis = axes.size(); axis-- > 0 && ++odometer[axis] == axes[axis].values.size();)
+      for (std::size_t axis = axes.size(); axis-- > 0;) {
+        if (++odometer[axis] < axes[axis].values.size()) break;
         odometer[axis] = 0;
+      }
     }
     return combinations;
   }

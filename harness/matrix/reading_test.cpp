@@ -75,6 +75,9 @@ TEST(Yaml, ReportsBrokenSyntaxWhereTheSlipIs) {
           {as_utf16("timeout: 1\nrun: \"make\nenv: {}\n"), 2, "quote is not closed"},
           {"matrix:\n  a: [1, 2\n  b: [3]\n", 2, "bracket is not closed"},
           {"run: a\nenv: {A: ${{ cell.dir }}}\n", 2, "quotes"},
+          {"env:\n  A:\u00a01\n", 2, "no-break space"},
+          {"env:\n  A:\u00a01\n  B: 2\n", 2, "no-break space"},
+          {"run: a\rtimeout: 1\r", 1, "carriage return"},
           {"run: a\n---\nrun: b\n", 2, "second document"},
           {"{run: a}\nmore\n", 2, "stray text"},
           {",", 1, "stray text"},
@@ -214,12 +217,17 @@ TEST(InventoryFile, ReadsTheJsonOfDoctor) {
 "nccl":[{"version":"2.28.9","path":"/n.so","cuda":"13.0"}]},
 {"name":"b","driver":"","driver_cuda":null,"gpus":[],"gpu_problem":"no driver","toolkits":[],"nccl":[]}]})");
   const NodeInventory& node = cluster.nodes.at(0);
-  EXPECT_THAT(node.gpus, ElementsAre(testing::FieldsAre(3, "NVIDIA H100", 90, "GPU-1", 81559)));
-  EXPECT_THAT(node.software.toolkits,
-              ElementsAre(testing::FieldsAre(Version{13, 0}, "/c", "/c/nvcc", "13.0.88", ElementsAre(75, 90),
-                                             ElementsAre("sm_90a"), "/c/compat")));
-  EXPECT_THAT(node.software.nccls,
-              ElementsAre(testing::FieldsAre(Version{2, 28, 9}, "/n.so", Version{13, 0})));
+  const Gpu& gpu = node.gpus.at(0);
+  EXPECT_THAT(std::tie(gpu.index, gpu.name, gpu.capability, gpu.uuid, gpu.memory_mib),
+              testing::FieldsAre(3, "NVIDIA H100", 90, "GPU-1", 81559));
+  const Toolkit& toolkit = node.software.toolkits.at(0);
+  EXPECT_THAT(std::tie(toolkit.version, toolkit.root, toolkit.nvcc, toolkit.build, toolkit.compat_folder),
+              testing::FieldsAre(Version{13, 0}, "/c", "/c/nvcc", "13.0.88", "/c/compat"));
+  EXPECT_THAT(toolkit.capabilities, ElementsAre(75, 90));
+  EXPECT_THAT(toolkit.cached_targets, ElementsAre("sm_90a"));
+  const NcclLibrary& nccl = node.software.nccls.at(0);
+  EXPECT_THAT(std::tie(nccl.version, nccl.path, nccl.cuda),
+              testing::FieldsAre(Version{2, 28, 9}, "/n.so", Version{13, 0}));
   EXPECT_TRUE(node.ib);
   EXPECT_TRUE(cluster.nodes.at(1).driver_cuda.empty());
   EXPECT_EQ(cluster.nodes.at(1).gpu_problem, "no driver");

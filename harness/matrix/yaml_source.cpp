@@ -83,6 +83,20 @@ std::optional<YamlSource::Place> YamlSource::tab_in_indentation(int line) const 
   return Place{line, static_cast<int>(column)};
 }
 
+void YamlSource::refuse_lookalikes(int first_line, int last_line) const {
+  for (int line = first_line; line <= last_line; ++line) {
+    const std::string_view text = line_text(line);
+    if (const std::size_t colon = text.find(":\u00a0"); colon != nowhere) {
+      throw InputError(position({line, static_cast<int>(colon) + 1}),
+                       "this is a no-break space; type a plain one");
+    }
+    if (trim(text).find('\r') != nowhere) {
+      throw InputError(position({line, 0}),
+                       "lines end in a lone carriage return; save the file with LF or CRLF");
+    }
+  }
+}
+
 std::optional<YamlSource::Place> YamlSource::closing_quote(Place opening) const {
   const char quote = line_text(opening.line)[opening.column];
   std::size_t column = opening.column + 1;

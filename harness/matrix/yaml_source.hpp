@@ -38,6 +38,9 @@ class YamlSource {
 
   std::optional<Place> tab_in_indentation(int line) const;
 
+  // Throws InputError where one of these lines has a character that only looks like YAML's syntax.
+  void refuse_lookalikes(int first_line, int last_line) const;
+
   // Whether the node that starts here opens a quote that never closes, or that takes in a line
   // indented by no more than `parent_indent`.
   bool quote_runs_away(Place place, int parent_indent) const;

@@ -111,6 +111,8 @@ class TreeBuilder : public YAML::EventHandler {
     if (printable(text).find("\uFFFD") != std::string::npos) {
       fail(last_, "this value is not valid UTF-8; save the file as UTF-8");
     }
+    if (tag == "?" && text.find(":\u00a0") != std::string::npos)
+      source_.refuse_lookalikes(last_.line, last_.line);
     const Keyword keyword = tag == "?" && text == "<<" ? Keyword::merge : Keyword::none;
     add_leaf({Kind::scalar, std::move(position), text, keyword}, anchor);
   }
@@ -131,6 +133,7 @@ class TreeBuilder : public YAML::EventHandler {
   // yaml-cpp reports where it gave up, which can be far from the slip.
   [[noreturn]] void explain(const YAML::Exception& error) const {
     const Place place = place_of(error.mark);
+    source_.refuse_lookalikes(last_.line, place.line);
     if (const auto quote = source_.quote_reaching(last_, place.line)) fail(*quote, quote_message);
     check_indentation(place.line);
     if (in_flow() &&

@@ -33,7 +33,8 @@ struct Quantity {
 
   bool reads_as_version() const {
     if (!version) return false;
-    return version->size() != 2 || !(text.starts_with("0.") || text.find(".0") < text.size() - 2);
+    const bool zero_beside_point = text.starts_with("0.") || text.find(".0") < text.size() - 2;
+    return version->size() != 2 || !zero_beside_point;
   }
 
   bool is_orderable() const { return target || version || number(); }
@@ -60,7 +61,8 @@ std::size_t find_syntax(std::string_view text, std::string_view letters) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (depth == 0 && letters.find(letter) != nowhere) return at;
-    if (letter == '\\' && ++at == text.size()) throw InputError("it ends in a lone backslash");
+    if (letter == '\\') ++at;
+    if (at == text.size()) throw InputError("it ends in a lone backslash");
     if (letter == '[' || letter == '{') ++depth;
     if (depth > 0 && (letter == ']' || letter == '}')) --depth;
   }
@@ -78,19 +80,22 @@ std::vector<std::string_view> split_syntax(std::string_view text, std::string_vi
   }
 }
 
+// The byte that a text such as "x0a" starts with.
+std::optional<char> hex_escape(std::string_view text) {
+  if (text.size() < 3 || text.front() != 'x') return std::nullopt;
+  unsigned char byte = 0;
+  if (std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr != text.data() + 3) return std::nullopt;
+  return static_cast<char>(byte);
+}
+
 std::string unescaped(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\\' || at + 1 == text.size()) {
-      result += text[at];
-    } else if (unsigned char byte = 0;
-               text[++at] == 'x' && at + 2 < text.size() &&
-               std::from_chars(&text[at + 1], &text[at + 1] + 2, byte, 16).ptr == &text[at + 1] + 2) {
-      result += static_cast<char>(byte);
-      at += 2;
-    } else {
-      result += text[at];
-    }
+    const bool is_escape = text[at] == '\\' && at + 1 < text.size();
+    if (is_escape) ++at;
+    const auto byte = is_escape ? hex_escape(text.substr(at)) : std::nullopt;
+    result += byte.value_or(text[at]);
+    if (byte) at += 2;
   }
   return result;
 }
