@@ -18,3 +18,7 @@ include(cmake/dependencies.cmake)
 include(cmake/components.cmake)
 
 add_subdirectory(harness)
+if(GAUNTLET_TESTS)
+  add_subdirectory(kernels)
+  add_subdirectory(tests)
+endif()

@@ -1,4 +1,4 @@
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+add_compile_options(-pthread -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${GAUNTLET_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees an overlapping copy in every `"text" + std::string` (its bug 105651).
@@ -21,7 +21,7 @@ if(GAUNTLET_TESTS)
   target_compile_definitions(test_support PUBLIC GAUNTLET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(test_support PUBLIC -O0)
   target_link_libraries(test_support PUBLIC gauntlet_model gauntlet_process GTest::gmock rapidcheck)
-  target_precompile_headers(test_support PRIVATE ${common_headers} <gmock/gmock.h>)
+  target_precompile_headers(test_support PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
 endif()
 
 # gauntlet_tests(NAME SOURCES file... [LIBRARIES target...] [LABEL label])
@@ -30,12 +30,15 @@ function(gauntlet_tests name)
   if(NOT arg_LABEL)
     set(arg_LABEL unit)
   endif()
+  if(arg_LABEL STREQUAL gpu)
+    set(lock RESOURCE_LOCK gpu)
+  endif()
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${arg_LIBRARIES})
   target_precompile_headers(${name} REUSE_FROM test_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST
-                       PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1)
+                       PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600 ENVIRONMENT RC_PARAMS=seed=1 ${lock})
 endfunction()
 
 # gauntlet_component(FOLDER [USES folder...] [LIBRARIES target...])
@@ -52,4 +55,21 @@ function(gauntlet_component folder)
   if(GAUNTLET_TESTS AND tests)
     gauntlet_tests(${folder}_tests SOURCES ${tests} LIBRARIES gauntlet_${folder})
   endif()
+endfunction()
+
+# gauntlet_embed(TARGET FUNCTION file...)
+# Defines FUNCTION in TARGET. Files are named by their path below kernels/ or harness/.
+function(gauntlet_embed target function)
+  set(files ${ARGN})
+  list(FILTER files EXCLUDE REGEX "_test\\.cpp$")
+  foreach(file IN LISTS files)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${file})
+    string(REGEX REPLACE "^(kernels|harness)/" "" name ${name})
+    list(APPEND entries ${name}=${file})
+  endforeach()
+  set(output ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM COMMENT "Embedding ${function}"
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${function} "-DFILES=${entries}" -P ${script})
+  target_sources(${target} PRIVATE ${output})
 endfunction()

@@ -37,6 +37,12 @@ Target read_target(const Field& field) {
   return *target;
 }
 
+std::vector<int> read_numbers(const Field& field) {
+  std::vector<int> numbers;
+  for (const Field& item : field.items()) numbers.push_back(item.whole_number(0, 1 << 20));
+  return numbers;
+}
+
 struct GpuGroup {
   Gpu gpu{};
   int count = 1;
@@ -48,6 +54,8 @@ constexpr auto gpu_keys = std::to_array<KeyReader<GpuGroup>>({
     {"arch", [](auto& field, auto& group) { group.gpu.capability = read_target(field).capability; }},
     {"name", [](auto& field, auto& group) { group.gpu.name = optional_text(field); }},
     {"uuid", [](auto& field, auto& group) { group.gpu.uuid = optional_text(field); }},
+    {"distances", [](auto& field, auto& group) { group.gpu.distances = read_numbers(field); }},
+    {"near_cpus", [](auto& field, auto& group) { group.gpu.near_cpus = read_numbers(field); }},
     {"memory_mib",
      [](auto& field, auto& group) { group.gpu.memory_mib = field.whole_number(0, largest_int); }},
 });
@@ -68,6 +76,11 @@ std::vector<Gpu> read_gpus(const Field& field) {
       if (!indices.insert(group.gpu.index).second)
         item.fail(fmt::format("repeats the index {}", group.gpu.index));
       gpus.push_back(group.gpu);
+    }
+  }
+  for (const Gpu& gpu : gpus) {
+    if (gpu.distances.size() != (gpus.front().distances.empty() ? 0 : gpus.size())) {
+      field.fail("needs 'distances' from every GPU to every GPU, or none");
     }
   }
   std::ranges::sort(gpus, {}, &Gpu::index);

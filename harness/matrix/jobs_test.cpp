@@ -106,7 +106,7 @@ TEST(Jobs, RefuseValuesThatAnAxisCannotTake) {
                           {command("devices: -1"), 1, "a count from 0"},
                           {command("nodes: 0"), 1, "a count from 1"},
                           {command("transport: shm"), 1, "needs a 'devices' axis"},
-                          {command("nodes: 2"), 1, "needs a 'devices' axis"},
+                          {command("nodes: 2, cuda: 13.0"), 1, "needs a 'devices' axis"},
                           {kernels("kernel: all_redcue"), 1, "did you mean 'all_reduce'?"},
                           {kernels("kernel: reduce, dtype: ''"), 1, "It takes int8"},
                       });

@@ -21,17 +21,17 @@ void settle_devices(Request& request, const catalogue::Kernel* kernel) {
                          " needs a 'devices' axis, because NCCL makes no such choice on "
                          "one GPU. If the axis is your own, rename it.");
   }
-  if (!request.devices && kernel != nullptr) request.devices = kernel->default_devices;
-  if (!request.devices && request.implies_gpu) request.devices = 1;
-  if (request.devices) {
-    needs.devices = *request.devices;
-    needs.gpu_use = needs.devices == 0 ? GpuUse::hidden : GpuUse::held;
-  } else if (needs.nodes != 1) {
-    throw InputError(request.nodes_axis->position,
-                     named(*request.nodes_axis) +
-                         " needs a 'devices' axis that says how many GPUs to spread over "
-                         "the nodes. If the axis is your own, rename it.");
+  if (!request.devices) {
+    if (kernel == nullptr && !request.implies_gpu) return;
+    request.devices = kernel != nullptr ? kernel->default_devices : 1;
+    if (request.devices != 0 && needs.nodes != 1) {
+      throw InputError(request.nodes_axis->position,
+                       named(*request.nodes_axis) + " needs a 'devices' axis that says how many GPUs to spread over "
+                       "the nodes. If the axis is your own, rename it.");
+    }
   }
+  needs.devices = *request.devices;
+  needs.gpu_use = needs.devices == 0 ? GpuUse::hidden : GpuUse::held;
 }
 
 std::string kernel_contradiction(const Request& request, const catalogue::Kernel& kernel) {

@@ -16,7 +16,7 @@ struct Value {
 
   Kind kind = Kind::scalar;
   std::string text{};
-  std::vector<Member> members{};  // a list's keys are "0", "1", ...
+  std::vector<Member> members;  // a list's keys are "0", "1", ...
 };
 
 struct Value::Member {

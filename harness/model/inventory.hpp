@@ -14,6 +14,8 @@ struct Gpu {
   int capability = 0;  // 90 for sm_90
   std::string uuid{};
   int memory_mib = 0;
+  std::vector<int> distances{};  // to each GPU of the node's list, from 0 for NVLink; empty if not known
+  std::vector<int> near_cpus{};
 };
 
 struct Toolkit {
@@ -56,6 +58,11 @@ struct NodeInventory {
   bool ib = false;            // it has an active InfiniBand or RoCE port
   Software software{};
   std::map<std::string, Software> activated{};  // under each `activate:` snippet, by activation key
+
+  const Software& software_under(const std::string& activation) const {
+    const auto found = activated.find(activation);
+    return found == activated.end() ? software : found->second;
+  }
 };
 
 struct Inventory {

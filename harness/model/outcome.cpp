@@ -44,6 +44,7 @@ void Outcome::conclude(Status new_status, std::string why) {
   reason = std::move(why);
   cause.reset();
   detail.clear();
+  advice.clear();
 }
 
 void Outcome::fail(Cause how, std::string why, std::string finer_cause) {

@@ -57,6 +57,23 @@ struct Metric {
   double value = 0;
   std::string unit{};
   std::map<std::string, std::string> labels{};  // what was measured, such as the size
+
+  // More of a rate is better; of anything else, less is.
+  bool is_rate() const { return unit.ends_with("/s"); }
+};
+
+struct Place {
+  std::string node;
+  std::vector<int> gpus{};
+};
+
+// One run of a cell that was run several times.
+struct Attempt {
+  Status status = Status::cancelled;
+  std::optional<Cause> cause{};
+  std::string reason{};
+  double seconds = 0;
+  std::string log{};
 };
 
 struct Outcome {
@@ -64,18 +81,21 @@ struct Outcome {
   std::optional<Cause> cause{};
   std::string detail{};  // a finer cause
   std::string reason{};
+  std::string advice{};  // the next step, where the cause suggests one
   double seconds = 0;
 
   std::string log{};       // relative to the results folder
   std::string log_tail{};  // the end of a log that explains a failure
-  std::string node{};
-  std::vector<int> gpus{};
+  std::vector<Place> places{};
   bool shared_gpu = false;
 
   std::map<std::string, std::string> observed{};  // what really ran
   std::map<std::string, std::string> declared{};  // what the cell names, but nothing confirmed
   std::map<std::string, std::string> settings{};  // variables that Gauntlet set
   std::vector<Metric> metrics{};
+  std::uint64_t checked_launches = 0;  // of a built-in kernel, on each rank
+
+  std::vector<Attempt> attempts{};  // empty where there was only one
 
   // For a cell that failed in a used worker but passed in a fresh one: the cells that had used it.
   std::vector<std::string> ran_before{};

@@ -68,7 +68,7 @@ inline constexpr std::array<std::string_view, 5> graph_modes{"none", "capture", 
 inline constexpr std::array<std::string_view, 2> layouts{"process", "thread"};
 
 template <typename Table>
-constexpr const typename Table::value_type* find(const Table& table, std::string_view name) {
+constexpr const Table::value_type* find(const Table& table, std::string_view name) {
   for (const auto& row : table) {
     if (row.name == name) return &row;
   }

@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
+#include "process/supervisor.hpp"
+
 int main(int argc, char** argv) {
+  if (gauntlet::supervisor::is_requested(argc, argv)) return gauntlet::supervisor::serve();
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();
 }

@@ -1,0 +1,22 @@
+# Script mode: writes OUTPUT, a C++ file that defines FUNCTION, which gives each of FILES as {path, text}.
+# An entry of FILES is "name=path".
+set(entries "")
+foreach(entry IN LISTS FILES)
+  string(REGEX MATCH "^([^=]*)=(.*)$" matched "${entry}")
+  file(READ "${CMAKE_MATCH_2}" text)
+  string(APPEND entries "      EmbeddedFile{\"${CMAKE_MATCH_1}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "#include <array>
+
+#include \"model/embedded_file.hpp\"
+
+namespace gauntlet {
+
+std::span<const EmbeddedFile> ${FUNCTION}() {
+  static constexpr std::array files{
+${entries}  };
+  return files;
+}
+
+}  // namespace gauntlet
+")

@@ -1,0 +1,77 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "cluster/session.hpp"
+#include "model/text.hpp"
+#include "process/descriptor.hpp"
+#include "process/supervisor.hpp"
+
+namespace gauntlet::cli {
+namespace {
+
+CLI::Option* bind(CLI::App& app, const Option& option, bool* target) {
+  return app.add_flag(option.name, *target, option.help);
+}
+
+CLI::Option* bind(CLI::App& app, const Option& option, int* target) {
+  return app.add_option(option.name, *target, option.help)->check(CLI::Range(1, 1'000'000).description(""))->take_last();
+}
+
+CLI::Option* bind(CLI::App& app, const Option& option, std::string* target) {
+  CLI::Option* added = app.add_option(option.name, *target, option.help)->take_last();
+  return option.choices.empty() ? added : added->check(CLI::IsMember(option.choices))->capture_default_str();
+}
+
+// Values are taken one by one, because CLI11 would read brackets or commas in them as a list.
+CLI::Option* bind(CLI::App& app, const Option& option, std::vector<std::string>* target) {
+  CLI::Option* added = option.value_is_optional ? app.add_flag(option.name) : app.add_option(option.name);
+  if (!option.name.starts_with('-')) added->expected(1, -1)->allow_extra_args();
+  const bool is_flag = option.value_is_optional;
+  return added->description(option.help)->take_all()->each([target, is_flag](const std::string& value) {
+    if (value.empty()) throw CLI::ValidationError("the value is empty");
+    target->push_back(is_flag && value == "true" ? "" : value);
+  });
+}
+
+void add(CLI::App& app, const Subcommand& subcommand) {
+  CLI::App* added = app.add_subcommand(subcommand.name, subcommand.help);
+  added->footer("Examples:\n" + subcommand.examples);
+  for (const Option& option : subcommand.options) {
+    CLI::Option* bound = std::visit([&](auto* target) { return bind(*added, option, target); }, option.target);
+    bound->type_name(option.value_name)->required(!option.name.starts_with('-'));
+  }
+}
+
+int run(int argc, char** argv) {
+  const std::vector subcommands{expand_command(), plan_command(), run_command(argv[0]), doctor_command()};
+  CLI::App app("Runs a matrix of GPU configurations, and says which cells work, which do not, and why.", "gauntlet");
+  app.set_version_flag("--version", "gauntlet " GAUNTLET_VERSION);
+  app.require_subcommand(1);
+  std::vector<std::string_view> names;
+  for (const Subcommand& subcommand : subcommands) {
+    add(app, subcommand);
+    names.emplace_back(subcommand.name);
+  }
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
+    throw InputError(std::string("there is no command '") + argv[1] + "'" + suggestion(argv[1], names));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (argc == 1) std::fputs(app.help().c_str(), stderr);
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  const int code = std::ranges::find(subcommands, app.get_subcommands().front()->get_name(), &Subcommand::name)->run();
+  if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE) throw_errno("cannot write the output");
+  return code;
+}
+
+}  // namespace
+}  // namespace gauntlet::cli
+
+int main(int argc, char** argv) {
+  using namespace gauntlet;
+  if (supervisor::is_requested(argc, argv)) return supervisor::serve();
+  return reporting_errors([&] { return cli::run(argc, argv); });
+}

@@ -1,0 +1,129 @@
+#include "cluster/agent.hpp"
+
+#include <fstream>
+
+#include "model/text.hpp"
+
+namespace gauntlet {
+
+namespace fs = std::filesystem;
+
+Agent::Agent(Mailbox<News>& outbox, std::optional<fs::path> results) : outbox_(outbox), results_(std::move(results)) {}
+
+// What is left when the run has failed. Nobody reads the news any more, so it is thrown away here.
+Agent::~Agent() {
+  carry_out(StopOrder{});
+  std::unique_lock lock(mutex_);
+  while (!became_idle_.wait_for(lock, std::chrono::milliseconds(1), [&] { return busy_threads_ == 0; })) {
+    outbox_.collect({});
+  }
+}
+
+void Agent::take(Order order) {
+  std::visit([this](auto& content) { carry_out(std::move(content)); }, order);
+}
+
+void Agent::begin(std::function<void()> work) {
+  {
+    const std::scoped_lock lock(mutex_);
+    ++busy_threads_;
+  }
+  threads_.start([this, work = std::move(work)] {
+    work();
+    const std::scoped_lock lock(mutex_);
+    --busy_threads_;
+    became_idle_.notify_all();
+  });
+}
+
+void Agent::carry_out(SurveyOrder order) {
+  begin([this, order = std::move(order)] {
+    Surveyed surveyed{order.node};
+    try {
+      if (const std::scoped_lock lock(mutex_); !results_ && !scratch_) scratch_.emplace();
+      auto node = std::make_unique<Node>(order.survey, results_ ? *results_ : scratch_->path());
+      surveyed.inventory = node->inventory();
+      const std::scoped_lock lock(mutex_);
+      nodes_[order.node] = std::move(node);
+    } catch (const std::exception& error) {
+      surveyed.error = host_name() + ": " + error.what();
+    }
+    outbox_.post(std::move(surveyed));
+  });
+}
+
+void Agent::carry_out(Assignment assignment) {
+  auto link = std::make_shared<TaskLink>();
+  link->publish = [this, task = assignment.task](std::string value) { outbox_.post(MeetingPoint{task, std::move(value)}); };
+  std::unique_lock lock(mutex_);
+  Node& node = *nodes_.at(assignment.part.node);
+  const auto entry = links_.emplace(assignment.task, link);
+  lock.unlock();
+
+  begin([this, &node, entry, link, assignment = std::move(assignment)] {
+    Finished finished{assignment.task, assignment.part_index, node.run(assignment, *link)};
+    try {
+      if (!results_) send_files(assignment);
+    } catch (const std::exception& error) {
+      finished.outcome.conclude(Status::error, "its files could not be sent: " + printable(error.what()));
+    }
+    {
+      const std::scoped_lock ending(mutex_);
+      links_.erase(entry);
+    }
+    outbox_.post(std::move(finished));
+  });
+}
+
+// Links are not followed: they could lead anywhere, and would mean nothing on another machine.
+void Agent::send_files(const Assignment& assignment) {
+  constexpr std::size_t piece_bytes = 256 << 10;
+  const fs::path folder = scratch_->path() / assignment.folder;
+  if (!fs::exists(folder)) return;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.is_symlink() || !entry.is_regular_file()) continue;
+    const std::string path = entry.path().lexically_relative(scratch_->path());
+    std::ifstream file(entry.path(), std::ios::binary);
+    if (!file) throw_errno("cannot read " + path);
+    std::uintmax_t left = entry.file_size();
+    do {
+      std::string bytes(std::min<std::uintmax_t>(left, piece_bytes), '\0');
+      if (!file.read(bytes.data(), std::ssize(bytes))) throw_errno("cannot read " + path);
+      left -= bytes.size();
+      outbox_.post(FilePiece{assignment.task, path, std::move(bytes)});
+    } while (left > 0);
+  }
+  std::error_code left_for_the_end;
+  fs::remove_all(folder, left_for_the_end);
+}
+
+void Agent::carry_out(const StopOrder& order) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [task, link] : links_) {
+    if (order.task == 0 || order.task == task) link->stop.raise();
+  }
+}
+
+void Agent::carry_out(const MeetingPoint& meeting) {
+  const std::scoped_lock lock(mutex_);
+  for (auto [entry, end] = links_.equal_range(meeting.task); entry != end; ++entry) {
+    if (entry->second->meeting_point_arrived.raised()) continue;
+    entry->second->meeting_point = meeting.value;
+    entry->second->meeting_point_arrived.raise();
+  }
+}
+
+void Agent::carry_out(QuitOrder /*order*/) {
+  carry_out(StopOrder{});
+  begin([this] {
+    std::unique_lock lock(mutex_);
+    became_idle_.wait(lock, [&] { return busy_threads_ == 1; });
+    auto nodes = std::exchange(nodes_, {});
+    lock.unlock();
+    for (const auto& [number, node] : nodes) node->end_workers();
+    scratch_.reset();
+    outbox_.post(Goodbye{});
+  });
+}
+
+}  // namespace gauntlet

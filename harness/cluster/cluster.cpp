@@ -1,0 +1,150 @@
+#include "cluster/cluster.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cluster/interrupts.hpp"
+#include "cluster/launcher.hpp"
+#include "cluster/remote_agent.hpp"
+#include "model/text.hpp"
+
+namespace gauntlet {
+namespace {
+
+double silence_limit() {
+  const auto seconds = parse_number<double>(Environment::current().get("GAUNTLET_HEARTBEAT_TIMEOUT"));
+  return std::max(seconds.value_or(60), 3 * heartbeat_seconds);
+}
+
+}  // namespace
+
+Cluster::Cluster(MpiPost* post)
+    : post_(post), peers_(post != nullptr ? post->size() : 1), silence_limit_seconds_(silence_limit()) {
+  peers_[0].hello = {host_name(), own_grant()};
+}
+
+std::vector<SurveyOrder> Cluster::assign_nodes(const Survey& request, const std::optional<Inventory>& declared) {
+  std::map<std::string, std::vector<Grant>> grants;
+  std::vector<int> first_ranks;
+  for (int rank = 0; rank < std::ssize(peers_); ++rank) {
+    std::vector<Grant>& on_host = grants[peers_[rank].hello->host];
+    if (on_host.empty()) first_ranks.push_back(rank);
+    on_host.push_back(peers_[rank].hello->grant);
+  }
+  std::vector<SurveyOrder> orders;
+  for (int node = 0; node < (declared ? std::ssize(declared->nodes) : std::ssize(first_ranks)); ++node) {
+    const int rank = declared ? node % static_cast<int>(peers_.size()) : first_ranks[node];
+    rank_of_node_.push_back(rank);
+    Survey& survey = orders.emplace_back(node, request).survey;
+    survey.grants = grants[peers_[rank].hello->host];
+    if (declared) survey.declared = declared->nodes[node];
+  }
+  return orders;
+}
+
+Inventory Cluster::survey(const Survey& request, const std::optional<Inventory>& declared,
+                          const std::filesystem::path& results) {
+  const auto listen = [&] {
+    std::vector<News> news = wait(after_seconds(0.01));
+    const auto lost = std::ranges::find_if(peers_, &Peer::lost);
+    if (lost != peers_.end()) throw std::runtime_error(fmt::format("rank {} does not answer", lost - peers_.begin()));
+    if (interrupt() != 0) throw Interrupted();
+    return news;
+  };
+  while (!std::ranges::all_of(peers_, [](const Peer& peer) { return peer.hello.has_value(); })) listen();
+
+  std::vector<SurveyOrder> orders = assign_nodes(request, declared);
+  run_on_cpus(granted_cpus(orders.front().survey.grants));
+  own_agent_.emplace(own_news_, results);
+  Inventory inventory{std::vector<NodeInventory>(orders.size()), declared.has_value()};
+  for (const SurveyOrder& order : orders) send(order.node, order);
+  for (std::size_t answers = 0; answers < orders.size();) {
+    for (News& news : listen()) {
+      auto& surveyed = std::get<Surveyed>(news);
+      if (!surveyed.error.empty()) throw std::runtime_error(surveyed.error);
+      inventory.nodes[surveyed.node] = std::move(surveyed.inventory);
+      ++answers;
+    }
+  }
+  return inventory;
+}
+
+void Cluster::send(int node, Order order) {
+  send_to_rank(rank_of_node_.at(node), std::move(order));
+}
+
+void Cluster::send_to_rank(int rank, Order order) {
+  if (rank != 0) return post_->send(rank, pack(order));
+  if (own_agent_) own_agent_->take(std::move(order));
+}
+
+void Cluster::stop_all() {
+  for (int rank = 0; rank < std::ssize(peers_); ++rank) send_to_rank(rank, StopOrder{});
+}
+
+std::vector<News> Cluster::wait(Deadline deadline) {
+  constexpr std::size_t most_at_once = 256;
+  std::vector<News> news;
+  do {
+    for (std::size_t count = 0; post_ != nullptr && count < most_at_once; ++count) {
+      const auto delivery = post_->receive();
+      if (!delivery) break;
+      hear(delivery->from, unpack_news(delivery->bytes), news);
+    }
+    std::chrono::nanoseconds patience = news.empty() ? deadline - Clock::now() : Clock::duration{};
+    if (post_ != nullptr) patience = std::min(patience, post_->pause());
+    for (News& own : own_news_.collect(patience)) hear(0, std::move(own), news);
+    notice_silence(news);
+  } while (news.empty() && Clock::now() < deadline);
+  return news;
+}
+
+void Cluster::hear(int rank, News news, std::vector<News>& passed_on) {
+  Peer& peer = peers_[rank];
+  if (peer.lost) return;
+  peer.last_heard = Clock::now();
+  if (const auto* heartbeat = std::get_if<Heartbeat>(&news)) {
+    if (heartbeat->signal != 0) note_interrupt(heartbeat->signal);
+  } else if (auto* hello = std::get_if<Hello>(&news)) {
+    peer.hello = std::move(*hello);
+  } else {
+    peer.has_quit = peer.has_quit || std::holds_alternative<Goodbye>(news);
+    passed_on.push_back(std::move(news));
+  }
+}
+
+void Cluster::notice_silence(std::vector<News>& passed_on) {
+  const double since_check = seconds_since(last_silence_check_);
+  if (since_check < heartbeat_seconds / 2) return;
+  last_silence_check_ = Clock::now();
+  for (int rank = 1; rank < std::ssize(peers_); ++rank) {
+    Peer& peer = peers_[rank];
+    // If this process has itself been held up, the silence may only be mail that it has not read.
+    if (since_check > 2 * heartbeat_seconds) peer.last_heard = Clock::now();
+    if (peer.lost || seconds_since(peer.last_heard) < silence_limit_seconds_) continue;
+    peer.lost = true;
+    send_to_rank(rank, StopOrder{});  // for when it wakes up
+    for (int node = 0; node < std::ssize(rank_of_node_); ++node) {
+      if (rank_of_node_[node] == rank) passed_on.emplace_back(NodeLost{node});
+    }
+  }
+}
+
+void Cluster::begin_quitting() {
+  if (std::exchange(quitting_, true)) return;
+  peers_[0].has_quit = !own_agent_;
+  for (int rank = 0; rank < std::ssize(peers_); ++rank) send_to_rank(rank, QuitOrder{});
+}
+
+bool Cluster::quit() {
+  begin_quitting();
+  while (!std::ranges::all_of(peers_, [](const Peer& peer) { return peer.has_quit || peer.lost; })) {
+    wait(after_seconds(0.05));
+  }
+  if (std::ranges::any_of(peers_, &Peer::lost)) return false;
+  for (int rank = 1; rank < std::ssize(peers_); ++rank) send_to_rank(rank, LeaveOrder{});
+  return true;
+}
+
+}  // namespace gauntlet

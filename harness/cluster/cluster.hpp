@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "cluster/agent.hpp"
+#include "cluster/mpi_post.hpp"
+#include "process/deadline.hpp"
+
+namespace gauntlet {
+
+// The coordinator's view of the agents: its own, and under MPI one for each other host.
+class Cluster {
+ public:
+  // `post` is null for a run on one machine.
+  explicit Cluster(MpiPost* post);
+
+  // Finds the nodes, one for each host. With a declared inventory, rank i plays node i instead, and
+  // ranks play several each if there are too few. Tasks' folders go under `results`.
+  Inventory survey(const Survey& request, const std::optional<Inventory>& declared, const std::filesystem::path& results);
+
+  void send(int node, Order order);
+  void stop_all();
+
+  // Waits until there is news or the deadline has passed. Nothing more is heard from a node that was lost.
+  std::vector<News> wait(Deadline deadline);
+
+  // Has the agents end their workers, without waiting for it.
+  void begin_quitting();
+
+  // Waits for that. False if some rank does not answer, in which case MPI cannot end in the usual way.
+  bool quit();
+
+ private:
+  struct Peer {
+    std::optional<Hello> hello{};
+    Clock::time_point last_heard = Clock::now();
+    bool lost = false;
+    bool has_quit = false;
+  };
+
+  std::vector<SurveyOrder> assign_nodes(const Survey& request, const std::optional<Inventory>& declared);
+  void send_to_rank(int rank, Order order);
+  void hear(int rank, News news, std::vector<News>& passed_on);
+  void notice_silence(std::vector<News>& passed_on);
+
+  MpiPost* post_;
+  std::vector<Peer> peers_;  // by rank
+  std::vector<int> rank_of_node_;
+  double silence_limit_seconds_;
+  Clock::time_point last_silence_check_ = Clock::now();
+  bool quitting_ = false;
+  Mailbox<News> own_news_;
+  std::optional<Agent> own_agent_;
+};
+
+}  // namespace gauntlet

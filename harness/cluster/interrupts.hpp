@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace gauntlet {
+
+// From now on SIGINT, SIGTERM, SIGHUP and SIGUSR1 only ask the run to stop, and a closed standard output
+// does not end it.
+void catch_interrupts();
+
+// The first such signal that has come, or 0.
+int interrupt();
+void note_interrupt(int signal);
+
+struct Interrupted : std::runtime_error {
+  Interrupted() : std::runtime_error("interrupted before any cell ran") {}
+};
+
+}  // namespace gauntlet

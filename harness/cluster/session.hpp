@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+
+#include "cluster/cluster.hpp"
+
+namespace gauntlet {
+
+// Runs `coordinate` on rank 0, while the other ranks serve as its agents, and gives this process's exit
+// code. Only rank 0's is ever other than 0: the launcher would kill it for any other rank's.
+int with_cluster(const std::function<int(Cluster&)>& coordinate);
+
+// Runs a command, and turns an exception into a message and an exit code: 2 for bad input, 3 for an
+// interruption, and otherwise 1.
+int reporting_errors(const std::function<int()>& command);
+
+}  // namespace gauntlet

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/needs.hpp"
+
+namespace gauntlet::compat {
+
+struct NcclSituation {
+  const Needs& needs;
+  Version version;  // empty where it is not known
+  int ranks_per_node = 1;
+  bool shared_gpu = false;
+};
+
+// Whether ranks on one GPU can be on one host as far as NCCL knows.
+bool allows_ranks_on_one_gpu(const Version& nccl);
+
+// Whether each rank must have an NCCL_HOSTID of its own, which makes NCCL treat it as a node.
+bool ranks_pose_as_hosts(const NcclSituation& situation);
+
+// Whether the worker's own tuner picks the algorithm and protocol, rather than the environment.
+bool uses_tuner(const NcclSituation& situation);
+
+// The variables that make NCCL do what the cell names. An empty value removes an inherited one.
+// Cells with the same settings can share a process.
+std::vector<Variable> nccl_settings(const NcclSituation& situation);
+
+}  // namespace gauntlet::compat

@@ -1,0 +1,38 @@
+#include "model/activation.hpp"
+
+#include <algorithm>
+
+#include "model/text.hpp"
+
+namespace gauntlet {
+
+std::string Activation::key() const {
+  if (script.empty()) return {};
+  std::string text = script;
+  for (const auto& [name, value] : variables) text += '\0' + name + '=' + value;
+  return hex_digest(text);
+}
+
+Activation full_activation(const Job& job) {
+  Activation activation{job.suite->activate};
+  if (activation.script.empty()) return activation;
+  for (const auto& axis : job.cell.axes) {
+    for (Variable& variable : matrix_variables(*axis)) activation.variables.push_back(std::move(variable));
+  }
+  std::ranges::sort(activation.variables);
+  return activation;
+}
+
+Activation shared_activation(const Job& job) {
+  Activation activation = full_activation(job);
+  std::erase_if(activation.variables, [&](const Variable& variable) {
+    // `installed` gets its value from discovery, and so cannot steer it.
+    if (variable.name == "MATRIX_CUDA") return job.needs.each_cuda;
+    if (variable.name == "MATRIX_NCCL") return job.needs.each_nccl;
+    if (variable.name == "MATRIX_ARCH" && job.needs.each_arch) return true;
+    return activation.script.find(variable.name) == std::string::npos;
+  });
+  return activation;
+}
+
+}  // namespace gauntlet

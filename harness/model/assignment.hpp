@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/needs.hpp"
+
+namespace gauntlet {
+
+// The software that a cell uses on one node.
+struct Stack {
+  std::string activation{};  // the key of the software list that the next two index
+  int toolkit = -1;
+  int nccl = -1;
+  std::optional<Target> target{};  // a built-in kernel's
+  bool uses_compat_driver = false;
+};
+
+// A cell's share of one node.
+struct Part {
+  int node = 0;
+  std::vector<int> gpus{};  // by Gpu::index
+  int ranks = 0;            // more than there are GPUs where they are shared
+  Stack stack{};
+
+  bool shares_gpus() const { return ranks > static_cast<int>(gpus.size()); }
+};
+
+// A build is done once on a node for all the cells that need it, and holds no GPU.
+enum class TaskKind { cell, build };
+
+using TaskId = std::uint64_t;
+
+// What one agent is told to do.
+struct Assignment {
+  TaskId task = 0;
+  TaskKind kind = TaskKind::cell;
+  std::shared_ptr<const Job> job{};
+  Part part{};
+  int part_index = 0;
+  int part_count = 1;
+  std::string folder{};  // for its log and files, relative to the results folder
+
+  // Kernel cells with the same number run in the same worker processes.
+  std::uint64_t worker_group = 0;
+};
+
+}  // namespace gauntlet

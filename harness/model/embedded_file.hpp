@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace gauntlet {
+
+// A source file that the build has put into the program.
+struct EmbeddedFile {
+  std::string_view path;
+  std::string_view text;
+};
+
+using EmbeddedFiles = std::span<const EmbeddedFile>;
+
+}  // namespace gauntlet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "compat/nccl_settings.hpp"
+#include "model/placeholders.hpp"
+#include "node/task.hpp"
+
+namespace gauntlet {
+
+// A child's environment, with a record for the report of what Gauntlet did to it.
+class CellEnvironment {
+ public:
+  // With the suite's `env`, and with the GPUs, driver and NCCL settings that the cell names.
+  CellEnvironment(const Task& task, const CellFolders& folders);
+
+  void set(const std::string& name, const std::string& value);
+  void prepend(const std::string& name, const std::string& entry);
+
+  // For what is the cell's own, such as its folder, and so says nothing in a report.
+  void set_unrecorded(const std::string& name, std::string value) { variables_.set(name, std::move(value)); }
+
+  // Has NCCL write its log to this path, in which %h and %p stand for the host and process.
+  void log_nccl_to(const std::filesystem::path& folder, const std::string& name);
+
+  const Environment& variables() const { return variables_; }
+  const std::map<std::string, std::string>& settings() const { return settings_; }
+
+ private:
+  Environment variables_;
+  std::map<std::string, std::string> settings_;
+};
+
+compat::NcclSituation nccl_situation(const Task& task);
+
+}  // namespace gauntlet

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "node/task.hpp"
+
+namespace gauntlet {
+
+// Runs the suite's own command, and judges it.
+void run_command_cell(const Task& task);
+
+}  // namespace gauntlet

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "node/worker_group.hpp"
+
+namespace gauntlet {
+
+// All that a group's workers said about one request.
+struct Conversation {
+  enum class End { all_answered, failure, timed_out, stopped };
+
+  End end = End::all_answered;
+  std::map<int, protocol::Step> last_steps{};  // by rank
+  std::vector<protocol::Verdict> verdicts{};   // in the order in which they came
+  std::vector<protocol::Identity> identities{};
+  std::vector<protocol::Timing> timings{};
+  std::string death{};  // how a worker ended by itself, if one did
+  bool crashed = false;
+};
+
+// Sends the request and listens until every rank has answered. At any other end, the workers are dead.
+Conversation converse(const Task& task, WorkerGroup& group, const protocol::Request& request);
+
+}  // namespace gauntlet

@@ -1,0 +1,178 @@
+#include "node/kernel_cell.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "compat/nccl_rules.hpp"
+#include "model/text.hpp"
+#include "node/conversation.hpp"
+#include "node/failure_cause.hpp"
+#include "node/nccl_proof.hpp"
+#include "process/run_process.hpp"
+#include "protocol/catalogue.hpp"
+
+namespace gauntlet {
+namespace {
+
+using Kind = protocol::Verdict::Kind;
+
+protocol::Request request_for(const Job& job) {
+  const KernelRequest& kernel = *job.needs.kernel;
+  return {.kernel = kernel.name,
+          .graph = kernel.graph,
+          .dtype = kernel.dtype,
+          .op = kernel.op,
+          .algorithm = compat::algorithm_number(job.needs.choice.algorithm),
+          .protocol = compat::protocol_number(job.needs.choice.protocol),
+          .sizes_bytes = job.suite->sizes_bytes,
+          .iterations = job.suite->iterations,
+          .seed = stable_hash(job.cell.id)};  // so that reproducing a cell gives it the same data
+}
+
+Version cuda_version(int number) {
+  return {number / 1000, number % 1000 / 10};
+}
+
+Version nccl_version(int number) {
+  const int major_unit = number < 10000 ? 1000 : 10000;  // it grew at NCCL 2.9
+  return {number / major_unit, number % major_unit / 100, number % 100};
+}
+
+// Records what really ran, and gives how that differs from what was meant to, if it does.
+std::string take_identity(const Task& task, const protocol::Identity& identity) {
+  auto& observed = task.outcome.observed;
+  observed["cuda"] = cuda_version(identity.runtime).text();
+  observed["arch"] = identity.target;
+  if (identity.capability != 0) {
+    observed["code"] = identity.target.starts_with("compute") ? "jit" : "sass";
+    observed["driver_cuda"] = cuda_version(identity.driver).text();
+  }
+  if (identity.nccl != 0) observed["nccl"] = nccl_version(identity.nccl).text();
+
+  Target target = *task.part().stack.target;
+  if (identity.capability == 0) target.features = Target::Features::baseline;  // only a GPU can tell
+  const auto differs = [](std::string_view what, const std::string& found, const std::string& meant) {
+    return fmt::format("the worker has {} {} where {} was meant", what, found, meant);
+  };
+  if (identity.target != target.text()) return differs("code for", identity.target, target.text());
+  observed["arch"] = task.part().stack.target->text();
+  if (cuda_version(identity.runtime) != task.toolkit()->version.first(2)) {
+    return differs("CUDA", observed["cuda"], task.toolkit()->version.text());
+  }
+  if (task.nccl() != nullptr && identity.nccl != 0 && !nccl_version(identity.nccl).starts_with(task.nccl()->version)) {
+    return differs("NCCL", observed["nccl"], task.nccl()->version.text());
+  }
+  if (identity.capability != 0 && identity.capability != task.gpus().front()->capability) {
+    return differs("a GPU of capability", std::to_string(identity.capability),
+                   std::to_string(task.gpus().front()->capability));
+  }
+  return {};
+}
+
+void judge_hang(const Task& task, const Conversation& heard) {
+  std::map<std::string, std::vector<int>> ranks_by_step;
+  bool in_collective = false;
+  for (int local = 0; local < task.part().ranks; ++local) {
+    const int rank = task.assignment.part_index * task.part().ranks + local;
+    const auto step = heard.last_steps.find(rank);
+    const bool has_begun = step != heard.last_steps.end();
+    ranks_by_step[has_begun ? step->second.text : "starting"].push_back(rank);
+    in_collective = in_collective || (has_begun && step->second.waits_for_peers);
+  }
+  std::vector<std::string> places;
+  places.reserve(ranks_by_step.size());
+  for (const auto& [step, ranks] : ranks_by_step) {
+    places.push_back(fmt::format("{} {}: {}", ranks.size() == 1 ? "rank" : "ranks", fmt::join(ranks, ", "), step));
+  }
+  fail_by_log(task.outcome, task.log.text(), in_collective ? Cause::collective_timeout : Cause::timeout,
+              fmt::format("no result within the timeout of {} ({})", duration_text(task.job().suite->timeout_seconds),
+                          join(places, "; ")));
+}
+
+void judge_failure(const Task& task, const Conversation& heard) {
+  const auto first = std::ranges::find_if(heard.verdicts, [](const protocol::Verdict& verdict) {
+    return verdict.kind == Kind::failed || verdict.kind == Kind::wrong_result;
+  });
+  if (!heard.death.empty()) {
+    fail_by_log(task.outcome, task.log.text(), heard.crashed ? Cause::crash : Cause::test_failure, heard.death);
+    // The other ranks' lost connection is only the echo of the death.
+    if (heard.crashed && task.outcome.cause == Cause::nccl_transport) task.outcome.fail(Cause::crash, heard.death);
+    if (task.outcome.cause == Cause::test_failure) task.outcome.conclude(Status::error, heard.death);
+    return;
+  }
+  const std::string reason = printable(fmt::format("rank {}: {}", first->rank, first->reason));
+  if (first->kind == Kind::wrong_result) return task.outcome.fail(Cause::wrong_result, reason);
+  fail_by_log(task.outcome, task.log.text(), Cause::test_failure, reason);
+}
+
+// The slowest rank sets the time of a collective.
+void add_metrics(const Task& task, const Conversation& heard) {
+  std::map<std::pair<std::uint64_t, bool>, std::uint64_t> slowest;
+  for (const auto& [bytes, in_place, nanoseconds] : heard.timings) {
+    slowest[{bytes, in_place}] = std::max(slowest[{bytes, in_place}], nanoseconds);
+  }
+  const int ranks = task.part().ranks * task.assignment.part_count;
+  const auto traffic = catalogue::find(catalogue::kernels, task.needs().kernel->name)->traffic;
+  for (const auto& [trial, total] : slowest) {
+    const double nanoseconds = static_cast<double>(total) / task.job().suite->iterations;
+    const std::map<std::string, std::string> labels{{"bytes", std::to_string(trial.first)},
+                                                    {"placement", trial.second ? "in_place" : "out_of_place"}};
+    task.outcome.metrics.push_back({"latency", nanoseconds / 1e3, "us", labels});
+    // Ranks that share a GPU take turns, and one rank moves nothing: neither says anything about a link.
+    if (task.outcome.shared_gpu || ranks == 1 || total == 0) continue;
+    const double rate = static_cast<double>(trial.first) / nanoseconds;
+    task.outcome.metrics.push_back({"bus_bandwidth", rate * catalogue::bus_factor(traffic, ranks), "GB/s", labels});
+  }
+}
+
+void judge_answers(const Task& task, const Conversation& heard) {
+  Outcome& outcome = task.outcome;
+  if (std::ranges::count(heard.verdicts, Kind::ruled_out, &protocol::Verdict::kind) > 0) {
+    const NcclChoice& choice = task.needs().choice;
+    return outcome.conclude(
+        Status::unavailable,
+        fmt::format("NCCL rules out algorithm {} with protocol {} for {} on these GPUs and links, or in its nccl.conf",
+                    choice.algorithm.empty() ? "auto" : choice.algorithm,
+                    choice.protocol.empty() ? "auto" : choice.protocol, task.needs().kernel->collective));
+  }
+  const std::uint64_t checked = std::ranges::min(heard.verdicts, {}, &protocol::Verdict::checked_launches).checked_launches;
+  if (checked == 0 || heard.identities.size() != heard.verdicts.size()) {
+    return outcome.conclude(Status::error, "a worker answered without having checked anything");
+  }
+  for (const protocol::Identity& identity : heard.identities) {
+    if (std::string wrong = take_identity(task, identity); !wrong.empty()) return outcome.conclude(Status::error, wrong);
+  }
+  outcome.conclude(Status::passed, "");
+  outcome.checked_launches = checked;
+  add_metrics(task, heard);
+}
+
+}  // namespace
+
+bool run_kernel_cell(const Task& task, WorkerGroup& group) {
+  task.outcome.settings = group.settings();
+  const Conversation heard = converse(task, group, request_for(task.job()));
+  const NcclEvidence evidence = group.read_nccl_logs(task.folder / "nccl.log");
+  task.log.write(evidence.warnings);
+  if (heard.end == Conversation::End::all_answered) judge_answers(task, heard);
+  if (heard.end == Conversation::End::failure) judge_failure(task, heard);
+  if (heard.end == Conversation::End::timed_out) judge_hang(task, heard);
+  apply_nccl_proof(evidence, task.assignment, task.outcome);
+  return task.outcome.status == Status::passed || task.outcome.status == Status::unavailable;
+}
+
+void check_compiled_worker(const Task& task, const std::filesystem::path& program) {
+  const auto [ending, output] = capture_process({program, std::string(protocol::describe_argument)}, task.environment);
+  const auto message = protocol::decode(output);
+  const auto* identity = message ? std::get_if<protocol::Identity>(&*message) : nullptr;
+  if (!ending.succeeded() || identity == nullptr) {
+    task.log.write(output);
+    return task.outcome.conclude(Status::error, "the worker was built, but when asked what it is, it " + ending.text());
+  }
+  const std::string wrong = take_identity(task, *identity);
+  task.outcome.conclude(wrong.empty() ? Status::passed : Status::error, wrong);
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,163 @@
+#include "node/node.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+
+#include "model/text.hpp"
+#include "node/activation_shell.hpp"
+#include "node/cache_entry.hpp"
+#include "node/command_cell.hpp"
+#include "node/kernel_cell.hpp"
+#include "node/software.hpp"
+
+namespace gauntlet {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A rehearsal uses the real thing wherever this machine has a version that the inventory declares.
+template <typename Entry>
+void use_real_ones(std::vector<Entry>& declared, const std::vector<Entry>& found) {
+  for (Entry& entry : declared) {
+    const auto real = std::ranges::find_if(found, [&](const Entry& one) {
+      return !entry.version.empty() && one.version.starts_with(entry.version);
+    });
+    entry = real != found.end() ? *real : Entry{.version = entry.version};
+  }
+}
+
+std::string tail_of(std::string_view log) {
+  constexpr std::size_t tail_bytes = 4000;
+  if (log.size() <= tail_bytes) return printable(log);
+  log.remove_prefix(log.size() - tail_bytes);
+  const std::size_t line_end = log.substr(0, tail_bytes / 2).find('\n');
+  return printable(log.substr(line_end + 1));
+}
+
+void record_hardware(const Task& task) {
+  if (task.part().gpus.empty()) return;
+  const Gpu& gpu = *task.gpus().front();
+  auto& facts = task.hardware_facts();
+  facts["gpu"] = gpu.name;
+  facts["gpu_arch"] = Target{.capability = gpu.capability}.text();
+  if (!task.needs().kernel) facts["arch"] = facts["gpu_arch"];
+  if (!task.node.driver.empty()) facts["driver"] = task.node.driver.text();
+}
+
+}  // namespace
+
+std::string stand_in_worker() {
+  const char* program = std::getenv("GAUNTLET_STAND_IN_WORKER");
+  return program != nullptr ? program : "";
+}
+
+Node::Node(const Survey& survey, fs::path root) : root_(std::move(root)), declared_(survey.declared.has_value()) {
+  const Environment& base = environments_[""] = environment_for_children();
+  std::future<Software> found;
+  if (survey.find_software) found = std::async(std::launch::async, find_software, std::cref(base));
+  inventory_ = declared_ ? *survey.declared : survey_hardware(survey.grants);
+
+  const Software declared_software = inventory_.software;
+  const auto settle = [&](Software real) {
+    if (!declared_) return real;
+    Software software = declared_software;
+    use_real_ones(software.toolkits, real.toolkits);
+    use_real_ones(software.nccls, real.nccls);
+    return software;
+  };
+  if (found.valid()) inventory_.software = settle(found.get());
+  for (const Activation& activation : survey.activations) {
+    auto [environment, error] = activate(activation, base);
+    inventory_.activated[activation.key()] = !error.empty()         ? Software{.activation_error = error}
+                                             : survey.find_software ? settle(find_software(environment))
+                                                                    : Software{};
+    environments_[activation.key()] = std::move(environment);
+  }
+}
+
+Outcome Node::run(const Assignment& assignment, TaskLink& link) {
+  const auto start = Clock::now();
+  Outcome outcome{.reason = "the run ended while the cell was running",
+                  .places = {{inventory_.name, assignment.part.gpus}},
+                  .shared_gpu = assignment.part.shares_gpus()};
+  try {
+    run_in(root_ / assignment.folder, assignment, link, outcome);
+  } catch (const std::exception& error) {
+    outcome.conclude(Status::error, printable(error.what()));
+  }
+  outcome.seconds = seconds_since(start);
+  return outcome;
+}
+
+void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink& link, Outcome& outcome) {
+  std::error_code no_parent;
+  if (!fs::create_directory(folder, no_parent)) fs::create_directories(folder);
+  CappedLog log(folder / "output.log");
+  outcome.log = assignment.folder + "/output.log";
+
+  const Environment* environment = &environments_.at(assignment.part.stack.activation);
+  Activated own;
+  if (const Activation full = full_activation(*assignment.job);
+      assignment.job->suite->run && full.key() != assignment.part.stack.activation) {
+    own = activate(full, environments_.at(""), &link.stop);
+    environment = &own.environment;
+  }
+  try {
+    if (link.stop.raised()) throw Stopped();
+    if (!own.error.empty()) throw std::runtime_error(own.error);
+    dispatch({assignment, inventory_, declared_, *environment, folder, log, link, outcome});
+  } catch (const Stopped&) {
+    outcome.status = Status::cancelled;
+  } catch (const std::exception& error) {
+    outcome.conclude(Status::error, printable(error.what()));
+  }
+  if (fails_the_run(outcome.status)) outcome.log_tail = tail_of(log.text());
+  if (outcome.status != Status::passed) log.note(fmt::format("{}: {}", name_of(outcome.status), outcome.reason));
+  log.finish();
+}
+
+void Node::dispatch(const Task& task) {
+  if (task.assignment.kind == TaskKind::build) {
+    worker_for(task);
+    return task.outcome.conclude(Status::passed, "");
+  }
+  record_hardware(task);
+  if (task.needs().kernel) return run_kernel(task);
+  if (task.needs().gpu_use == GpuUse::inherited) pool_.evict_all();
+  pool_.evict(task.part().gpus);
+  run_command_cell(task);
+}
+
+void Node::run_kernel(const Task& task) {
+  if (task.needs().gpu_use != GpuUse::held) {
+    if (task.toolkit()->nvcc.empty() && task.toolkit()->cached_targets.empty()) {
+      return task.outcome.conclude(Status::unavailable, fmt::format("CUDA {} is declared, but is not on this machine",
+                                                                    task.toolkit()->version.text()));
+    }
+    return check_compiled_worker(task, worker_for(task));
+  }
+  std::unique_ptr<WorkerGroup> group = pool_.take(task.assignment.worker_group);
+  if (!group) {
+    // New workers touch no GPU before their first request, so they can load while the old ones die.
+    group = std::make_unique<WorkerGroup>(task, worker_for(task));
+    pool_.evict(task.part().gpus);
+  }
+  if (run_kernel_cell(task, *group)) pool_.keep(task.assignment.worker_group, std::move(group));
+}
+
+fs::path Node::worker_for(const Task& task) {
+  if (declared_ && task.needs().gpu_use == GpuUse::held && !stand_in_worker().empty()) return stand_in_worker();
+  const Target& target = *task.part().stack.target;
+  try {
+    fs::path program = cache_.worker(*task.toolkit(), target, task.environment, task.log, task.link.stop);
+    task.log.note("worker: " + program.string());
+    return program;
+  } catch (const BuildFailure& failure) {
+    throw BuildFailure(fmt::format("the worker did not build for {} with CUDA {}: {}", target.text(),
+                                   task.toolkit()->version.text(), failure.what()));
+  }
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/activation.hpp"
+#include "node/hardware.hpp"
+#include "node/task.hpp"
+#include "node/worker_cache.hpp"
+#include "node/worker_pool.hpp"
+
+namespace gauntlet {
+
+// What a node is to find out about itself.
+struct Survey {
+  std::vector<Grant> grants{};              // one for each rank on the machine
+  std::optional<NodeInventory> declared{};  // in a rehearsal, the node that it plays
+  bool find_software = true;
+  std::vector<Activation> activations{};
+};
+
+// In a rehearsal, GAUNTLET_STAND_IN_WORKER may name a program that takes the worker's place. It is
+// for Gauntlet's own tests, and has no effect on a real run.
+std::string stand_in_worker();
+
+// One machine. Tasks may run on many threads at once; the scheduler keeps them off each other's GPUs.
+class Node {
+ public:
+  // Tasks' folders go under `root`.
+  Node(const Survey& survey, std::filesystem::path root);
+
+  const NodeInventory& inventory() const { return inventory_; }
+
+  // Whatever goes wrong comes back as the outcome.
+  Outcome run(const Assignment& assignment, TaskLink& link);
+
+  void end_workers() { pool_.evict_all(); }
+
+ private:
+  void run_in(const std::filesystem::path& folder, const Assignment& assignment, TaskLink& link, Outcome& outcome);
+  void dispatch(const Task& task);
+  void run_kernel(const Task& task);
+  std::filesystem::path worker_for(const Task& task);
+
+  std::filesystem::path root_;
+  bool declared_;
+  NodeInventory inventory_;
+  std::map<std::string, Environment> environments_;  // by activation key
+  WorkerCache cache_;
+  WorkerPool pool_;
+};
+
+}  // namespace gauntlet

@@ -1,0 +1,23 @@
+#include "node/task.hpp"
+
+#include <algorithm>
+
+namespace gauntlet {
+
+const Toolkit* Task::toolkit() const {
+  const Stack& stack = part().stack;
+  return stack.toolkit < 0 ? nullptr : &node.software_under(stack.activation).toolkits.at(stack.toolkit);
+}
+
+const NcclLibrary* Task::nccl() const {
+  const Stack& stack = part().stack;
+  return stack.nccl < 0 ? nullptr : &node.software_under(stack.activation).nccls.at(stack.nccl);
+}
+
+std::vector<const Gpu*> Task::gpus() const {
+  std::vector<const Gpu*> held;
+  for (const int index : part().gpus) held.push_back(&*std::ranges::find(node.gpus, index, &Gpu::index));
+  return held;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "model/assignment.hpp"
+#include "model/inventory.hpp"
+#include "model/outcome.hpp"
+#include "process/capped_log.hpp"
+#include "process/descriptor.hpp"
+#include "process/environment.hpp"
+
+namespace gauntlet {
+
+// How the rest of the run reaches a task while it is running.
+struct TaskLink {
+  StopFlag stop{};
+
+  // The first part of a cell tells the parts on other nodes where to meet it.
+  std::function<void(std::string)> publish{};
+  std::string meeting_point{};  // to be read only once the flag is raised
+  StopFlag meeting_point_arrived{};
+};
+
+// All that the code for one kind of task works with.
+struct Task {
+  const Assignment& assignment;
+  const NodeInventory& node;
+  bool declared;  // the node's hardware is only a rehearsal's
+  const Environment& environment;
+  std::filesystem::path folder;
+  CappedLog& log;
+  TaskLink& link;
+  Outcome& outcome;
+
+  const Job& job() const { return *assignment.job; }
+  const Needs& needs() const { return job().needs; }
+  const Part& part() const { return assignment.part; }
+  const Toolkit* toolkit() const;
+  const NcclLibrary* nccl() const;
+  std::vector<const Gpu*> gpus() const;
+
+  // Where facts about the hardware go: they are not observed in a rehearsal.
+  std::map<std::string, std::string>& hardware_facts() const { return declared ? outcome.declared : outcome.observed; }
+};
+
+}  // namespace gauntlet

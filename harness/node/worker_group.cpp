@@ -1,0 +1,70 @@
+#include "node/worker_group.hpp"
+
+#include <fmt/format.h>
+
+#include "node/cell_environment.hpp"
+
+namespace gauntlet {
+
+namespace fs = std::filesystem;
+
+WorkerGroup::Worker::Worker(const std::string& program, const Environment& environment, protocol::Join its_join,
+                            fs::path its_nccl_log)
+    : child({program}, environment, Child::Link::channel),
+      channel(child.channel_descriptor()),
+      join(std::move(its_join)),
+      nccl_log(std::move(its_nccl_log)) {
+  channel.send(join);
+}
+
+WorkerGroup::WorkerGroup(const Task& task, const fs::path& program) : gpus_(task.part().gpus) {
+  const Part& part = task.part();
+  CellEnvironment environment(task, {.cell = task.folder});
+  const bool poses = compat::ranks_pose_as_hosts(nccl_situation(task));
+  if (poses && task.assignment.part_count == 1 && !environment.variables().has("NCCL_SOCKET_IFNAME")) {
+    environment.set("NCCL_SOCKET_IFNAME", "lo");
+  }
+
+  const int ranks_per_process = task.needs().kernel->layout == "thread" ? part.ranks : 1;
+  for (int local_rank = 0; local_rank < part.ranks; local_rank += ranks_per_process) {
+    protocol::Join join{.ranks = part.ranks * task.assignment.part_count,
+                        .first_rank = part.ranks * task.assignment.part_index + local_rank,
+                        .nccl_path = task.nccl() != nullptr ? task.nccl()->path : ""};
+    for (int thread = 0; thread < ranks_per_process; ++thread) {
+      join.devices.push_back((local_rank + thread) % static_cast<int>(gpus_.size()));
+    }
+    const std::string log_name = fmt::format("rank-{}.log", join.first_rank);
+    environment.log_nccl_to(logs_.path(), log_name);
+    if (poses) environment.set("NCCL_HOSTID", fmt::format("gauntlet-rank-{}", join.first_rank));
+    if (local_rank == 0) settings_ = environment.settings();
+    workers_.emplace_back(program, environment.variables(), std::move(join), logs_.path() / log_name);
+  }
+}
+
+WorkerGroup::~WorkerGroup() {
+  kill();  // so that they free their GPUs side by side
+}
+
+void WorkerGroup::kill() {
+  for (Worker& worker : workers_) worker.child.stop(0);
+}
+
+NcclEvidence WorkerGroup::read_nccl_logs(const fs::path& copy) {
+  evidence_.calls.clear();
+  evidence_.warnings.clear();
+  std::optional<CappedLog> kept;
+  for (Worker& worker : workers_) {
+    if (!fs::exists(worker.nccl_log)) continue;
+    const MappedFile file(worker.nccl_log);
+    const std::string_view unread = file.bytes().substr(std::min(worker.nccl_log_read, file.bytes().size()));
+    const std::string_view lines = unread.substr(0, unread.rfind('\n') + 1);
+    worker.nccl_log_read += lines.size();
+    read_nccl_log(lines, evidence_);
+    if (!kept) kept.emplace(copy);
+    kept->write(lines);
+  }
+  if (kept) kept->finish();
+  return evidence_;
+}
+
+}  // namespace gauntlet

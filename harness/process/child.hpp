@@ -1,0 +1,75 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "process/deadline.hpp"
+#include "process/descriptor.hpp"
+#include "process/environment.hpp"
+
+namespace gauntlet {
+
+// "SIGSEGV".
+std::string signal_name(int signal);
+
+struct Exit {
+  int code = 0;
+  int signal = 0;
+  std::string trouble{};  // why the program did not start, or why its end is not known
+
+  bool succeeded() const { return code == 0 && signal == 0 && trouble.empty(); }
+
+  // "exited with code 3", "was killed by SIGSEGV".
+  std::string text() const;
+};
+
+using OutputSink = std::function<void(std::string_view)>;
+
+// A supervised process, with standard output and error on one pipe and nothing on standard input. It
+// has ended only when all of its descendants have. Destroying it kills them.
+class Child {
+ public:
+  enum class Link { none, channel };  // a channel is a socket on the child's descriptor 3
+
+  Child(const std::vector<std::string>& words, const Environment& environment, Link link = Link::none);
+  Child(const Child&) = delete;
+  ~Child();
+
+  // For poll; negative once there is nothing more to wait for.
+  int output_descriptor() const { return output_.get(); }
+  int exit_descriptor() const { return exit_ ? -1 : supervisor_.link.get(); }
+  int channel_descriptor() const { return channel_.get(); }
+
+  // Passes on some of the output that is waiting. False if there was none.
+  bool read_output(const OutputSink& sink);
+
+  // SIGTERM to the whole tree and SIGKILL after the grace, or SIGKILL alone where that is 0.
+  void stop(double grace_seconds);
+
+  // Passes on output until the child has ended or the deadline has passed, or `wake` is readable.
+  const std::optional<Exit>& wait(Deadline deadline, const OutputSink& sink, int wake = -1);
+
+  // Stops the child and waits for its end. A process stuck in a driver is given up on.
+  const Exit& end(double grace_seconds, const OutputSink& sink);
+
+  struct Supervisor {
+    pid_t id = 0;
+    Descriptor link;
+  };
+
+ private:
+  void take_report();
+
+  std::string program_;
+  Supervisor supervisor_;
+  Descriptor output_;
+  Descriptor channel_;
+  std::optional<Exit> exit_;
+};
+
+}  // namespace gauntlet

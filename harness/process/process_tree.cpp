@@ -1,0 +1,51 @@
+#include "process/process_tree.hpp"
+
+#include <map>
+#include <sstream>
+
+#include "process/files.hpp"
+
+namespace gauntlet {
+namespace {
+
+std::vector<ProcessEntry> all_processes() {
+  std::vector<ProcessEntry> entries;
+  for (const auto& folder : glob_paths("/proc", "[0-9]*")) {
+    const ProcessEntry entry = process_entry(std::stoi(folder.filename()));
+    if (entry.id != 0) entries.push_back(entry);
+  }
+  return entries;
+}
+
+}  // namespace
+
+ProcessEntry process_entry(pid_t id) {
+  // The fields follow the program's name, which is in brackets and may hold anything.
+  const std::string stat = read_if_present("/proc/" + std::to_string(id) + "/stat");
+  std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+  ProcessEntry entry{.id = id};
+  char state = 0;
+  pid_t group = 0;
+  return fields >> state >> entry.parent >> group >> entry.session ? entry : ProcessEntry{};
+}
+
+std::vector<pid_t> descendants_of(pid_t ancestor) {
+  std::map<pid_t, std::vector<pid_t>> children;
+  for (const ProcessEntry& entry : all_processes()) children[entry.parent].push_back(entry.id);
+  std::vector<pid_t> found = std::move(children[ancestor]);
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    const std::vector<pid_t> more = std::exchange(children[found[next]], {});
+    found.insert(found.end(), more.begin(), more.end());
+  }
+  return found;
+}
+
+std::vector<pid_t> members_of_session(pid_t session) {
+  std::vector<pid_t> found;
+  for (const ProcessEntry& entry : all_processes()) {
+    if (entry.session == session) found.push_back(entry.id);
+  }
+  return found;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "process/child.hpp"
+
+namespace gauntlet {
+
+struct RunLimits {
+  double timeout_seconds = 60;
+  const StopFlag* stop = nullptr;
+  double grace_seconds = 5;  // between SIGTERM and SIGKILL after a time-out
+};
+
+struct Ending {
+  enum class Kind { by_itself, timed_out, stopped };
+
+  Kind kind = Kind::by_itself;
+  Exit exit{};
+
+  bool succeeded() const { return kind == Kind::by_itself && exit.succeeded(); }
+  std::string text() const;
+};
+
+// Runs a program until it and all that it started have ended.
+Ending run_process(const std::vector<std::string>& words, const Environment& environment, const RunLimits& limits,
+                   const OutputSink& sink);
+
+struct Captured {
+  Ending ending;
+  std::string output;  // the last few megabytes
+};
+
+Captured capture_process(const std::vector<std::string>& words, const Environment& environment,
+                         const RunLimits& limits = {});
+
+}  // namespace gauntlet

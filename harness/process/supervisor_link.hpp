@@ -1,0 +1,45 @@
+#pragma once
+
+// What a Child and its supervisor say to each other. Both ends are the same program, so plain structs do.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "process/descriptor.hpp"
+
+namespace gauntlet::supervisor {
+
+inline constexpr const char* argument = "--supervise";
+inline constexpr int link_descriptor = 3;
+
+struct Order {
+  enum class Kind { start, stop };
+
+  Kind kind = Kind::start;
+  double grace_seconds = 0;  // stop: between SIGTERM and SIGKILL
+  std::size_t word_count = 0;
+  std::size_t text_bytes = 0;
+};
+
+// The text is the program's path, its words and its environment, each ending in a zero byte. The
+// descriptors are its output and, if it has one, its channel.
+struct Parcel {
+  Order order;
+  std::string text;
+  std::vector<Descriptor> descriptors;
+};
+
+struct Report {
+  int wait_status = 0;
+  int start_error = 0;  // an errno
+};
+
+// Each gives false or nothing once the other end has gone.
+bool send_order(int link, Order order, const std::string& text = {}, const std::vector<int>& descriptors = {});
+std::optional<Parcel> receive_order(int link);
+bool send_report(int link, const Report& report);
+std::optional<Report> receive_report(int link);
+
+}  // namespace gauntlet::supervisor

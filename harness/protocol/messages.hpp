@@ -1,0 +1,110 @@
+#pragma once
+
+// What an agent and a worker process say to each other, one line a message.
+//
+//   agent:  Join, then a Request for each cell
+//   worker: for each Request, Steps and Timings, then an Identity and a Verdict from each of its ranks
+//
+// Rank 0 sends a CommunicatorId before the first collective, and the agent passes it to the others.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace gauntlet::protocol {
+
+inline constexpr int channel_descriptor = 3;
+inline constexpr std::size_t longest_line = 1 << 20;
+
+// With this argument a worker prints the Identity of its build and exits, without touching a GPU.
+inline constexpr std::string_view describe_argument = "--describe";
+
+struct Join {
+  static constexpr std::string_view name = "join";
+  int ranks = 1;
+  int first_rank = 0;
+  std::vector<int> devices{};  // the CUDA device of each rank in this process
+  std::string nccl_path{};
+
+  void fields(auto&& visit) { visit(ranks, first_rank, devices, nccl_path); }
+};
+
+struct Request {
+  static constexpr std::string_view name = "request";
+  std::string kernel{};
+  std::string graph{};
+  std::string dtype{};
+  std::string op{};
+  int algorithm = -1;  // NCCL's own numbers; -1 leaves the choice to it
+  int protocol = -1;
+  std::vector<std::uint64_t> sizes_bytes{};
+  int iterations = 0;
+  std::uint64_t seed = 0;
+
+  void fields(auto&& visit) {
+    visit(kernel, graph, dtype, op, algorithm, protocol, sizes_bytes, iterations, seed);
+  }
+};
+
+struct CommunicatorId {
+  static constexpr std::string_view name = "communicator";
+  std::string bytes{};
+
+  void fields(auto&& visit) { visit(bytes); }
+};
+
+// What really ran. Versions are the numbers that CUDA and NCCL report: 12080, 22809.
+struct Identity {
+  static constexpr std::string_view name = "identity";
+  int runtime = 0;
+  std::string target{};
+  int driver = 0;
+  int nccl = 0;
+  int capability = 0;
+
+  void fields(auto&& visit) { visit(runtime, target, driver, nccl, capability); }
+};
+
+// Sent before anything that may block, so that a hang can be placed.
+struct Step {
+  static constexpr std::string_view name = "step";
+  int rank = 0;
+  bool waits_for_peers = false;
+  std::string text{};
+
+  void fields(auto&& visit) { visit(rank, waits_for_peers, text); }
+};
+
+struct Timing {
+  static constexpr std::string_view name = "timing";
+  std::uint64_t bytes = 0;
+  bool in_place = false;
+  std::uint64_t nanoseconds = 0;  // for all of the iterations
+
+  void fields(auto&& visit) { visit(bytes, in_place, nanoseconds); }
+};
+
+struct Verdict {
+  static constexpr std::string_view name = "verdict";
+  enum class Kind { failed, wrong_result, ruled_out, passed };
+
+  int rank = 0;
+  Kind kind = Kind::failed;
+  std::string reason{};
+  std::uint64_t checked_launches = 0;
+
+  void fields(auto&& visit) { visit(rank, kind, reason, checked_launches); }
+};
+
+using Message = std::variant<Join, Request, CommunicatorId, Identity, Step, Timing, Verdict>;
+
+// One line, with its newline.
+std::string encode(Message message);
+
+// Nothing for a line that is not exactly one message.
+std::optional<Message> decode(std::string_view line);
+
+}  // namespace gauntlet::protocol

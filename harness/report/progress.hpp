@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdio>
+#include <optional>
+#include <string>
+
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+struct RunState {
+  double seconds = 0;
+  std::size_t running = 0;
+  std::string oldest_running{};
+  std::optional<double> seconds_left{};
+};
+
+// Shows a run as it goes. A terminal gets one status line and the cells that did not pass. A log gets
+// plain lines: each cell of a small run, and otherwise the failures and a status line now and then.
+class Progress {
+ public:
+  // `columns` is the terminal's width, or 0 for a log.
+  Progress(std::FILE* output, int columns, std::size_t cells);
+
+  void say(const std::string& line);
+  void cell_ended(const RunInfo& info, const CellResult& result);
+
+  bool wants_state(double seconds) const { return seconds >= next_status_at_; }
+  void show(const RunState& state);
+
+  // Takes the status line off a terminal.
+  void clear();
+
+ private:
+  std::FILE* output_;
+  int columns_;
+  std::size_t cells_;
+  std::size_t ended_ = 0;
+  std::size_t failed_ = 0;
+  double next_status_at_;
+  bool status_shown_ = false;
+};
+
+}  // namespace gauntlet

@@ -1,0 +1,39 @@
+#pragma once
+
+// The fields that the journal and the JSON report share.
+
+#include "model/stored_json.hpp"
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+void describe(auto& field, RunInfo& info) {
+  field.always("gauntlet", info.version);
+  field.always("matrix_file", info.matrix_file);
+  field.always("started", info.started);
+  field("seconds", info.seconds);
+  field("stopped_by", info.stopped_by);
+  field("lost_nodes", info.lost_nodes);
+  field.always("reproduce", info.reproduce);
+  field.always("environment", info.environment);
+  field.always("inventory", info.inventory);
+}
+
+// What is known of a cell before it runs.
+void describe(auto& field, CellResult& result) {
+  field.always("id", result.cell.id);
+  field.always("suite", result.cell.suite);
+  field.always("axes", result.cell.axes);
+  if (field.reads || result.nodes != 1) field("nodes", result.nodes);
+  if (field.reads || result.gpu_use != GpuUse::inherited) field.always("gpu_use", result.gpu_use);
+  field("built_in", result.is_kernel);
+  field("may_be_unavailable", result.may_be_unavailable);
+}
+
+// One object with the fields of both.
+inline std::string joined_objects(std::string first, std::string_view second) {
+  if (second.size() > 2) first.back() = ',';
+  return second.size() > 2 ? first.append(second.substr(1)) : first;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,43 @@
+#include "results/run_record.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+
+namespace gauntlet {
+namespace {
+
+bool leaves_a_gap(const CellResult& result) {
+  const Status status = result.outcome.status;
+  return status == Status::cancelled || (status == Status::unavailable && !result.may_be_unavailable);
+}
+
+}  // namespace
+
+bool Verdict::counts_against(const CellResult& result) const {
+  const bool for_lack_of_any_test = tested == 0 && exit_code == 3;
+  return fails_the_run(result.outcome.status) || leaves_a_gap(result) || for_lack_of_any_test;
+}
+
+Verdict verdict_of(const RunRecord& record) {
+  Verdict verdict;
+  bool failed = false;
+  bool incomplete = false;
+  for (const CellResult& result : record.cells) {
+    const Status status = result.outcome.status;
+    ++verdict.counts[static_cast<std::size_t>(status)];
+    if (was_tested(status)) ++verdict.tested;
+    failed = failed || fails_the_run(status);
+    incomplete = incomplete || leaves_a_gap(result);
+  }
+  verdict.exit_code = failed ? 1 : incomplete || verdict.tested == 0 ? 3 : 0;
+  return verdict;
+}
+
+std::string reproduce_command(const RunInfo& info, const CellResult& result) {
+  const bool needs_hosts = result.nodes > 1 && !info.inventory.declared;
+  return fmt::format("{}{} --only {}", needs_hosts ? fmt::format("mpirun -np {} --map-by node ", result.nodes) : "",
+                     info.reproduce, shell_quote(result.cell.id));
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/cell.hpp"
+#include "model/inventory.hpp"
+#include "model/needs.hpp"
+#include "model/outcome.hpp"
+
+namespace gauntlet {
+
+// Of the journal and the JSON report. A reader refuses a higher one.
+inline constexpr int results_format = 1;
+
+struct RunInfo {
+  std::string version{};  // Gauntlet's
+  std::string matrix_file{};
+  std::string started{};  // in UTC
+  double seconds = 0;
+  std::string reproduce{};  // a command that needs only "--only ID"
+  Inventory inventory{};
+  std::map<std::string, std::string> environment{};  // inherited NCCL_* and CUDA_* variables
+  std::string stopped_by{};                          // what ended the run early, if anything did
+  std::vector<std::string> lost_nodes{};
+};
+
+struct CellResult {
+  Cell cell;
+  int nodes = 1;
+  GpuUse gpu_use = GpuUse::inherited;
+  bool is_kernel = false;
+  bool may_be_unavailable = false;  // by --allow-unavailable
+  Outcome outcome{.reason = "the run ended before this cell had a result"};
+};
+
+// All that a run found. Every report is made from this alone.
+struct RunRecord {
+  RunInfo info{};
+  std::vector<CellResult> cells{};
+};
+
+struct Verdict {
+  std::array<std::size_t, status_names.size()> counts{};
+  std::size_t tested = 0;
+  int exit_code = 0;
+
+  std::size_t count(Status status) const { return counts[static_cast<std::size_t>(status)]; }
+
+  // Whether this cell is among the reasons for an exit code other than 0.
+  bool counts_against(const CellResult& result) const;
+};
+
+Verdict verdict_of(const RunRecord& record);
+
+std::string reproduce_command(const RunInfo& info, const CellResult& result);
+
+}  // namespace gauntlet

@@ -1,0 +1,72 @@
+#include "run/merge_parts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+
+namespace gauntlet {
+namespace {
+
+// When one part goes wrong, the others lose their peer, time out or are stopped. The least of these
+// numbers marks the origin.
+int remoteness(const Outcome& part) {
+  if (part.status == Status::error) return 1;
+  if (part.status == Status::unavailable) return 4;
+  if (part.status == Status::cancelled) return 5;
+  if (!part.cause) return 6;
+  if (part.cause == Cause::timeout) return 3;
+  return part.cause == Cause::nccl_transport || part.cause == Cause::collective_timeout ? 2 : 0;
+}
+
+bool is_hang(const Outcome& part) {
+  return part.cause == Cause::timeout || part.cause == Cause::collective_timeout;
+}
+
+void add_facts(std::map<std::string, std::string>& facts, const std::map<std::string, std::string>& more) {
+  for (const auto& [name, value] : more) {
+    std::string& known = facts[name];
+    for (const std::string_view word : split(value, '+')) {
+      if (std::ranges::count(split(known, '+'), word) == 0) known.append(known.empty() ? "" : "+").append(word);
+    }
+  }
+}
+
+// A collective is as slow as its slowest rank.
+void add_metrics(std::vector<Metric>& metrics, const std::vector<Metric>& more) {
+  for (const Metric& metric : more) {
+    const auto known = std::ranges::find_if(
+        metrics, [&](const Metric& one) { return one.name == metric.name && one.labels == metric.labels; });
+    if (known == metrics.end()) {
+      metrics.push_back(metric);
+    } else {
+      known->value = metric.is_rate() ? std::min(known->value, metric.value) : std::max(known->value, metric.value);
+    }
+  }
+}
+
+}  // namespace
+
+Outcome merge_parts(std::vector<Outcome> parts) {
+  if (parts.size() == 1) return std::move(parts.front());
+  const Outcome& origin = *std::ranges::min_element(parts, {}, remoteness);
+  Outcome merged = origin;
+  merged.places.clear();
+  std::vector<std::string> reasons;
+  for (const Outcome& part : parts) {
+    if (&part == &origin || (is_hang(origin) && is_hang(part))) {
+      reasons.push_back(fmt::format("on {}, {}", part.places.front().node, part.reason));
+    }
+    merged.places.push_back(part.places.front());
+    merged.seconds = std::max(merged.seconds, part.seconds);
+    merged.shared_gpu = merged.shared_gpu || part.shared_gpu;
+    add_facts(merged.observed, part.observed);
+    add_facts(merged.declared, part.declared);
+    add_metrics(merged.metrics, part.metrics);
+  }
+  if (merged.status != Status::passed) merged.reason = join(reasons, "; ");
+  return merged;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <unordered_set>
+
+#include "process/deadline.hpp"
+#include "process/files.hpp"
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+// The folder of one run, which no other run can write while this lives.
+class ResultsFolder {
+ public:
+  // Throws InputError if the folder cannot be written, or is another run's.
+  explicit ResultsFolder(std::filesystem::path path);
+
+  // Moves earlier results aside, and starts the journal with the record's cells.
+  void begin(const RunRecord& record);
+
+  void add_result(const CellResult& result);
+
+  // Hands new results to the system, so that they outlive this process. Now and then, waits for the disk too.
+  void flush();
+
+  void secure();
+
+  // Secures the journal, and then writes the reports.
+  void end(const RunRecord& record);
+
+  // A folder that no task has had, relative to this one. Its name is safe whatever the text.
+  std::string new_task_folder(std::string_view name);
+
+  // Adds to a file that an agent has sent.
+  void append_file(const std::string& relative_path, std::string_view bytes) const;
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  void move_aside() const;
+  void write_whole(const std::string& name, std::string_view content) const;
+
+  std::filesystem::path path_;
+  Descriptor lock_;
+  std::optional<AppendedFile> journal_;
+  std::string unwritten_;
+  bool unsynced_ = false;
+  std::unordered_set<std::string> task_folders_;
+  Clock::time_point last_sync_ = Clock::now();
+};
+
+}  // namespace gauntlet

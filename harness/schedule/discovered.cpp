@@ -1,0 +1,61 @@
+#include "schedule/discovered.hpp"
+
+#include <set>
+
+#include "model/activation.hpp"
+#include "model/text.hpp"
+#include "schedule/fitting.hpp"
+
+namespace gauntlet {
+namespace {
+
+template <typename Found>
+void multiply(std::vector<Job>& jobs, std::string_view axis, const std::set<Found>& found, auto Needs::*field) {
+  if (found.empty()) return;
+  std::vector<Job> resolved;
+  for (const Job& job : jobs) {
+    for (const Found& value : found) {
+      Axes axes = job.cell.axes;
+      for (auto& entry : axes) {
+        if (equal_ignoring_case(entry->axis, axis)) entry = scalar_axis(entry->axis, value.text());
+      }
+      resolved.push_back({make_cell(job.cell.suite, std::move(axes)), job.suite, job.needs});
+      resolved.back().needs.*field = value;
+    }
+  }
+  jobs = std::move(resolved);
+}
+
+}  // namespace
+
+bool depends_on_discovery(const Job& job) {
+  return job.needs.each_cuda || job.needs.each_nccl || job.needs.each_arch;
+}
+
+std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory) {
+  const std::string activation = shared_activation(job).key();
+  std::set<Version> toolkits;
+  std::set<Version> nccls;
+  std::set<Target> architectures;
+  for (const NodeInventory& node : inventory.nodes) {
+    const Software& software = node.software_under(activation);
+    for (const Toolkit& toolkit : software.toolkits) {
+      const bool serves = job.needs.kernel || !toolkit.root.empty() || inventory.declared;
+      if (serves) toolkits.insert(toolkit.version.first(2));
+    }
+    for (const NcclLibrary& nccl : software.nccls) {
+      if (!nccl.version.empty()) nccls.insert(nccl.version);
+    }
+    for (const Gpu& gpu : node.gpus) {
+      if (is_place_for(job.needs, node, gpu)) architectures.insert({.capability = gpu.capability});
+    }
+  }
+
+  std::vector<Job> jobs{job};
+  if (job.needs.each_cuda) multiply(jobs, "cuda", toolkits, &Needs::cuda);
+  if (job.needs.each_nccl) multiply(jobs, "nccl", nccls, &Needs::nccl);
+  if (job.needs.each_arch) multiply(jobs, "arch", architectures, &Needs::arch);
+  return jobs;
+}
+
+}  // namespace gauntlet

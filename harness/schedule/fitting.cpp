@@ -1,0 +1,136 @@
+#include "schedule/fitting.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "compat/drivers.hpp"
+#include "compat/nccl_rules.hpp"
+#include "compat/targets.hpp"
+#include "model/activation.hpp"
+#include "model/text.hpp"
+#include "schedule/stack_choice.hpp"
+
+namespace gauntlet {
+namespace {
+
+using Stage = Miss::Stage;
+
+// " nvidia h100 80gb hbm3 ", so that whole words can be searched for: an L4 is not an L40.
+std::string as_words(std::string_view name) {
+  std::string words = " " + lower_case(name) + " ";
+  std::ranges::replace_if(words, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
+  return words;
+}
+
+std::string gpus_text(const NodeInventory& node) {
+  std::set<std::string> models;
+  for (const Gpu& gpu : node.gpus) models.emplace(trim(fmt::format("{} (sm_{})", gpu.name, gpu.capability)));
+  return join(models);
+}
+
+// The node's GPUs that the cell may use, by model.
+std::vector<std::vector<const Gpu*>> pools_on(const Needs& needs, const NodeInventory& node, Miss& miss) {
+  if (node.gpus.empty()) {
+    const std::string why = node.gpu_problem.empty() ? "" : " (" + node.gpu_problem + ")";
+    miss.note(Stage::gpus, {.reason = fmt::format("no GPU was found{}; run it on a machine that has one", why)});
+    return {};
+  }
+  std::map<std::pair<int, std::string>, std::vector<const Gpu*>> models;
+  for (const Gpu& gpu : node.gpus) {
+    if (is_place_for(needs, node, gpu)) models[{gpu.capability, gpu.name}].push_back(&gpu);
+  }
+  if (models.empty()) {
+    const std::string wanted = needs.gpu.empty() ? needs.arch->text() : needs.gpu;
+    miss.note(Stage::model, {.reason = fmt::format("no GPU for {} was found; {} has {}", wanted, node.name,
+                                                   gpus_text(node))});
+  }
+  std::vector<std::vector<const Gpu*>> pools;
+  pools.reserve(models.size());
+  for (auto& [model, gpus] : models) pools.push_back(std::move(gpus));
+  return pools;
+}
+
+bool gpu_can_run(const Needs& needs, const Gpu& gpu, Miss& miss) {
+  if (std::string why = needs.arch ? compat::why_cannot_run(*needs.arch, gpu.capability) : ""; !why.empty()) {
+    const Status status = needs.each_arch ? Status::unavailable : Status::unsupported;
+    miss.note(Stage::count, {status, fmt::format("{}: {}", gpu.name, why)});
+    return false;
+  }
+  std::string why = compat::why_gpu_is_too_old(needs, gpu.capability);
+  if (!why.empty()) miss.note(Stage::count, {.reason = fmt::format("{}, and this is sm_{}", why, gpu.capability)});
+  return why.empty();
+}
+
+bool has_links(const Needs& needs, const NodeInventory& node, bool shared, Miss& miss) {
+  std::string why;
+  if ((needs.choice.transport == "ib" || needs.choice.network == "ib") && !node.ib) {
+    why = node.name + " has no active InfiniBand or RoCE port";
+  } else if (needs.choice.transport == "p2p" && !node.p2p && !shared) {
+    why = "the GPUs of " + node.name + " have no peer access to each other";
+  } else if (needs.choice.algorithm.starts_with("nvls") && shared) {
+    why = "nvls needs a GPU of its own for each rank, and an NVSwitch";
+  }
+  if (!why.empty()) miss.note(Stage::link, {.reason = why});
+  return why.empty();
+}
+
+bool has_driver(const Needs& needs, const NodeInventory& node, Miss& miss) {
+  if (node.driver.starts_with(needs.driver)) return true;
+  const bool ptx = needs.arch && needs.arch->ptx;
+  if (std::string why = compat::why_driver_is_too_old(needs.driver, needs.cuda, ptx); !why.empty()) {
+    miss.note(Stage::driver, {.reason = why, .detail = std::string(name_of(Cause::driver_too_old))});
+  }
+  miss.note(Stage::driver, {.reason = fmt::format("no node has driver {}; {} has {}", needs.driver.text(), node.name,
+                                                  node.driver.empty() ? "none" : node.driver.text())});
+  return false;
+}
+
+}  // namespace
+
+bool is_place_for(const Needs& needs, const NodeInventory& node, const Gpu& gpu) {
+  if (!node.driver.starts_with(needs.driver)) return false;
+  if (needs.gpu.starts_with("sm_")) return needs.gpu == Target{.capability = gpu.capability}.text();
+  if (!needs.gpu.empty()) return as_words(gpu.name).find(as_words(needs.gpu)) != std::string::npos;
+  if (!needs.arch) return true;
+  return needs.arch->ptx ? compat::why_cannot_run(*needs.arch, gpu.capability).empty()
+                         : needs.arch->capability == gpu.capability;
+}
+
+std::vector<Fit> fits_on_node(const Job& job, const Inventory& inventory, int node, int ranks,
+                              const PlanOptions& options, Miss& miss) {
+  const Needs& needs = job.needs;
+  const NodeInventory& machine = inventory.nodes[node];
+  if (!has_driver(needs, machine, miss)) return {};
+  StackQuery query{job, machine, shared_activation(job).key(), inventory.declared};
+  if (needs.gpu_use != GpuUse::held) {
+    const auto stack = choose_stack(query, miss);
+    return stack ? std::vector<Fit>{{.node = node, .stack = *stack}} : std::vector<Fit>{};
+  }
+
+  std::vector<Fit> fits;
+  for (const auto& pool : pools_on(needs, machine, miss)) {
+    const auto available = static_cast<int>(pool.size());
+    Fit fit{.node = node, .ranks = ranks == all_found ? available : ranks};
+    query.capability = pool.front()->capability;
+    query.ranks = fit.ranks;
+    query.shared_gpu = fit.ranks > available;
+    if (!gpu_can_run(needs, *pool.front(), miss)) continue;
+    if (query.shared_gpu && !options.share_gpus) {
+      miss.note(Stage::count,
+                {.reason = fmt::format("it needs {} GPUs on one node, and {} has {}; --share-gpus lets ranks share them",
+                                       fit.ranks, machine.name, available)});
+      continue;
+    }
+    if (!has_links(needs, machine, query.shared_gpu, miss)) continue;
+    const auto stack = choose_stack(query, miss);
+    if (!stack) continue;
+    fit.stack = *stack;
+    for (const Gpu* gpu : pool) fit.pool.push_back(gpu->index);
+    fits.push_back(std::move(fit));
+  }
+  return fits;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "schedule/plan.hpp"
+
+namespace gauntlet {
+
+// What a node lacks. Later stages are nearer to running, and so make the more useful reason.
+struct Miss {
+  enum class Stage { none, driver, gpus, model, count, link, toolkit, target, old_driver, nccl, activation };
+
+  Stage stage = Stage::none;
+  Obstacle obstacle{};
+
+  void note(Stage at, Obstacle why) {
+    if (at > stage) *this = {at, std::move(why)};
+  }
+};
+
+// The ways in which the node can hold `ranks` of the job's ranks, which may be `all_found`. Where there
+// is none, `miss` learns why.
+std::vector<Fit> fits_on_node(const Job& job, const Inventory& inventory, int node, int ranks,
+                              const PlanOptions& options, Miss& miss);
+
+// Whether the `gpu`, `driver` and `arch` axes admit this GPU.
+bool is_place_for(const Needs& needs, const NodeInventory& node, const Gpu& gpu);
+
+}  // namespace gauntlet

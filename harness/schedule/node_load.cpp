@@ -1,0 +1,84 @@
+#include "schedule/node_load.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace gauntlet {
+
+NodeLoad::NodeLoad(const NodeInventory& node, int slots) : node_(&node), slots_(slots) {
+  for (int position = 0; const Gpu& gpu : node.gpus) {
+    if (gpu.index >= std::ssize(gpus_)) gpus_.resize(gpu.index + 1);
+    gpus_[gpu.index].position = position++;
+  }
+}
+
+bool NodeLoad::can_take(Claim claim, const Fit& fit) const {
+  if (!has_free_slot()) return false;
+  if (claim == Claim::nothing) return true;
+  if (claim == Claim::any_gpu) return holders_ == 0;
+  return roamers_ == 0 && std::ranges::count_if(fit.pool, [&](int gpu) { return !gpus_[gpu].held; }) >= fit.gpus_taken();
+}
+
+bool NodeLoad::are_free(const std::vector<int>& gpus) const {
+  return has_free_slot() && roamers_ == 0 && std::ranges::none_of(gpus, [&](int gpu) { return gpus_[gpu].held; });
+}
+
+int NodeLoad::distance(int from, int to) const {
+  const std::vector<int>& distances = node_->gpus[gpus_[from].position].distances;
+  return distances.empty() ? 0 : distances.at(gpus_[to].position);
+}
+
+std::vector<int> NodeLoad::choose_gpus(const Fit& fit) const {
+  std::vector<int> free;
+  std::ranges::copy_if(fit.pool, std::back_inserter(free), [&](int gpu) { return !gpus_[gpu].held; });
+  const int wanted = fit.gpus_taken();
+  std::vector<int> best(free.begin(), free.begin() + wanted);
+  if (wanted < 2 || wanted == std::ssize(free) || node_->gpus.front().distances.empty()) return best;
+
+  // Each free GPU with its nearest neighbours is a candidate.
+  int least_total = std::numeric_limits<int>::max();
+  for (const int seed : free) {
+    std::vector<int> near = free;
+    std::ranges::stable_sort(near, {}, [&](int gpu) { return gpu == seed ? -1 : distance(seed, gpu); });
+    near.resize(wanted);
+    int total = 0;
+    for (const int from : near) {
+      for (const int to : near) total += from == to ? 0 : distance(from, to);
+    }
+    if (total >= least_total) continue;
+    least_total = total;
+    best = std::move(near);
+  }
+  std::ranges::sort(best);
+  return best;
+}
+
+double NodeLoad::free_at(Claim claim, const Fit& fit) const {
+  double at = 0;
+  if (claim == Claim::any_gpu) {
+    for (const GpuState& gpu : gpus_) at = std::max(at, gpu.held_until);
+  }
+  if (claim != Claim::some_gpus) return at;
+  std::vector<double> times;
+  times.reserve(fit.pool.size());
+  for (const int gpu : fit.pool) times.push_back(gpus_[gpu].held_until);
+  const auto last_needed = times.begin() + fit.gpus_taken() - 1;
+  std::ranges::nth_element(times, last_needed);
+  return std::max(*last_needed, roamers_ > 0 ? roamers_until_ : 0);
+}
+
+void NodeLoad::add(Claim claim, const std::vector<int>& gpus, double expected_end) {
+  ++running_;
+  if (claim == Claim::some_gpus) ++holders_;
+  if (claim == Claim::any_gpu) roamers_until_ = roamers_++ == 0 ? expected_end : std::max(roamers_until_, expected_end);
+  for (const int gpu : gpus) gpus_[gpu] = {true, expected_end, gpus_[gpu].position};
+}
+
+void NodeLoad::remove(Claim claim, const std::vector<int>& gpus) {
+  --running_;
+  if (claim == Claim::some_gpus) --holders_;
+  if (claim == Claim::any_gpu) --roamers_;
+  for (const int gpu : gpus) gpus_[gpu] = {false, 0, gpus_[gpu].position};
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "model/inventory.hpp"
+#include "schedule/plan.hpp"
+
+namespace gauntlet {
+
+// How a task occupies a node, besides taking one of its slots.
+enum class Claim {
+  nothing,    // it sees no GPU
+  some_gpus,  // it holds those of its part
+  any_gpu,    // it may use any, so it runs only beside tasks that hold none
+};
+
+// What is running on one node. Times are seconds from the start of the run, as far as they can be foreseen.
+class NodeLoad {
+ public:
+  NodeLoad(const NodeInventory& node, int slots);
+
+  bool has_free_slot() const { return running_ < slots_; }
+  bool can_take(Claim claim, const Fit& fit) const;
+  bool are_free(const std::vector<int>& gpus) const;
+
+  // Free GPUs of the fit's pool that are close together.
+  std::vector<int> choose_gpus(const Fit& fit) const;
+
+  // When `can_take` should come true, if nothing else starts.
+  double free_at(Claim claim, const Fit& fit) const;
+
+  void add(Claim claim, const std::vector<int>& gpus, double expected_end);
+  void remove(Claim claim, const std::vector<int>& gpus);
+
+ private:
+  struct GpuState {
+    bool held = false;
+    double held_until = 0;
+    int position = 0;  // in the inventory's list
+  };
+
+  int distance(int from, int to) const;
+
+  const NodeInventory* node_;
+  int slots_;
+  int running_ = 0;
+  int holders_ = 0;
+  int roamers_ = 0;  // tasks that claim any GPU
+  double roamers_until_ = 0;
+  std::vector<GpuState> gpus_;  // by Gpu::index
+};
+
+}  // namespace gauntlet

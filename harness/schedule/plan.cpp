@@ -1,0 +1,150 @@
+#include "schedule/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "compat/nccl_rules.hpp"
+#include "model/activation.hpp"
+#include "model/text.hpp"
+#include "schedule/fitting.hpp"
+#include "schedule/impossible.hpp"
+
+namespace gauntlet {
+namespace {
+
+PlannedJob blocked(Obstacle obstacle) {
+  return {.obstacle = std::make_shared<const Obstacle>(std::move(obstacle))};
+}
+
+PlannedJob unavailable(std::string reason) {
+  return blocked({.reason = std::move(reason)});
+}
+
+// All that the plan of a job depends on.
+std::string signature(const Job& job) {
+  const Needs& needs = job.needs;
+  const KernelRequest kernel = needs.kernel.value_or(KernelRequest{});
+  return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}{}{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", job.cell.suite,
+                     shared_activation(job).key(), static_cast<int>(needs.gpu_use), needs.devices, needs.nodes,
+                     needs.cuda.text(), needs.nccl.text(), needs.driver.text(), needs.arch ? needs.arch->text() : "",
+                     needs.gpu, needs.each_cuda, needs.each_nccl, needs.each_arch, needs.choice.transport,
+                     needs.choice.network, needs.choice.algorithm, needs.choice.protocol, kernel.collective,
+                     kernel.graph, kernel.dtype, kernel.op, kernel.layout, needs.kernel.has_value(),
+                     needs.contradiction);
+}
+
+std::string why_nothing_was_found(const Job& job, const Inventory& inventory) {
+  const Needs& needs = job.needs;
+  if (needs.each_arch && !needs.arch) {
+    const std::string problem = inventory.nodes.empty() ? "" : inventory.nodes.front().gpu_problem;
+    return fmt::format("arch: present found no GPU{}; run it on a machine that has one",
+                       problem.empty() ? "" : " (" + problem + ")");
+  }
+  if (needs.each_cuda && needs.cuda.empty()) {
+    return "cuda: installed found no toolkit; add its folder to GAUNTLET_TOOLKITS, or run: gauntlet toolkit "
+           "install VERSION";
+  }
+  if (needs.each_nccl && needs.nccl.empty()) {
+    return "nccl: installed found no NCCL; add its folder to GAUNTLET_TOOLKITS, or run: gauntlet toolkit install "
+           "--nccl VERSION";
+  }
+  return {};
+}
+
+int count_nodes(const std::vector<Fit>& fits) {
+  std::set<int> nodes;
+  for (const Fit& fit : fits) nodes.insert(fit.node);
+  return static_cast<int>(nodes.size());
+}
+
+// `nodes: all` is every node that has the GPU which the cell names. One that lacks only software counts,
+// so that the cell is unavailable rather than passed on fewer.
+int all_nodes(const Needs& needs, const Inventory& inventory) {
+  return static_cast<int>(std::ranges::count_if(inventory.nodes, [&](const NodeInventory& node) {
+    return needs.gpu_use != GpuUse::held ||
+           std::ranges::any_of(node.gpus, [&](const Gpu& gpu) { return is_place_for(needs, node, gpu); });
+  }));
+}
+
+// The parts of a cell must have as many ranks each, and the same NCCL. Of the families that are large
+// enough, only the best are kept: those with no shared GPU, and for `devices: all` the widest.
+std::vector<Fit> best_families(std::vector<Fit> fits, int nodes, const Inventory& inventory) {
+  std::map<std::tuple<bool, int, Version>, std::vector<Fit>> families;
+  for (Fit& fit : fits) {
+    const auto& nccls = inventory.nodes[fit.node].software_under(fit.stack.activation).nccls;
+    const Version nccl = fit.stack.nccl < 0 ? Version{} : nccls[fit.stack.nccl].version;
+    families[{fit.ranks > fit.gpus_taken(), -fit.ranks, nccl}].push_back(std::move(fit));
+  }
+  std::erase_if(families, [&](const auto& family) { return count_nodes(family.second) < nodes; });
+  std::vector<Fit> kept;
+  int number = 0;
+  for (auto& [key, members] : families) {
+    const auto& best = families.begin()->first;
+    if (std::get<0>(key) != std::get<0>(best) || std::get<1>(key) != std::get<1>(best)) break;
+    for (Fit& fit : members) kept.emplace_back(std::move(fit)).family = number;
+    ++number;
+  }
+  std::ranges::stable_sort(kept, {}, &Fit::node);
+  return kept;
+}
+
+PlannedJob place(const Job& job, const Inventory& inventory, const PlanOptions& options) {
+  const Needs& needs = job.needs;
+  const int nodes = needs.nodes == all_found ? std::max(1, all_nodes(needs, inventory)) : needs.nodes;
+  if (needs.devices > 0 && needs.devices % nodes != 0) {
+    return unavailable(fmt::format("{} do not spread evenly over {}", counted(needs.devices, "device"),
+                                   counted(nodes, "node")));
+  }
+  const int ranks = needs.devices == all_found ? all_found : needs.devices / nodes;
+  Miss miss;
+  std::vector<Fit> fits;
+  for (int node = 0; node < std::ssize(inventory.nodes); ++node) {
+    for (Fit& fit : fits_on_node(job, inventory, node, ranks, options, miss)) fits.push_back(std::move(fit));
+  }
+  if (fits.empty()) return blocked(miss.obstacle);
+
+  const int fitting_nodes = count_nodes(fits);
+  Demand demand{nodes, best_families(std::move(fits), nodes, inventory)};
+  if (fitting_nodes < nodes) {
+    const std::string others = miss.obstacle.reason.empty() ? "" : "; on the others, " + miss.obstacle.reason;
+    return unavailable(fmt::format("it needs {} nodes, and {} can take it{}", nodes, fitting_nodes, others));
+  }
+  if (demand.fits.empty()) {
+    return unavailable(fmt::format("it needs {} nodes with the same NCCL and as many GPUs each", nodes));
+  }
+  if (needs.gpu_use == GpuUse::held) {
+    const std::string why = compat::why_nccl_cannot(needs, {nodes, demand.fits.front().ranks, options.share_gpus});
+    if (!why.empty()) return unavailable(why);
+  }
+  return {.demand = std::make_shared<const Demand>(std::move(demand))};
+}
+
+PlannedJob judge(const Job& job, const Inventory& inventory, const PlanOptions& options) {
+  if (auto obstacle = obstacle_anywhere(job, inventory, options.share_gpus)) return blocked(*std::move(obstacle));
+  PlannedJob placed = place(job, inventory, options);
+  if (placed.obstacle && placed.obstacle->status == Status::error) return placed;
+  if (std::string why = why_nothing_was_found(job, inventory); !why.empty()) return unavailable(std::move(why));
+  if (placed.demand && job.needs.kernel && job.needs.gpu_use == GpuUse::held && !options.gpu_kernels_can_run) {
+    return unavailable("the GPUs are only declared, and a built-in kernel needs real ones; run without --inventory");
+  }
+  return placed;
+}
+
+}  // namespace
+
+std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& inventory, const PlanOptions& options) {
+  std::unordered_map<std::string, PlannedJob> judged;
+  std::vector<PlannedJob> plan;
+  plan.reserve(jobs.size());
+  for (Job& job : jobs) {
+    const auto [entry, is_new] = judged.try_emplace(signature(job));
+    if (is_new) entry->second = judge(job, inventory, options);
+    plan.emplace_back(entry->second).job = std::make_shared<const Job>(std::move(job));
+  }
+  return plan;
+}
+
+}  // namespace gauntlet

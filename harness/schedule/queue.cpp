@@ -1,0 +1,90 @@
+#include "schedule/queue.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "compat/nccl_settings.hpp"
+#include "model/placeholders.hpp"
+
+namespace gauntlet {
+namespace {
+
+Claim claim_of(const Job& job) {
+  if (job.needs.gpu_use == GpuUse::held) return Claim::some_gpus;
+  return job.needs.gpu_use == GpuUse::inherited ? Claim::any_gpu : Claim::nothing;
+}
+
+// Equal for demands that differ only in how they came about.
+std::string places_text(const Demand& demand) {
+  std::string text = std::to_string(demand.nodes);
+  for (const Fit& fit : demand.fits) {
+    const Stack& stack = fit.stack;
+    fmt::format_to(std::back_inserter(text), "|{} {} {} {} {} {} {} {}", fit.node, fmt::join(fit.pool, ","), fit.ranks,
+                   fit.family, stack.activation, stack.toolkit, stack.nccl, stack.target ? stack.target->text() : "");
+  }
+  return text;
+}
+
+// All that is fixed when a worker starts, for each NCCL that the job may get.
+std::string worker_settings(const Job& job, const Demand& demand, const Inventory& inventory) {
+  std::string text = job.needs.kernel->layout;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    text.append(1, '\0').append(name).append("=").append(value);
+  };
+  std::set<int> families;
+  for (const Fit& fit : demand.fits) {
+    if (fit.stack.nccl < 0 || !families.insert(fit.family).second) continue;
+    const Software& software = inventory.nodes[fit.node].software_under(fit.stack.activation);
+    const compat::NcclSituation situation{job.needs, software.nccls[fit.stack.nccl].version, fit.ranks,
+                                          fit.ranks > fit.gpus_taken()};
+    add("hosts", compat::ranks_pose_as_hosts(situation) ? "many" : "one");
+    for (const auto& [name, value] : compat::nccl_settings(situation)) add(name, value);
+  }
+  for (const auto& [name, value] : job.suite->env) {
+    add(name, fill_placeholders(value, job.cell.axes, {.cell = job.cell.id}));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::span<const Fit> Queue::fits_on(int node) const {
+  return std::ranges::equal_range(demand->fits, node, {}, &Fit::node);
+}
+
+std::vector<Preparation> Queue::preparations(const Fit& fit) const {
+  if (!uses_workers) return {};
+  return {{TaskKind::build, fmt::format("{} {} {}", fit.stack.activation, fit.stack.toolkit, fit.stack.target->text())}};
+}
+
+std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Inventory& inventory,
+                               const std::vector<double>& expected_seconds) {
+  std::unordered_map<std::string, std::size_t> places;
+  std::unordered_map<const Demand*, std::size_t> places_of_demand;
+  std::map<std::tuple<std::size_t, Claim, std::string>, std::size_t> numbers;
+  std::vector<Queue> queues;
+  for (std::size_t index = 0; index < plan.size(); ++index) {
+    const auto& [job, demand, obstacle] = plan[index];
+    if (!demand || expected_seconds[index] < 0) continue;
+    const auto [place, is_new_demand] = places_of_demand.try_emplace(demand.get());
+    if (is_new_demand) place->second = places.try_emplace(places_text(*demand), places.size()).first->second;
+
+    const Claim claim = claim_of(*job);
+    const bool uses_workers = job->needs.kernel && claim == Claim::some_gpus;
+    const auto [number, is_new] = numbers.try_emplace(
+        {place->second, claim, uses_workers ? worker_settings(*job, *demand, inventory) : ""}, queues.size());
+    if (is_new) {
+      const int width = demand->nodes * std::max(1, demand->fits.front().gpus_taken());
+      queues.push_back({demand, job, claim, uses_workers, width});
+    }
+    queues[number->second].jobs.push_back({index, expected_seconds[index]});
+  }
+  for (Queue& queue : queues) std::ranges::stable_sort(queue.jobs, std::greater{}, &Waiting::expected_seconds);
+  return queues;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,249 @@
+#include "schedule/scheduler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gauntlet {
+namespace {
+
+// About what it costs to start workers and join their communicator, with room to spare.
+constexpr double worth_a_cold_start_seconds = 30;
+
+}  // namespace
+
+Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inventory, int slots,
+                     const std::vector<double>& expected_seconds)
+    : queues_(make_queues(plan, inventory, expected_seconds)),
+      lost_(inventory.nodes.size()),
+      prepared_(inventory.nodes.size()),
+      warm_(inventory.nodes.size()) {
+  for (const NodeInventory& node : inventory.nodes) {
+    changed_nodes_.insert(static_cast<int>(loads_.size()));
+    loads_.emplace_back(node, slots > 0 ? slots : std::max({1, node.cpus, static_cast<int>(node.gpus.size())}));
+  }
+  for (std::size_t queue = 0; queue < queues_.size(); ++queue) waiting_.insert(rank_of(queue));
+}
+
+Scheduler::Rank Scheduler::rank_of(std::size_t queue) const {
+  return {-queues_[queue].jobs.front().expected_seconds, -queues_[queue].width, queue};
+}
+
+std::vector<Start> Scheduler::starts(double now) {
+  now_ = now;
+  // One start for each node in turn, which spreads the work.
+  while (!changed_nodes_.empty()) {
+    for (const int node : std::exchange(changed_nodes_, {})) {
+      if (!lost_[node] && start_one(node)) changed_nodes_.insert(node);
+    }
+  }
+  return std::exchange(started_, {});
+}
+
+bool Scheduler::start_one(int node) {
+  if (waiting_.empty() || !loads_[node].has_free_slot()) return false;
+  if (continue_warm(node)) return true;
+  const std::size_t most_urgent = std::get<2>(*waiting_.begin());
+  for (const Rank& rank : waiting_) {
+    const std::size_t queue = std::get<2>(rank);
+    if (start_from(queue, node)) return true;
+    if (queue == most_urgent) keep_reservation();
+  }
+  return false;
+}
+
+bool Scheduler::continue_warm(int node) {
+  const double longest = -std::get<0>(*waiting_.begin());
+  for (const std::uint64_t number : warm_.on_node(node)) {
+    WarmGroup* group = warm_.find(number);
+    const Queue& queue = queues_[group->queue];
+    if (queue.jobs.empty() || longest > queue.jobs.front().expected_seconds + worth_a_cold_start_seconds) continue;
+    const auto is_free = [&](const Part& part) {
+      return loads_[part.node].are_free(part.gpus) && may_use(group->queue, part.node);
+    };
+    if (!std::ranges::all_of(group->parts, is_free)) continue;
+    start_cell(group->queue, group->parts, group);
+    return true;
+  }
+  return false;
+}
+
+bool Scheduler::start_from(std::size_t number, int node) {
+  const Queue& queue = queues_[number];
+  const auto is_open = [&](const Fit& fit) {
+    return loads_[fit.node].can_take(queue.claim, fit) && !lost_[fit.node] && may_use(number, fit.node) &&
+           is_ready(queue, fit);
+  };
+  for (const Fit& own : queue.fits_on(node)) {
+    if (prepare(number, own)) return true;
+    if (!is_open(own)) continue;
+    std::vector<const Fit*> fits{&own};
+    for (const Fit& fit : queue.demand->fits) {
+      if (std::ssize(fits) == queue.demand->nodes) break;
+      if (fit.node != node && fit.node != fits.back()->node && fit.family == own.family && is_open(fit)) {
+        fits.push_back(&fit);
+      }
+    }
+    if (std::ssize(fits) < queue.demand->nodes) continue;
+    std::ranges::sort(fits);
+    std::vector<Part> parts;
+    parts.reserve(fits.size());
+    for (const Fit* fit : fits) parts.push_back({fit->node, loads_[fit->node].choose_gpus(*fit), fit->ranks, fit->stack});
+    start_cell(number, std::move(parts), nullptr);
+    return true;
+  }
+  return false;
+}
+
+bool Scheduler::is_ready(const Queue& queue, const Fit& fit) const {
+  return std::ranges::all_of(queue.preparations(fit), [&](const Preparation& preparation) {
+    const auto found = prepared_[fit.node].find(preparation.key);
+    return found != prepared_[fit.node].end() && found->second == Readiness::ready;
+  });
+}
+
+bool Scheduler::prepare(std::size_t number, const Fit& fit) {
+  Queue& queue = queues_[number];
+  // A node need not prepare for jobs that those which already have can all take at once.
+  const std::size_t useful = queue.jobs.size() * queue.demand->nodes;
+  for (const auto& [kind, key] : queue.preparations(fit)) {
+    Readiness& readiness = prepared_[fit.node][key];
+    std::set<int>& nodes = queue.preparing_nodes[fit.family];
+    if (readiness != Readiness::unprepared || (nodes.size() >= useful && !nodes.contains(fit.node))) continue;
+    readiness = Readiness::preparing;
+    nodes.insert(fit.node);
+    const Part part{.node = fit.node, .stack = fit.stack};
+    launch({{.kind = kind, .job = queue.jobs.front().job, .parts = {part}}, number, 0, key}, Claim::nothing);
+    return true;
+  }
+  return false;
+}
+
+bool Scheduler::may_use(std::size_t queue, int node) const {
+  if (!reservation_ || reservation_->queue == queue || queues_[queue].claim == Claim::nothing) return true;
+  return !reservation_->covers(node) || now_ + queues_[queue].jobs.front().expected_seconds <= reservation_->begins;
+}
+
+void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGroup* group) {
+  Queue& queue = queues_[number];
+  waiting_.erase(rank_of(number));
+  const Waiting next = queue.jobs.front();
+  queue.jobs.pop_front();
+  if (!queue.jobs.empty()) waiting_.insert(rank_of(number));
+
+  if (reservation_ && reservation_->queue == number) {
+    const auto is_reserved = [&](const Part& part) { return reservation_->covers(part.node); };
+    if (queue.jobs.empty() || std::ranges::any_of(parts, is_reserved)) release_reservation();
+  }
+  if (queue.uses_workers && group == nullptr) group = &warm_.create(number, parts);
+  if (group != nullptr) group->jobs_run.push_back(next.job);
+  for (const Part& part : parts) {
+    if (queue.claim == Claim::any_gpu) warm_.drop_all_on(part.node);
+    if (group == nullptr) warm_.drop_on(part);
+  }
+  Start start{.job = next.job, .parts = std::move(parts), .worker_group = group != nullptr ? group->number : 0};
+  launch({std::move(start), number, next.expected_seconds, {}}, queue.claim);
+}
+
+void Scheduler::launch(Running running, Claim claim) {
+  running.start.task = ++last_task_;
+  for (const Part& part : running.start.parts) loads_[part.node].add(claim, part.gpus, now_ + running.expected_seconds);
+  started_.push_back(running.start);
+  running_.emplace(last_task_, std::move(running));
+}
+
+void Scheduler::keep_reservation() {
+  const std::size_t number = std::get<2>(*waiting_.begin());
+  const Queue& queue = queues_[number];
+  if (reservation_ || queue.width < 2) return;
+  std::vector<const Fit*> usable;
+  for (const Fit& fit : queue.demand->fits) {
+    if (!lost_[fit.node] && is_ready(queue, fit)) usable.push_back(&fit);
+  }
+  reservation_ = reserve(queue, number, loads_, usable);
+}
+
+void Scheduler::release_reservation() {
+  if (reservation_) changed_nodes_.insert(reservation_->nodes.begin(), reservation_->nodes.end());
+  reservation_.reset();
+}
+
+std::vector<std::size_t> Scheduler::finish(TaskId task, bool succeeded) {
+  const Running ended = std::move(running_.extract(task).mapped());
+  const bool is_cell = ended.start.kind == TaskKind::cell;
+  for (const Part& part : ended.start.parts) {
+    loads_[part.node].remove(is_cell ? queues_[ended.queue].claim : Claim::nothing, part.gpus);
+    changed_nodes_.insert(part.node);
+  }
+  if (!succeeded) warm_.drop(ended.start.worker_group);
+  if (is_cell) return {};
+
+  const int node = ended.start.parts.front().node;
+  prepared_[node][ended.preparation_key] = Readiness::ready;
+  std::vector<std::size_t> abandoned;
+  for (std::size_t queue = 0; !succeeded && queue < queues_.size(); ++queue) {
+    for (const Fit& fit : queues_[queue].fits_on(node)) {
+      if (std::ranges::count(queues_[queue].preparations(fit), ended.preparation_key, &Preparation::key) > 0) {
+        abandon(queue, abandoned);
+      }
+    }
+  }
+  return abandoned;
+}
+
+void Scheduler::abandon(std::size_t queue, std::vector<std::size_t>& jobs) {
+  if (queues_[queue].jobs.empty()) return;
+  waiting_.erase(rank_of(queue));
+  for (const Waiting& waiting : std::exchange(queues_[queue].jobs, {})) jobs.push_back(waiting.job);
+  if (reservation_ && reservation_->queue == queue) release_reservation();
+}
+
+std::vector<std::size_t> Scheduler::ran_before(TaskId task) {
+  const WarmGroup* group = warm_.find(running_.at(task).start.worker_group);
+  if (group == nullptr) return {};
+  return {group->jobs_run.begin(), group->jobs_run.end() - 1};
+}
+
+std::uint64_t Scheduler::replace_workers(TaskId task) {
+  Running& running = running_.at(task);
+  if (running.start.worker_group == 0) return 0;
+  WarmGroup& group = warm_.create(running.queue, running.start.parts);
+  group.jobs_run.push_back(running.start.job);
+  return running.start.worker_group = group.number;
+}
+
+bool Scheduler::has_enough_nodes(const Queue& queue) const {
+  std::map<int, std::set<int>> families;
+  return std::ranges::any_of(queue.demand->fits, [&](const Fit& fit) {
+    if (!lost_[fit.node]) families[fit.family].insert(fit.node);
+    return std::ssize(families[fit.family]) >= queue.demand->nodes;
+  });
+}
+
+std::vector<std::size_t> Scheduler::lose_node(int node) {
+  lost_[node] = true;
+  warm_.drop_all_on(node);
+  release_reservation();
+  std::vector<std::size_t> abandoned;
+  for (std::size_t queue = 0; queue < queues_.size(); ++queue) {
+    queues_[queue].preparing_nodes.clear();
+    if (!has_enough_nodes(queues_[queue])) abandon(queue, abandoned);
+  }
+  for (int other = 0; other < std::ssize(loads_); ++other) changed_nodes_.insert(other);
+  return abandoned;
+}
+
+bool Scheduler::put_back(TaskId task) {
+  const Running ended = running_.at(task);
+  warm_.drop(ended.start.worker_group);
+  finish(task, true);
+  if (ended.start.kind != TaskKind::cell) return true;
+  Queue& queue = queues_[ended.queue];
+  if (!has_enough_nodes(queue)) return false;
+  if (!queue.jobs.empty()) waiting_.erase(rank_of(ended.queue));
+  queue.jobs.push_front({ended.start.job, ended.expected_seconds});
+  waiting_.insert(rank_of(ended.queue));
+  for (const Fit& fit : queue.demand->fits) changed_nodes_.insert(fit.node);
+  return true;
+}
+
+}  // namespace gauntlet

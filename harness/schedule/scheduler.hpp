@@ -1,0 +1,92 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "schedule/queue.hpp"
+#include "schedule/reservation.hpp"
+#include "schedule/warm_groups.hpp"
+
+namespace gauntlet {
+
+struct Start {
+  TaskId task = 0;
+  TaskKind kind = TaskKind::cell;
+  std::size_t job = 0;  // in the plan; for a preparation, one of the jobs that need it
+  std::vector<Part> parts{};
+  std::uint64_t worker_group = 0;
+};
+
+// Decides what starts where. It has no clock and does no I/O, so a test or an estimate can drive it.
+//
+// Long cells go first, and among equals the wide ones. Workers that are warm go on with their queue
+// unless something much longer waits.
+class Scheduler {
+ public:
+  // `slots` caps the tasks at once on a node; 0 is one for each of its CPUs or GPUs. For
+  // `expected_seconds`, see make_queues.
+  Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inventory, int slots,
+            const std::vector<double>& expected_seconds);
+
+  // Everything that can start now, which is `now` seconds into the run.
+  std::vector<Start> starts(double now);
+
+  // The task has ended. Gives the waiting jobs that can no longer run because it was a preparation and failed.
+  std::vector<std::size_t> finish(TaskId task, bool succeeded);
+
+  // The jobs that ran in the task's workers before it.
+  std::vector<std::size_t> ran_before(TaskId task);
+
+  // For another attempt of the task on the same GPUs: the number of a new group of workers.
+  std::uint64_t replace_workers(TaskId task);
+
+  // Takes a node out of use. Gives the waiting jobs that the remaining nodes cannot take.
+  std::vector<std::size_t> lose_node(int node);
+
+  // Ends the task and has its job wait again. False, with the job dropped, if no node is left for it.
+  bool put_back(TaskId task);
+
+ private:
+  enum class Readiness { unprepared, preparing, ready };
+
+  struct Running {
+    Start start;
+    std::size_t queue;
+    double expected_seconds;
+    std::string preparation_key;
+  };
+
+  using Rank = std::tuple<double, int, std::size_t>;  // sorts the most urgent queue first
+
+  Rank rank_of(std::size_t queue) const;
+  bool start_one(int node);
+  bool continue_warm(int node);
+  bool start_from(std::size_t queue, int node);
+  bool prepare(std::size_t queue, const Fit& fit);
+  bool is_ready(const Queue& queue, const Fit& fit) const;
+  bool may_use(std::size_t queue, int node) const;
+  void start_cell(std::size_t queue, std::vector<Part> parts, WarmGroup* group);
+  void launch(Running running, Claim claim);
+  void keep_reservation();
+  void release_reservation();
+  bool has_enough_nodes(const Queue& queue) const;
+  void abandon(std::size_t queue, std::vector<std::size_t>& jobs);
+
+  std::vector<Queue> queues_;
+  std::set<Rank> waiting_;
+  std::vector<NodeLoad> loads_;
+  std::vector<bool> lost_;
+  std::vector<std::map<std::string, Readiness>> prepared_;  // for each node, by key
+  WarmGroups warm_;
+  std::optional<Reservation> reservation_;
+  std::unordered_map<TaskId, Running> running_;
+  std::set<int> changed_nodes_;
+  std::vector<Start> started_;
+  TaskId last_task_ = 0;
+  double now_ = 0;
+};
+
+}  // namespace gauntlet

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "schedule/fitting.hpp"
+
+namespace gauntlet {
+
+struct StackQuery {
+  const Job& job;
+  const NodeInventory& node;
+  std::string activation;
+  bool declared = false;
+  int capability = 0;  // 0 for a cell that holds no GPU
+  int ranks = 0;
+  bool shared_gpu = false;
+};
+
+// The toolkit, build target and NCCL for a cell on one node. Where the cell names a version it gets the
+// newest that matches and works, and otherwise the node's first that works.
+std::optional<Stack> choose_stack(const StackQuery& query, Miss& miss);
+
+}  // namespace gauntlet

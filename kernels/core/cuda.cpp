@@ -1,0 +1,60 @@
+#include "core/cuda.hpp"
+
+#include <string>
+
+#include "core/failure.hpp"
+
+namespace gauntlet::worker {
+
+void check(cudaError_t result, const char* call) {
+  if (result == cudaSuccess) return;
+  throw Failure(std::string(call) + " failed with " + cudaGetErrorName(result) + ": " +
+                cudaGetErrorString(result));
+}
+
+Stream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
+  return Stream(stream);
+}
+
+Event record_event(cudaStream_t stream) {
+  cudaEvent_t handle = nullptr;
+  check(cudaEventCreate(&handle), "cudaEventCreate");
+  Event event(handle);
+  check(cudaEventRecord(handle, stream), "cudaEventRecord");
+  return event;
+}
+
+DeviceMemory allocate_device(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), ("cudaMalloc of " + std::to_string(bytes) + " bytes").c_str());
+  return DeviceMemory(static_cast<std::byte*>(memory));
+}
+
+PinnedMemory allocate_pinned(std::size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, bytes), "cudaMallocHost");
+  return PinnedMemory(static_cast<std::byte*>(memory));
+}
+
+void copy_async(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync");
+}
+
+Graph capture(cudaStream_t stream, const std::function<void()>& enqueue) {
+  // In the global mode, NCCL's threads and other ranks would break the capture with their own calls.
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "cudaStreamBeginCapture");
+  enqueue();
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamEndCapture(stream, &graph), "cudaStreamEndCapture");
+  return Graph(graph);
+}
+
+GraphExec instantiate(const Graph& graph) {
+  cudaGraphExec_t executable = nullptr;
+  check(cudaGraphInstantiateWithFlags(&executable, graph.get(), 0), "cudaGraphInstantiate");
+  return GraphExec(executable);
+}
+
+}  // namespace gauntlet::worker

@@ -1,0 +1,42 @@
+#pragma once
+
+// Owners of CUDA's resources.
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <type_traits>
+
+namespace gauntlet::worker {
+
+// Throws Failure with CUDA's name and text for the error.
+void check(cudaError_t result, const char* call);
+
+template <auto Destroy>
+struct Deleter {
+  void operator()(auto* resource) const { Destroy(resource); }
+};
+
+template <typename Handle, auto Destroy>
+using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Deleter<Destroy>>;
+
+using Stream = Owner<cudaStream_t, cudaStreamDestroy>;
+using Event = Owner<cudaEvent_t, cudaEventDestroy>;
+using Graph = Owner<cudaGraph_t, cudaGraphDestroy>;
+using GraphExec = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
+using DeviceMemory = Owner<std::byte*, cudaFree>;
+using PinnedMemory = Owner<std::byte*, cudaFreeHost>;
+
+Stream make_stream();
+Event record_event(cudaStream_t stream);
+DeviceMemory allocate_device(std::size_t bytes);
+PinnedMemory allocate_pinned(std::size_t bytes);
+void copy_async(void* to, const void* from, std::size_t bytes, cudaStream_t stream);
+
+// What `enqueue` puts on the stream, as a graph.
+Graph capture(cudaStream_t stream, const std::function<void()>& enqueue);
+GraphExec instantiate(const Graph& graph);
+
+}  // namespace gauntlet::worker

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "protocol/messages.hpp"
+
+namespace gauntlet::worker {
+
+// Ends a rank's part in a cell. Any other exception does too, as a plain failure.
+class Failure : public std::runtime_error {
+ public:
+  using Kind = protocol::Verdict::Kind;
+
+  explicit Failure(const std::string& reason, Kind kind = Kind::failed)
+      : std::runtime_error(reason), kind_(kind) {}
+
+  Kind kind() const { return kind_; }
+
+ private:
+  Kind kind_;
+};
+
+}  // namespace gauntlet::worker

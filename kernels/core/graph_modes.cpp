@@ -1,0 +1,163 @@
+#include "core/graph_modes.hpp"
+
+#include <array>
+#include <vector>
+
+#include "core/cuda.hpp"
+#include "core/failure.hpp"
+#include "protocol/catalogue.hpp"
+
+namespace gauntlet::worker {
+namespace {
+
+class Direct : public Launcher {
+ public:
+  explicit Direct(Work work) : work_(std::move(work)) {}
+
+  void aim_at(const Buffers& buffers) override { buffers_ = buffers; }
+  void launch() override { work_.enqueue(buffers_); }
+
+ private:
+  Work work_;
+  Buffers buffers_;
+};
+
+// Captured once and replayed.
+class Replayed : public Launcher {
+ public:
+  explicit Replayed(Work work) : work_(std::move(work)) {}
+
+  void aim_at(const Buffers& buffers) override {
+    if (!executable_) executable_ = instantiate(record(buffers));
+  }
+  void launch() override { check(cudaGraphLaunch(executable(), work().stream), "cudaGraphLaunch"); }
+
+ protected:
+  const Work& work() const { return work_; }
+  cudaGraphExec_t executable() const { return executable_.get(); }
+
+  // The graph stays alive, because its nodes are the handles for changing the executable.
+  const Graph& record(const Buffers& buffers) {
+    graph_ = capture(work_.stream, [&] { enqueue(buffers); });
+    return graph_;
+  }
+  const Graph& graph() const { return graph_; }
+
+  virtual void enqueue(const Buffers& buffers) { work_.enqueue(buffers); }
+
+  void copy_in(const Buffers& buffers) const {
+    copy_async(work_.staging.input, buffers.input, buffers.input_bytes, work_.stream);
+  }
+  void copy_out(const Buffers& buffers) const {
+    copy_async(buffers.output, work_.staging.output, buffers.output_bytes, work_.stream);
+  }
+
+ private:
+  Work work_;
+  Graph graph_;
+  GraphExec executable_;
+};
+
+// Captured again for each launch, to update the first executable.
+class Updated : public Replayed {
+ public:
+  using Replayed::Replayed;
+
+  void aim_at(const Buffers& buffers) override {
+    if (executable() == nullptr) return Replayed::aim_at(buffers);
+    cudaGraphExecUpdateResultInfo outcome{};
+    check(cudaGraphExecUpdate(executable(), record(buffers).get(), &outcome), "cudaGraphExecUpdate");
+  }
+};
+
+// The copies to and from the staging buffers are nodes of the graph, and are re-pointed for each launch.
+class Staged : public Replayed {
+ public:
+  using Replayed::Replayed;
+
+  void aim_at(const Buffers& buffers) override {
+    const Buffers& staging = work().staging;
+    if (executable() == nullptr) {
+      Replayed::aim_at(buffers);
+      copy_in_ = find_copy(staging.input, buffers.input);
+      copy_out_ = find_copy(buffers.output, staging.output);
+    }
+    point(copy_in_, staging.input, buffers.input, buffers.input_bytes);
+    point(copy_out_, buffers.output, staging.output, buffers.output_bytes);
+  }
+
+ private:
+  void enqueue(const Buffers& buffers) override {
+    copy_in(buffers);
+    work().enqueue(work().staging);
+    copy_out(buffers);
+  }
+
+  cudaGraphNode_t find_copy(const void* to, const void* from) const {
+    std::size_t count = 0;
+    check(cudaGraphGetNodes(graph().get(), nullptr, &count), "cudaGraphGetNodes");
+    std::vector<cudaGraphNode_t> nodes(count);
+    check(cudaGraphGetNodes(graph().get(), nodes.data(), &count), "cudaGraphGetNodes");
+    for (cudaGraphNode_t node : nodes) {
+      cudaGraphNodeType type{};
+      check(cudaGraphNodeGetType(node, &type), "cudaGraphNodeGetType");
+      if (type != cudaGraphNodeTypeMemcpy) continue;
+      cudaMemcpy3DParms copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
+      check(cudaGraphMemcpyNodeGetParams(node, &copy), "cudaGraphMemcpyNodeGetParams");
+      if (copy.dstPtr.ptr == to && copy.srcPtr.ptr == from) return node;
+    }
+    throw Failure("cudaGraphGetNodes failed to list the copy that was captured");
+  }
+
+  void point(cudaGraphNode_t node, void* to, const void* from, std::size_t bytes) const {
+    check(cudaGraphExecMemcpyNodeSetParams1D(executable(), node, to, from, bytes, cudaMemcpyDefault),
+          "cudaGraphExecMemcpyNodeSetParams1D");
+  }
+
+  cudaGraphNode_t copy_in_ = nullptr;
+  cudaGraphNode_t copy_out_ = nullptr;
+};
+
+// Only the work is in the graph; the copies go on the stream round it.
+class StagedExternally : public Replayed {
+ public:
+  using Replayed::Replayed;
+
+  void aim_at(const Buffers& buffers) override {
+    Replayed::aim_at(work().staging);
+    buffers_ = buffers;
+  }
+
+  void launch() override {
+    copy_in(buffers_);
+    Replayed::launch();
+    copy_out(buffers_);
+  }
+
+ private:
+  Buffers buffers_;
+};
+
+template <typename Mode>
+std::unique_ptr<Launcher> make(const Work& work) {
+  return std::make_unique<Mode>(work);
+}
+
+constexpr std::array modes{
+    GraphMode{.name = "none", .make_launcher = make<Direct>},
+    GraphMode{.name = "capture", .captures = true, .make_launcher = make<Replayed>},
+    GraphMode{.name = "update", .captures = true, .moves = true, .make_launcher = make<Updated>},
+    GraphMode{"staged", true, true, true, make<Staged>},
+    GraphMode{"staged_ex", true, true, true, make<StagedExternally>},
+};
+static_assert(modes.size() == catalogue::graph_modes.size());
+
+}  // namespace
+
+const GraphMode& graph_mode(std::string_view name) {
+  const GraphMode* mode = catalogue::find(modes, name);
+  if (mode == nullptr) throw Failure("no graph mode is named " + std::string(name));
+  return *mode;
+}
+
+}  // namespace gauntlet::worker

@@ -1,0 +1,48 @@
+#pragma once
+
+// The ways of launching a piece of work: directly, or through a CUDA graph.
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+namespace gauntlet::worker {
+
+struct Buffers {
+  std::byte* input = nullptr;
+  std::size_t input_bytes = 0;
+  std::byte* output = nullptr;
+  std::size_t output_bytes = 0;
+};
+
+struct Work {
+  cudaStream_t stream = nullptr;
+  std::function<void(const Buffers&)> enqueue;
+  Buffers staging{};  // for the modes that stage
+};
+
+class Launcher {
+ public:
+  virtual ~Launcher() = default;
+
+  // The host's share of a launch: capturing, instantiating or updating a graph.
+  virtual void aim_at(const Buffers& buffers) = 0;
+
+  // Puts the work on the stream, for the buffers that it was last aimed at.
+  virtual void launch() = 0;
+};
+
+struct GraphMode {
+  std::string_view name;
+  bool captures = false;
+  bool moves = false;   // consecutive launches use different buffers
+  bool stages = false;  // the work runs on staging buffers, between two copies
+  std::unique_ptr<Launcher> (*make_launcher)(const Work& work) = nullptr;
+};
+
+const GraphMode& graph_mode(std::string_view name);
+
+}  // namespace gauntlet::worker

@@ -1,0 +1,81 @@
+// Speaks the worker protocol and writes a log like NCCL's, so that the harness can be tested without a
+// GPU. The fault kernels fail as the real ones do. Variables change what else it does:
+//
+//   STAND_IN_RECORD     a file that gets "<process> <GPUs> <kernel>" for each request
+//   STAND_IN_ROUTE      the connection that it logs, whatever it was asked for
+//   STAND_IN_ALGORITHM  likewise
+//   STAND_IN_LEAK       a kernel that fails unless it is the first in its process
+//   STAND_IN_RUNTIME    the CUDA version that it reports
+//   STAND_IN_LAZY       if set, it checks nothing
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "protocol/channel.hpp"
+
+namespace {
+
+using namespace gauntlet::protocol;
+using Kind = Verdict::Kind;
+
+std::string setting(const char* name, const std::string& otherwise = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+void log_like_nccl(const Join& join, const Request& request, bool is_first) {
+  std::ofstream log(setting("NCCL_DEBUG_FILE"), std::ios::app);
+  const char* prefix = "host:1:1 [0] NCCL INFO ";
+  if (is_first) log << prefix << "NCCL version 2.28.9+cuda13.0\n" << prefix << "Using network Socket\n";
+  if (join.ranks == 1) return;
+  const std::string local = setting("NCCL_P2P_DISABLE") == "1" ? "SHM/direct/direct" : "P2P/CUMEM";
+  const std::string network = setting("NCCL_NET");
+  const std::string route = setting("STAND_IN_ROUTE", network.empty() ? local : "NET/" + network + "/0");
+  if (is_first) log << prefix << "Channel 00/0 : 0[0] -> 1[1] via " << route << "\n";
+  if (join.first_rank != 0) return;
+  log << prefix << "AllReduce: 1024 Bytes -> Algo "
+      << setting("STAND_IN_ALGORITHM", std::to_string(request.algorithm < 0 ? 1 : request.algorithm)) << " proto "
+      << std::max(request.protocol, 0) << " channel{Lo..Hi}={0..0}\n";
+}
+
+Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& request, bool is_first) {
+  const bool is_last = rank == join.ranks - 1;
+  channel.send(Step{rank, !is_last, is_last ? "staying out" : "in " + request.kernel});
+  if (request.kernel == "fault_abort" && is_last) std::abort();
+  if (request.kernel == "fault_abort") return {rank, Kind::failed, "NCCL error: remote process exited"};
+  if (request.kernel == "fault_illegal_address" && is_last) {
+    return {rank, Kind::failed, "an illegal memory access was encountered"};
+  }
+  if (request.kernel == "fault_hang" || request.kernel == "fault_illegal_address") pause();
+  const bool leaks = !is_first && request.kernel == setting("STAND_IN_LEAK");
+  if (is_last && (leaks || request.kernel == "fault_wrong_result")) return {rank, Kind::wrong_result, "output index 3"};
+  if (request.protocol == 1) return {rank, Kind::ruled_out};
+  for (const std::uint64_t bytes : request.iterations > 0 ? request.sizes_bytes : std::vector<std::uint64_t>{}) {
+    channel.send(Timing{bytes, false, static_cast<std::uint64_t>(request.iterations) * 1000 * (rank + 1)});
+  }
+  channel.send(Identity{std::stoi(setting("STAND_IN_RUNTIME", "13000")), "sm_90", 13000, 22809, 90});
+  return {rank, Kind::passed, "", setting("STAND_IN_LAZY").empty() ? 1U : 0U};
+}
+
+}  // namespace
+
+int main() {
+  Channel channel(channel_descriptor);
+  const auto join = std::get<Join>(channel.receive().value());
+  for (bool is_first = true; const auto message = channel.receive(); is_first = false) {
+    const auto& request = std::get<Request>(*message);
+    const std::string id("an id\twith\0any\nbytes\xff", 21);
+    if (is_first && join.first_rank == 0) channel.send(CommunicatorId{id});
+    if (is_first && join.first_rank != 0 && std::get<CommunicatorId>(channel.receive().value()).bytes != id) return 1;
+    if (join.first_rank == 0) {
+      std::ofstream(setting("STAND_IN_RECORD", "/dev/null"), std::ios::app)
+          << getpid() << ' ' << setting("CUDA_VISIBLE_DEVICES") << ' ' << request.kernel << '\n';
+    }
+    log_like_nccl(join, request, is_first);
+    for (int local = 0; local < std::ssize(join.devices); ++local) {
+      channel.send(play_rank(channel, join, join.first_rank + local, request, is_first));
+    }
+  }
+}
