@@ -13,6 +13,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE -O2)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)  # with CMAKE_UNITY_BUILD, a folder is one file
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each folder as one file: quicker from clean, slower after an edit")
 
 include(cmake/dependencies.cmake)
 include(cmake/components.cmake)

@@ -1,18 +1,15 @@
 add_compile_options(-pthread -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${GAUNTLET_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # In a unity build it takes each source file for a header.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees an overlapping copy in every `"text" + std::string` (its bug 105651).
   add_compile_options(-Wno-restrict)
 endif()
 include_directories(${PROJECT_SOURCE_DIR}/harness)
-
-# Parsing the standard library once halves the time of a clean build.
-set(common_headers <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional>
-                   <set> <string> <thread> <unordered_map> <vector> <fmt/format.h>)
-file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-add_library(common_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
-target_link_libraries(common_headers PUBLIC fmt::fmt)
-target_precompile_headers(common_headers PRIVATE ${common_headers})
+add_compile_definitions(GAUNTLET_VERSION="${PROJECT_VERSION}")
 
 if(GAUNTLET_TESTS)
   file(GLOB support_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/support/*.cpp)
@@ -21,7 +18,7 @@ if(GAUNTLET_TESTS)
   target_compile_definitions(test_support PUBLIC GAUNTLET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(test_support PUBLIC -O0)
   target_link_libraries(test_support PUBLIC gauntlet_model gauntlet_process GTest::gmock rapidcheck)
-  target_precompile_headers(test_support PRIVATE ${common_headers} <gmock/gmock.h> <nlohmann/json.hpp>)
+  target_precompile_headers(test_support PRIVATE <filesystem> <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp>)
 endif()
 
 # gauntlet_tests(NAME SOURCES file... [LIBRARIES target...] [LABEL label])
@@ -49,9 +46,8 @@ function(gauntlet_component folder)
   file(GLOB tests CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
   list(TRANSFORM arg_USES PREPEND gauntlet_)
-  add_library(gauntlet_${folder} STATIC ${sources} ${PROJECT_BINARY_DIR}/empty.cpp)
+  add_library(gauntlet_${folder} STATIC ${sources})
   target_link_libraries(gauntlet_${folder} PUBLIC ${arg_USES} fmt::fmt PRIVATE ${arg_LIBRARIES})
-  target_precompile_headers(gauntlet_${folder} REUSE_FROM common_headers)
   if(GAUNTLET_TESTS AND tests)
     gauntlet_tests(${folder}_tests SOURCES ${tests} LIBRARIES gauntlet_${folder})
   endif()
@@ -72,4 +68,5 @@ function(gauntlet_embed target function)
   add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM COMMENT "Embedding ${function}"
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${function} "-DFILES=${entries}" -P ${script})
   target_sources(${target} PRIVATE ${output})
+  set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

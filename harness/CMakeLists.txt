@@ -20,5 +20,3 @@ gauntlet_component(cli USES run)
 add_executable(gauntlet cli/main.cpp)
 target_link_libraries(gauntlet PRIVATE gauntlet_cli CLI11::CLI11)
 set_target_properties(gauntlet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set_source_files_properties(cli/main.cpp run/run_matrix.cpp
-                            PROPERTIES COMPILE_DEFINITIONS GAUNTLET_VERSION="${PROJECT_VERSION}")

@@ -36,8 +36,8 @@ void log_like_nccl(const Join& join, const Request& request, bool is_first) {
   if (is_first) log << prefix << "Channel 00/0 : 0[0] -> 1[1] via " << route << "\n";
   if (join.first_rank != 0) return;
   log << prefix << "AllReduce: 1024 Bytes -> Algo "
-      << setting("STAND_IN_ALGORITHM", std::to_string(request.algorithm < 0 ? 1 : request.algorithm)) << " proto "
-      << std::max(request.protocol, 0) << " channel{Lo..Hi}={0..0}\n";
+      << setting("STAND_IN_ALGORITHM", std::to_string(request.algorithm < 0 ? 1 : request.algorithm))
+      << " proto " << std::max(request.protocol, 0) << " channel{Lo..Hi}={0..0}\n";
 }
 
 Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& request, bool is_first) {
@@ -50,9 +50,11 @@ Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& r
   }
   if (request.kernel == "fault_hang" || request.kernel == "fault_illegal_address") pause();
   const bool leaks = !is_first && request.kernel == setting("STAND_IN_LEAK");
-  if (is_last && (leaks || request.kernel == "fault_wrong_result")) return {rank, Kind::wrong_result, "output index 3"};
+  if (is_last && (leaks || request.kernel == "fault_wrong_result"))
+    return {rank, Kind::wrong_result, "output index 3"};
   if (request.protocol == 1) return {rank, Kind::ruled_out};
-  for (const std::uint64_t bytes : request.iterations > 0 ? request.sizes_bytes : std::vector<std::uint64_t>{}) {
+  for (const std::uint64_t bytes :
+       request.iterations > 0 ? request.sizes_bytes : std::vector<std::uint64_t>{}) {
     channel.send(Timing{bytes, false, static_cast<std::uint64_t>(request.iterations) * 1000 * (rank + 1)});
   }
   channel.send(Identity{std::stoi(setting("STAND_IN_RUNTIME", "13000")), "sm_90", 13000, 22809, 90});
@@ -68,7 +70,8 @@ int main() {
     const auto& request = std::get<Request>(*message);
     const std::string id("an id\twith\0any\nbytes\xff", 21);
     if (is_first && join.first_rank == 0) channel.send(CommunicatorId{id});
-    if (is_first && join.first_rank != 0 && std::get<CommunicatorId>(channel.receive().value()).bytes != id) return 1;
+    if (is_first && join.first_rank != 0 && std::get<CommunicatorId>(channel.receive().value()).bytes != id)
+      return 1;
     if (join.first_rank == 0) {
       std::ofstream(setting("STAND_IN_RECORD", "/dev/null"), std::ios::app)
           << getpid() << ' ' << setting("CUDA_VISIBLE_DEVICES") << ' ' << request.kernel << '\n';

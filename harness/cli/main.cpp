@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+
 #include <cstdio>
 
 #include "cli/commands.hpp"
@@ -15,7 +16,9 @@ CLI::Option* bind(CLI::App& app, const Option& option, bool* target) {
 }
 
 CLI::Option* bind(CLI::App& app, const Option& option, int* target) {
-  return app.add_option(option.name, *target, option.help)->check(CLI::Range(1, 1'000'000).description(""))->take_last();
+  return app.add_option(option.name, *target, option.help)
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->take_last();
 }
 
 CLI::Option* bind(CLI::App& app, const Option& option, std::string* target) {
@@ -38,14 +41,16 @@ void add(CLI::App& app, const Subcommand& subcommand) {
   CLI::App* added = app.add_subcommand(subcommand.name, subcommand.help);
   added->footer("Examples:\n" + subcommand.examples);
   for (const Option& option : subcommand.options) {
-    CLI::Option* bound = std::visit([&](auto* target) { return bind(*added, option, target); }, option.target);
+    CLI::Option* bound =
+        std::visit([&](auto* target) { return bind(*added, option, target); }, option.target);
     bound->type_name(option.value_name)->required(!option.name.starts_with('-'));
   }
 }
 
 int run(int argc, char** argv) {
   const std::vector subcommands{expand_command(), plan_command(), run_command(argv[0]), doctor_command()};
-  CLI::App app("Runs a matrix of GPU configurations, and says which cells work, which do not, and why.", "gauntlet");
+  CLI::App app("Runs a matrix of GPU configurations, and says which cells work, which do not, and why.",
+               "gauntlet");
   app.set_version_flag("--version", "gauntlet " GAUNTLET_VERSION);
   app.require_subcommand(1);
   std::vector<std::string_view> names;
@@ -62,8 +67,10 @@ int run(int argc, char** argv) {
     if (argc == 1) std::fputs(app.help().c_str(), stderr);
     return app.exit(error) == 0 ? 0 : 2;
   }
-  const int code = std::ranges::find(subcommands, app.get_subcommands().front()->get_name(), &Subcommand::name)->run();
-  if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE) throw_errno("cannot write the output");
+  const int code =
+      std::ranges::find(subcommands, app.get_subcommands().front()->get_name(), &Subcommand::name)->run();
+  if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE)
+    throw_errno("cannot write the output");
   return code;
 }
 

@@ -1,14 +1,13 @@
 #include "cluster/agent.hpp"
 
-#include <fstream>
-
 #include "model/text.hpp"
 
 namespace gauntlet {
 
 namespace fs = std::filesystem;
 
-Agent::Agent(Mailbox<News>& outbox, std::optional<fs::path> results) : outbox_(outbox), results_(std::move(results)) {}
+Agent::Agent(Mailbox<News>& outbox, std::optional<fs::path> results)
+    : outbox_(outbox), results_(std::move(results)) {}
 
 // What is left when the run has failed. Nobody reads the news any more, so it is thrown away here.
 Agent::~Agent() {
@@ -54,7 +53,9 @@ void Agent::carry_out(SurveyOrder order) {
 
 void Agent::carry_out(Assignment assignment) {
   auto link = std::make_shared<TaskLink>();
-  link->publish = [this, task = assignment.task](std::string value) { outbox_.post(MeetingPoint{task, std::move(value)}); };
+  link->publish = [this, task = assignment.task](std::string value) {
+    outbox_.post(MeetingPoint{task, std::move(value)});
+  };
   std::unique_lock lock(mutex_);
   Node& node = *nodes_.at(assignment.part.node);
   const auto entry = links_.emplace(assignment.task, link);
@@ -63,7 +64,10 @@ void Agent::carry_out(Assignment assignment) {
   begin([this, &node, entry, link, assignment = std::move(assignment)] {
     Finished finished{assignment.task, assignment.part_index, node.run(assignment, *link)};
     try {
-      if (!results_) send_files(assignment);
+      const auto send_piece = [&](const std::string& path, std::string bytes) {
+        outbox_.post(FilePiece{path, std::move(bytes)});
+      };
+      if (scratch_) scratch_->hand_over(assignment.folder, send_piece);
     } catch (const std::exception& error) {
       finished.outcome.conclude(Status::error, "its files could not be sent: " + printable(error.what()));
     }
@@ -73,28 +77,6 @@ void Agent::carry_out(Assignment assignment) {
     }
     outbox_.post(std::move(finished));
   });
-}
-
-// Links are not followed: they could lead anywhere, and would mean nothing on another machine.
-void Agent::send_files(const Assignment& assignment) {
-  constexpr std::size_t piece_bytes = 256 << 10;
-  const fs::path folder = scratch_->path() / assignment.folder;
-  if (!fs::exists(folder)) return;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.is_symlink() || !entry.is_regular_file()) continue;
-    const std::string path = entry.path().lexically_relative(scratch_->path());
-    std::ifstream file(entry.path(), std::ios::binary);
-    if (!file) throw_errno("cannot read " + path);
-    std::uintmax_t left = entry.file_size();
-    do {
-      std::string bytes(std::min<std::uintmax_t>(left, piece_bytes), '\0');
-      if (!file.read(bytes.data(), std::ssize(bytes))) throw_errno("cannot read " + path);
-      left -= bytes.size();
-      outbox_.post(FilePiece{assignment.task, path, std::move(bytes)});
-    } while (left > 0);
-  }
-  std::error_code left_for_the_end;
-  fs::remove_all(folder, left_for_the_end);
 }
 
 void Agent::carry_out(const StopOrder& order) {

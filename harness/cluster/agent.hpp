@@ -9,7 +9,7 @@
 #include "cluster/letters.hpp"
 #include "cluster/mailbox.hpp"
 #include "cluster/thread_pool.hpp"
-#include "process/files.hpp"
+#include "node/scratch_results.hpp"
 
 namespace gauntlet {
 
@@ -32,12 +32,11 @@ class Agent {
   void carry_out(QuitOrder order);
   void carry_out(LeaveOrder /*order*/) {}
 
-  void send_files(const Assignment& assignment);
   void begin(std::function<void()> work);
 
   Mailbox<News>& outbox_;
   std::optional<std::filesystem::path> results_;
-  std::optional<TemporaryFolder> scratch_;
+  std::optional<ScratchResults> scratch_;
 
   std::mutex mutex_;
   std::condition_variable became_idle_;

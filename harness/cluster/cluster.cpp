@@ -5,26 +5,31 @@
 #include <algorithm>
 
 #include "cluster/interrupts.hpp"
-#include "cluster/launcher.hpp"
 #include "cluster/remote_agent.hpp"
 #include "model/text.hpp"
+#include "node/launcher.hpp"
 
 namespace gauntlet {
 namespace {
 
-double silence_limit() {
-  const auto seconds = parse_number<double>(Environment::current().get("GAUNTLET_HEARTBEAT_TIMEOUT"));
-  return std::max(seconds.value_or(60), 3 * heartbeat_seconds);
+using namespace std::chrono_literals;
+using Seconds = std::chrono::duration<double>;
+
+Seconds silence_limit() {
+  const char* setting = std::getenv("GAUNTLET_HEARTBEAT_TIMEOUT");
+  const auto seconds = parse_number<double>(setting != nullptr ? setting : "");
+  return std::max<Seconds>(Seconds(seconds.value_or(60)), 3 * heartbeat_period);
 }
 
 }  // namespace
 
 Cluster::Cluster(MpiPost* post)
-    : post_(post), peers_(post != nullptr ? post->size() : 1), silence_limit_seconds_(silence_limit()) {
+    : post_(post), peers_(post != nullptr ? post->size() : 1), silence_limit_(silence_limit()) {
   peers_[0].hello = {host_name(), own_grant()};
 }
 
-std::vector<SurveyOrder> Cluster::assign_nodes(const Survey& request, const std::optional<Inventory>& declared) {
+std::vector<SurveyOrder> Cluster::assign_nodes(const Survey& request,
+                                               const std::optional<Inventory>& declared) {
   std::map<std::string, std::vector<Grant>> grants;
   std::vector<int> first_ranks;
   for (int rank = 0; rank < std::ssize(peers_); ++rank) {
@@ -46,9 +51,10 @@ std::vector<SurveyOrder> Cluster::assign_nodes(const Survey& request, const std:
 Inventory Cluster::survey(const Survey& request, const std::optional<Inventory>& declared,
                           const std::filesystem::path& results) {
   const auto listen = [&] {
-    std::vector<News> news = wait(after_seconds(0.01));
+    std::vector<News> news = wait(10ms);
     const auto lost = std::ranges::find_if(peers_, &Peer::lost);
-    if (lost != peers_.end()) throw std::runtime_error(fmt::format("rank {} does not answer", lost - peers_.begin()));
+    if (lost != peers_.end())
+      throw std::runtime_error(fmt::format("rank {} does not answer", lost - peers_.begin()));
     if (interrupt() != 0) throw Interrupted();
     return news;
   };
@@ -83,7 +89,8 @@ void Cluster::stop_all() {
   for (int rank = 0; rank < std::ssize(peers_); ++rank) send_to_rank(rank, StopOrder{});
 }
 
-std::vector<News> Cluster::wait(Deadline deadline) {
+std::vector<News> Cluster::wait(std::chrono::milliseconds patience) {
+  const auto deadline = Clock::now() + patience;
   constexpr std::size_t most_at_once = 256;
   std::vector<News> news;
   do {
@@ -92,9 +99,9 @@ std::vector<News> Cluster::wait(Deadline deadline) {
       if (!delivery) break;
       hear(delivery->from, unpack_news(delivery->bytes), news);
     }
-    std::chrono::nanoseconds patience = news.empty() ? deadline - Clock::now() : Clock::duration{};
-    if (post_ != nullptr) patience = std::min(patience, post_->pause());
-    for (News& own : own_news_.collect(patience)) hear(0, std::move(own), news);
+    std::chrono::nanoseconds pause = news.empty() ? deadline - Clock::now() : Clock::duration{};
+    if (post_ != nullptr) pause = std::min(pause, post_->pause());
+    for (News& own : own_news_.collect(pause)) hear(0, std::move(own), news);
     notice_silence(news);
   } while (news.empty() && Clock::now() < deadline);
   return news;
@@ -115,14 +122,14 @@ void Cluster::hear(int rank, News news, std::vector<News>& passed_on) {
 }
 
 void Cluster::notice_silence(std::vector<News>& passed_on) {
-  const double since_check = seconds_since(last_silence_check_);
-  if (since_check < heartbeat_seconds / 2) return;
+  const auto since_check = Clock::now() - last_silence_check_;
+  if (since_check < heartbeat_period / 2) return;
   last_silence_check_ = Clock::now();
   for (int rank = 1; rank < std::ssize(peers_); ++rank) {
     Peer& peer = peers_[rank];
     // If this process has itself been held up, the silence may only be mail that it has not read.
-    if (since_check > 2 * heartbeat_seconds) peer.last_heard = Clock::now();
-    if (peer.lost || seconds_since(peer.last_heard) < silence_limit_seconds_) continue;
+    if (since_check > 2 * heartbeat_period) peer.last_heard = Clock::now();
+    if (peer.lost || Clock::now() - peer.last_heard < silence_limit_) continue;
     peer.lost = true;
     send_to_rank(rank, StopOrder{});  // for when it wakes up
     for (int node = 0; node < std::ssize(rank_of_node_); ++node) {
@@ -140,7 +147,7 @@ void Cluster::begin_quitting() {
 bool Cluster::quit() {
   begin_quitting();
   while (!std::ranges::all_of(peers_, [](const Peer& peer) { return peer.has_quit || peer.lost; })) {
-    wait(after_seconds(0.05));
+    wait(50ms);
   }
   if (std::ranges::any_of(peers_, &Peer::lost)) return false;
   for (int rank = 1; rank < std::ssize(peers_); ++rank) send_to_rank(rank, LeaveOrder{});

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <vector>
 
 #include "cluster/agent.hpp"
 #include "cluster/mpi_post.hpp"
-#include "process/deadline.hpp"
 
 namespace gauntlet {
 
@@ -18,13 +18,14 @@ class Cluster {
 
   // Finds the nodes, one for each host. With a declared inventory, rank i plays node i instead, and
   // ranks play several each if there are too few. Tasks' folders go under `results`.
-  Inventory survey(const Survey& request, const std::optional<Inventory>& declared, const std::filesystem::path& results);
+  Inventory survey(const Survey& request, const std::optional<Inventory>& declared,
+                   const std::filesystem::path& results);
 
   void send(int node, Order order);
   void stop_all();
 
-  // Waits until there is news or the deadline has passed. Nothing more is heard from a node that was lost.
-  std::vector<News> wait(Deadline deadline);
+  // Waits until there is news but no longer than this. Nothing more is heard from a node that was lost.
+  std::vector<News> wait(std::chrono::milliseconds patience);
 
   // Has the agents end their workers, without waiting for it.
   void begin_quitting();
@@ -33,6 +34,8 @@ class Cluster {
   bool quit();
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   struct Peer {
     std::optional<Hello> hello{};
     Clock::time_point last_heard = Clock::now();
@@ -48,7 +51,7 @@ class Cluster {
   MpiPost* post_;
   std::vector<Peer> peers_;  // by rank
   std::vector<int> rank_of_node_;
-  double silence_limit_seconds_;
+  std::chrono::duration<double> silence_limit_;
   Clock::time_point last_silence_check_ = Clock::now();
   bool quitting_ = false;
   Mailbox<News> own_news_;

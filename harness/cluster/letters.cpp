@@ -4,8 +4,10 @@
 
 // Every rank runs the same program, so none of these names is a format that must last.
 #define GAUNTLET_FIELD(name) field.always(#name, value.name);
-#define GAUNTLET_DESCRIBE(Struct, ...) \
-  void describe(auto& field, Struct& value) { NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GAUNTLET_FIELD, __VA_ARGS__)) }
+#define GAUNTLET_DESCRIBE(Struct, ...)                                     \
+  void describe(auto& field, Struct& value) {                              \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GAUNTLET_FIELD, __VA_ARGS__)) \
+  }
 
 namespace gauntlet {
 
@@ -15,7 +17,8 @@ GAUNTLET_DESCRIBE(Command, script, words)
 GAUNTLET_DESCRIBE(Suite, name, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes, iterations)
 GAUNTLET_DESCRIBE(NcclChoice, transport, network, algorithm, protocol)
 GAUNTLET_DESCRIBE(KernelRequest, name, collective, graph, dtype, op, layout)
-GAUNTLET_DESCRIBE(Needs, gpu_use, devices, nodes, cuda, nccl, arch, each_cuda, each_nccl, each_arch, choice, kernel)
+GAUNTLET_DESCRIBE(Needs, gpu_use, devices, nodes, cuda, nccl, arch, each_cuda, each_nccl, each_arch, choice,
+                  kernel)
 GAUNTLET_DESCRIBE(Job, cell, suite, needs)
 GAUNTLET_DESCRIBE(Stack, activation, toolkit, nccl, target, uses_compat_driver)
 GAUNTLET_DESCRIBE(Part, node, gpus, ranks, stack)
@@ -28,7 +31,7 @@ GAUNTLET_DESCRIBE(StopOrder, task)
 GAUNTLET_DESCRIBE(MeetingPoint, task, value)
 GAUNTLET_DESCRIBE(Hello, host, grant)
 GAUNTLET_DESCRIBE(Surveyed, node, inventory, error)
-GAUNTLET_DESCRIBE(FilePiece, task, path, bytes)
+GAUNTLET_DESCRIBE(FilePiece, path, bytes)
 GAUNTLET_DESCRIBE(Finished, task, part_index, outcome)
 GAUNTLET_DESCRIBE(Heartbeat, signal)
 GAUNTLET_DESCRIBE(NodeLost, node)

@@ -43,7 +43,6 @@ struct Surveyed {
 
 // Part of a file in a task's folder. All of them come before the task's Finished.
 struct FilePiece {
-  TaskId task = 0;
   std::string path{};  // relative to the results folder
   std::string bytes{};
 };

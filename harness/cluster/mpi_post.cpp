@@ -34,7 +34,8 @@ struct MpiPost::Transfers {
   void forget_sent() {
     for (auto entry = outgoing.begin(); entry != outgoing.end();) {
       auto& queue = entry->second;
-      for (; !queue.empty() && queue.front().is_done(); queue.pop_front()) backlog -= queue.front().bytes.size();
+      for (; !queue.empty() && queue.front().is_done(); queue.pop_front())
+        backlog -= queue.front().bytes.size();
       entry = queue.empty() ? outgoing.erase(entry) : std::next(entry);
     }
   }
@@ -101,7 +102,8 @@ std::size_t MpiPost::backlog() const {
 
 std::chrono::nanoseconds MpiPost::pause() const {
   using namespace std::chrono_literals;
-  return std::clamp<std::chrono::nanoseconds>((std::chrono::steady_clock::now() - last_traffic_) / 4, 50us, 10ms);
+  return std::clamp<std::chrono::nanoseconds>((std::chrono::steady_clock::now() - last_traffic_) / 4, 50us,
+                                              10ms);
 }
 
 void MpiPost::abort(int code) {

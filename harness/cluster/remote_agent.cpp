@@ -4,8 +4,7 @@
 
 #include "cluster/agent.hpp"
 #include "cluster/interrupts.hpp"
-#include "cluster/launcher.hpp"
-#include "process/deadline.hpp"
+#include "node/launcher.hpp"
 
 namespace gauntlet {
 
@@ -17,11 +16,12 @@ void serve_coordinator(MpiPost& post) {
   post.send(coordinator, pack(News{Hello{host_name(), own_grant()}}));
 
   int signal_reported = 0;
-  for (Deadline next_heartbeat = Clock::now();;) {
+  for (auto next_heartbeat = std::chrono::steady_clock::now();;) {
     while (const auto delivery = post.receive()) {
       Order order = unpack_order(delivery->bytes);
       if (std::holds_alternative<LeaveOrder>(order)) return;
-      if (const auto* survey = std::get_if<SurveyOrder>(&order)) run_on_cpus(granted_cpus(survey->survey.grants));
+      if (const auto* survey = std::get_if<SurveyOrder>(&order))
+        run_on_cpus(granted_cpus(survey->survey.grants));
       agent.take(std::move(order));
     }
     std::vector<News> news;
@@ -31,10 +31,11 @@ void serve_coordinator(MpiPost& post) {
       std::this_thread::sleep_for(post.pause());
     }
     // The signal goes first, so that a cell which it has killed too is not taken for a crash.
-    if (Clock::now() >= next_heartbeat || interrupt() != signal_reported) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now >= next_heartbeat || interrupt() != signal_reported) {
       signal_reported = interrupt();
       post.send(coordinator, pack(News{Heartbeat{signal_reported}}));
-      next_heartbeat = after_seconds(heartbeat_seconds);
+      next_heartbeat = now + heartbeat_period;
     }
     for (const News& item : news) post.send(coordinator, pack(item));
   }

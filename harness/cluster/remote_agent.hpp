@@ -4,7 +4,7 @@
 
 namespace gauntlet {
 
-inline constexpr double heartbeat_seconds = 0.5;
+inline constexpr std::chrono::milliseconds heartbeat_period{500};
 
 // The life of every rank but the first. It returns when the coordinator lets it leave.
 void serve_coordinator(MpiPost& post);

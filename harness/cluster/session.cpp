@@ -8,9 +8,9 @@
 #include <cstdio>
 
 #include "cluster/interrupts.hpp"
-#include "cluster/launcher.hpp"
 #include "cluster/remote_agent.hpp"
 #include "model/text.hpp"
+#include "node/launcher.hpp"
 
 namespace gauntlet {
 namespace {
@@ -33,8 +33,10 @@ void leave_soon_with(int code) {
 
 int refuse_separate_tasks(const Launch& launch) {
   if (!launch.is_first) return 0;
-  throw InputError(fmt::format("the launcher started {} tasks, but MPI sees only one, so each would run the whole "
-                               "matrix; with srun, add --mpi=pmix", launch.tasks));
+  throw InputError(
+      fmt::format("the launcher started {} tasks, but MPI sees only one, so each would run the whole "
+                  "matrix; with srun, add --mpi=pmix",
+                  launch.tasks));
 }
 
 }  // namespace

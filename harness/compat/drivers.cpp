@@ -28,10 +28,10 @@ struct Update {
 
 // Only compilers that belong to one update: 13.0.88, for one, is in several.
 constexpr std::array<Update, 23> updates{{
-    {"11.8.89", 0},  {"12.0.76", 0}, {"12.0.140", 1}, {"12.1.66", 0},  {"12.1.105", 1}, {"12.2.91", 0},
+    {"11.8.89", 0},  {"12.0.76", 0},  {"12.0.140", 1}, {"12.1.66", 0},  {"12.1.105", 1}, {"12.2.91", 0},
     {"12.2.128", 1}, {"12.2.140", 2}, {"12.3.52", 0},  {"12.3.103", 1}, {"12.3.107", 2}, {"12.4.99", 0},
-    {"12.4.131", 1}, {"12.5.40", 0}, {"12.5.82", 1},  {"12.6.20", 0},  {"12.6.68", 1},  {"12.6.77", 2},
-    {"12.6.85", 3},  {"12.8.61", 0}, {"12.8.93", 1},  {"12.9.41", 0},  {"12.9.86", 1},
+    {"12.4.131", 1}, {"12.5.40", 0},  {"12.5.82", 1},  {"12.6.20", 0},  {"12.6.68", 1},  {"12.6.77", 2},
+    {"12.6.85", 3},  {"12.8.61", 0},  {"12.8.93", 1},  {"12.9.41", 0},  {"12.9.86", 1},
 }};
 
 Version least_cuda_of_driver(const Version& cuda, bool ptx) {
@@ -48,10 +48,11 @@ Version first_driver(const Version& cuda) {
 std::string complaint(const Version& driver, const Version& cuda, bool ptx) {
   const Version needed = least_cuda_of_driver(cuda, ptx);
   const Version floor = first_driver(needed);
-  return fmt::format("{}CUDA {} needs {}, not {}; update the driver or install cuda-compat", ptx ? "PTX from " : "",
-                     cuda.first(2).text(),
-                     floor.empty() ? "a driver for CUDA " + needed.text() : "driver " + floor.text() + " or newer",
-                     driver.text());
+  return fmt::format(
+      "{}CUDA {} needs {}, not {}; update the driver or install cuda-compat", ptx ? "PTX from " : "",
+      cuda.first(2).text(),
+      floor.empty() ? "a driver for CUDA " + needed.text() : "driver " + floor.text() + " or newer",
+      driver.text());
 }
 
 }  // namespace

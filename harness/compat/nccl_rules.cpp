@@ -29,11 +29,13 @@ std::string why_collective_cannot(const NcclChoice& choice, const KernelRequest&
     if (algorithm_serves(algorithm.name, kernel.collective)) usable.push_back(algorithm.name);
   }
   if (usable.empty() && !(choice.algorithm.empty() && choice.protocol.empty())) {
-    return fmt::format("{} is made of sends and receives, which have no algorithm or protocol to choose; use auto",
-                       kernel.collective);
+    return fmt::format(
+        "{} is made of sends and receives, which have no algorithm or protocol to choose; use auto",
+        kernel.collective);
   }
   if (!choice.algorithm.empty() && !algorithm_serves(choice.algorithm, kernel.collective)) {
-    return fmt::format("NCCL has no {} algorithm for {}; it has {}", choice.algorithm, kernel.collective, join(usable));
+    return fmt::format("NCCL has no {} algorithm for {}; it has {}", choice.algorithm, kernel.collective,
+                       join(usable));
   }
   if (choice.algorithm == "pat" && kernel.op == "avg") return "pat cannot scale, as avg needs; use ring";
   return {};
@@ -70,7 +72,8 @@ int protocol_number(std::string_view name) {
 
 bool algorithm_serves(std::string_view algorithm, std::string_view collective) {
   const int number = algorithm_number(algorithm);
-  return number >= 0 && !collective.empty() && std::ranges::count(algorithms[number].collectives, collective) > 0;
+  return number >= 0 && !collective.empty() &&
+         std::ranges::count(algorithms[number].collectives, collective) > 0;
 }
 
 std::string why_nccl_cannot(const Needs& needs) {
@@ -79,11 +82,14 @@ std::string why_nccl_cannot(const Needs& needs) {
     if (std::string why = why_collective_cannot(choice, *needs.kernel); !why.empty()) return why;
   }
   const int algorithm = algorithm_number(choice.algorithm);
-  if (algorithm >= 0 && !algorithms[algorithm].has_low_latency_protocols && choice.protocol.starts_with("ll")) {
-    return fmt::format("{} has only the simple protocol; ring and tree have {}", choice.algorithm, choice.protocol);
+  if (algorithm >= 0 && !algorithms[algorithm].has_low_latency_protocols &&
+      choice.protocol.starts_with("ll")) {
+    return fmt::format("{} has only the simple protocol; ring and tree have {}", choice.algorithm,
+                       choice.protocol);
   }
   if (choice.algorithm.starts_with("nvls") && !choice.transport.empty() && choice.transport != "p2p") {
-    return fmt::format("{} goes over NVLink, never over {}; use transport: auto", choice.algorithm, choice.transport);
+    return fmt::format("{} goes over NVLink, never over {}; use transport: auto", choice.algorithm,
+                       choice.transport);
   }
   if (is_network(choice.transport) && !choice.network.empty() && choice.network != choice.transport) {
     return fmt::format("transport {} also joins the nodes, so the network cannot be {}", choice.transport,
@@ -113,7 +119,8 @@ std::string why_nccl_is_too_old(const Needs& needs, const Version& nccl) {
     return fmt::format("{} needs NCCL {} or newer, not {}", what, floor.text(), nccl.text());
   };
   if (const int algorithm = algorithm_number(needs.choice.algorithm); algorithm >= 0) {
-    if (auto why = need(needs.choice.algorithm, algorithms[algorithm].first_nccl_minor); !why.empty()) return why;
+    if (auto why = need(needs.choice.algorithm, algorithms[algorithm].first_nccl_minor); !why.empty())
+      return why;
   }
   if (!needs.kernel) return {};
   if (is_float8(needs)) return need(needs.kernel->dtype, 24);

@@ -53,7 +53,8 @@ std::string algorithm_list(const Algorithm& algorithm) {
 
 void add_algorithm(const NcclSituation& situation, Settings& settings) {
   if (uses_tuner(situation)) {
-    settings.insert(settings.end(), {{"NCCL_TUNER_PLUGIN", "STATIC_PLUGIN"}, {"NCCL_ALGO", ""}, {"NCCL_PROTO", ""}});
+    settings.insert(settings.end(),
+                    {{"NCCL_TUNER_PLUGIN", "STATIC_PLUGIN"}, {"NCCL_ALGO", ""}, {"NCCL_PROTO", ""}});
     return;
   }
   const NcclChoice& choice = situation.needs.choice;

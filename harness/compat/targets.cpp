@@ -107,7 +107,8 @@ std::string why_cannot_run(const Target& target, int capability) {
   if (capability > target.capability && reaches_later) return {};
   const std::string ptx =
       capability > target.capability ? fmt::format(", or for PTX (compute_{})", target.capability) : "";
-  return fmt::format("code for {} cannot run on sm_{}; build for sm_{}{}", target.text(), capability, capability, ptx);
+  return fmt::format("code for {} cannot run on sm_{}; build for sm_{}{}", target.text(), capability,
+                     capability, ptx);
 }
 
 std::optional<Target> native_target(const Toolkit& toolkit, int capability) {

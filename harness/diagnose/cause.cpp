@@ -26,12 +26,15 @@ constexpr std::array rules{
     Rule{Cause::driver_too_old, Weight::origin,
          "driver version is insufficient|PTX was compiled with an unsupported toolchain",
          "Update the driver, install cuda-compat, or use an older toolkit."},
-    Rule{Cause::driver_mismatch, Weight::origin,
-         "Driver/library version mismatch|unsupported display driver / cuda driver|system not yet initialized",
-         "Make the kernel module, the driver's libraries and the fabric manager one version, and start them."},
-    Rule{Cause::illegal_address, Weight::origin, "an illegal memory access was encountered|misaligned address",
+    Rule{
+        Cause::driver_mismatch, Weight::origin,
+        "Driver/library version mismatch|unsupported display driver / cuda driver|system not yet initialized",
+        "Make the kernel module, the driver's libraries and the fabric manager one version, and start them."},
+    Rule{Cause::illegal_address, Weight::origin,
+         "an illegal memory access was encountered|misaligned address",
          "Run the cell under compute-sanitizer to find the access."},
-    Rule{Cause::device_assert, Weight::origin, R"(device-side assert triggered|thread: \[\d+,\d+,\d+\] Assertion)",
+    Rule{Cause::device_assert, Weight::origin,
+         R"(device-side assert triggered|thread: \[\d+,\d+,\d+\] Assertion)",
          "Run with CUDA_LAUNCH_BLOCKING=1 to find the launch."},
     Rule{Cause::out_of_memory, Weight::origin, R"((?i)cuda.{0,40}out of memory|RESOURCE_EXHAUSTED)",
          "Use smaller sizes, or see what else holds the GPU's memory."},
@@ -63,20 +66,27 @@ const std::deque<RE2>& compiled_patterns() {
 
 }  // namespace
 
-std::optional<Diagnosis> diagnose_log(std::string_view log) {
+std::string why_pattern_is_invalid(const std::string& pattern) {
+  return RE2(pattern, RE2::Quiet).error();
+}
+
+Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> /*own_rules*/) {
   const Rule* best = nullptr;
   std::size_t best_at = 0;
   for (std::size_t number = 0; number < rules.size(); ++number) {
     re2::StringPiece match;
-    if (!compiled_patterns()[number].Match({log.data(), log.size()}, 0, log.size(), RE2::UNANCHORED, &match, 1)) continue;
+    if (!compiled_patterns()[number].Match({log.data(), log.size()}, 0, log.size(), RE2::UNANCHORED, &match,
+                                           1))
+      continue;
     const std::size_t at = match.data() - log.data();
     if (best != nullptr && std::pair(best->weight, best_at) <= std::pair(rules[number].weight, at)) continue;
     best = &rules[number];
     best_at = at;
   }
-  if (best == nullptr) return std::nullopt;
+  if (best == nullptr) return {};
   constexpr std::size_t longest_evidence = 400;
-  const std::size_t start = std::max(log.rfind('\n', best_at) + 1, std::max(best_at, longest_evidence / 2) - longest_evidence / 2);
+  const std::size_t start =
+      std::max(log.rfind('\n', best_at) + 1, std::max(best_at, longest_evidence / 2) - longest_evidence / 2);
   const std::string_view line = log.substr(start, log.find('\n', best_at) - start);
   return Diagnosis{best->cause, "", printable(shortened(trim(line), longest_evidence)), best->advice};
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
-#include "model/outcome.hpp"
+#include "model/cause_rule.hpp"
 
 namespace gauntlet {
 
@@ -15,7 +15,10 @@ struct Diagnosis {
   std::string advice{};
 };
 
-// The first real error in a log, or nothing if no rule knows one.
-std::optional<Diagnosis> diagnose_log(std::string_view log);
+// The first real error in a log. Where no rule knows one, the cause is `test-failure`.
+Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> own_rules = {});
+
+// Why this is no regular expression, or "".
+std::string why_pattern_is_invalid(const std::string& pattern);
 
 }  // namespace gauntlet

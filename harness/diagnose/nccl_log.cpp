@@ -22,7 +22,8 @@ std::string snake_case(std::string_view name) {
 
 // A connection is logged when it is made. "Using network Socket" says only what NCCL could use.
 void read_route(re2::StringPiece line, NcclEvidence& evidence) {
-  static const RE2 route(R"(NCCL INFO (?:Channel|CollNet) \d+.* via (P2P|SHM|NET|COLLNET)/([^/]+))", RE2::Latin1);
+  static const RE2 route(R"(NCCL INFO (?:Channel|CollNet) \d+.* via (P2P|SHM|NET|COLLNET)/([^/]+))",
+                         RE2::Latin1);
   std::string kind;
   std::string name;
   if (!RE2::PartialMatch(line, route, &kind, &name)) return;

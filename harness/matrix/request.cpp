@@ -26,8 +26,9 @@ void settle_devices(Request& request, const catalogue::Kernel* kernel) {
     request.devices = kernel != nullptr ? kernel->default_devices : 1;
     if (request.devices != 0 && needs.nodes != 1) {
       throw InputError(request.nodes_axis->position,
-                       named(*request.nodes_axis) + " needs a 'devices' axis that says how many GPUs to spread over "
-                       "the nodes. If the axis is your own, rename it.");
+                       named(*request.nodes_axis) +
+                           " needs a 'devices' axis that says how many GPUs to spread over "
+                           "the nodes. If the axis is your own, rename it.");
     }
   }
   needs.devices = *request.devices;

@@ -74,7 +74,8 @@ void from_json(const Json& json, Value& value) {
     return;
   }
   value = {.kind = json.is_array() ? Value::Kind::list : Value::Kind::object};
-  for (const auto& member : json.items()) value.members.push_back({member.key(), member.value().get<Value>()});
+  for (const auto& member : json.items())
+    value.members.push_back({member.key(), member.value().get<Value>()});
 }
 
 void to_json(Json& json, const Axes& axes) {

@@ -44,6 +44,7 @@ void Outcome::conclude(Status new_status, std::string why) {
   reason = std::move(why);
   cause.reset();
   detail.clear();
+  evidence.clear();
   advice.clear();
 }
 

@@ -36,9 +36,9 @@ enum class Cause {
 };
 
 inline constexpr std::array<std::string_view, 17> cause_names{
-    "no-kernel-image", "driver-too-old",  "driver-mismatch", "illegal-address",    "device-assert",
-    "out-of-memory",   "graph-error",     "nccl-transport",  "collective-timeout", "hardware-fault",
-    "missing-library", "check-failed",    "wrong-result",    "too-slow",           "timeout",
+    "no-kernel-image", "driver-too-old", "driver-mismatch", "illegal-address",    "device-assert",
+    "out-of-memory",   "graph-error",    "nccl-transport",  "collective-timeout", "hardware-fault",
+    "missing-library", "check-failed",   "wrong-result",    "too-slow",           "timeout",
     "crash",           "test-failure"};
 
 std::string_view name_of(Status status);
@@ -57,6 +57,7 @@ struct Metric {
   double value = 0;
   std::string unit{};
   std::map<std::string, std::string> labels{};  // what was measured, such as the size
+  double noise = 0;  // the standard deviation of its samples; 0 where there was only one
 
   // More of a rate is better; of anything else, less is.
   bool is_rate() const { return unit.ends_with("/s"); }
@@ -65,6 +66,18 @@ struct Metric {
 struct Place {
   std::string node;
   std::vector<int> gpus{};
+};
+
+// From a JUnit file that a command left.
+struct TestCase {
+  enum class Result { passed, failed, error, skipped };
+
+  std::string class_name{};
+  std::string name{};
+  Result result = Result::passed;
+  double seconds = 0;
+  std::string message{};
+  std::string text{};  // the body of its failure or error
 };
 
 // One run of a cell that was run several times.
@@ -81,7 +94,8 @@ struct Outcome {
   std::optional<Cause> cause{};
   std::string detail{};  // a finer cause
   std::string reason{};
-  std::string advice{};  // the next step, where the cause suggests one
+  std::string evidence{};  // the line of the log that shows the cause
+  std::string advice{};    // the next step, where the cause suggests one
   double seconds = 0;
 
   std::string log{};       // relative to the results folder
@@ -93,9 +107,13 @@ struct Outcome {
   std::map<std::string, std::string> declared{};  // what the cell names, but nothing confirmed
   std::map<std::string, std::string> settings{};  // variables that Gauntlet set
   std::vector<Metric> metrics{};
-  std::uint64_t checked_launches = 0;  // of a built-in kernel, on each rank
+  std::vector<TestCase> tests{};
+  std::vector<std::string> artifacts{};  // files that a command left, relative to the results folder
+  std::uint64_t checked_launches = 0;    // of a built-in kernel, on each rank
 
   std::vector<Attempt> attempts{};  // empty where there was only one
+
+  std::string bug_report{};  // a folder with all that is needed to report a failure
 
   // For a cell that failed in a used worker but passed in a fresh one: the cells that had used it.
   std::vector<std::string> ran_before{};

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "model/cause_rule.hpp"
 #include "model/cell.hpp"
+#include "model/condition.hpp"
 
 namespace gauntlet {
 
@@ -17,6 +20,31 @@ struct Command {
 inline constexpr double default_command_timeout_seconds = 30 * 60;
 inline constexpr double default_kernel_timeout_seconds = 5 * 60;
 
+// Work that the cells with the same values of some axes share, done once on each node.
+struct Setup {
+  Command run{};
+  std::vector<std::string> per{};        // axes
+  std::vector<std::string> key_files{};  // unless empty, its folder is cached until these change
+  double timeout_seconds = 60 * 60;
+};
+
+// A failure that is known.
+struct Expectation {
+  std::optional<Condition> when{};
+  std::optional<Cause> cause{};
+  std::string reason{};
+  bool intermittent = false;
+};
+
+// Bounds on a metric, for the cells and measurements that meet a condition.
+struct Requirement {
+  std::optional<Condition> when{};
+  std::string metric{};
+  std::map<std::string, std::string> labels{};
+  std::optional<double> least{};
+  std::optional<double> most{};
+};
+
 // What all cells of a suite have in common.
 struct Suite {
   std::string name;
@@ -27,6 +55,18 @@ struct Suite {
   double timeout_seconds = default_command_timeout_seconds;
   std::vector<std::uint64_t> sizes_bytes{1 << 10, 32 << 10, 1 << 20};
   int iterations = 0;  // timed launches for each size
+
+  std::optional<Setup> setup{};
+  std::optional<Command> probe{};
+  std::optional<Command> cleanup{};
+  bool books_whole_node = false;
+  double silence_seconds = 0;  // 0 for no limit
+  std::vector<CauseRule> cause_rules{};
+
+  int retries = 0;
+  std::vector<Expectation> expectations{};
+  std::vector<Requirement> requirements{};
+  int cover = 0;  // the strength of its covering array; 0 for the whole matrix
 };
 
 }  // namespace gauntlet

@@ -52,12 +52,14 @@ Activated activate(const Activation& activation, const Environment& base, const 
   }
   const TemporaryFolder scratch;
   const std::string result = scratch.path() / "environment";
-  const auto [ending, output] = capture_process({"bash", "-c", wrapper, "activate", activation.script, result},
-                                                environment, {activation_timeout_seconds, stop});
+  const auto [ending, output] =
+      capture_process({"bash", "-c", wrapper, "activate", activation.script, result}, environment,
+                      {activation_timeout_seconds, stop});
   const std::string block = read_if_present(result);
   if (ending.succeeded() && !block.empty()) return {Environment::from_block(block)};
-  return {base, printable(fmt::format("activate {}{}{}: {}", ending.text(), assignments.empty() ? "" : " with",
-                                      join(assignments, ""), shortened(join(split(trim(output), '\n'), " "), 400)))};
+  return {base, printable(fmt::format("activate {}{}{}: {}", ending.text(),
+                                      assignments.empty() ? "" : " with", join(assignments, ""),
+                                      shortened(join(split(trim(output), '\n'), " "), 400)))};
 }
 
 }  // namespace gauntlet

@@ -7,7 +7,8 @@
 
 namespace gauntlet {
 
-CellEnvironment::CellEnvironment(const Task& task, const CellFolders& folders) : variables_(task.environment) {
+CellEnvironment::CellEnvironment(const Task& task, const CellFolders& folders)
+    : variables_(task.environment) {
   for (const auto& [name, text] : task.job().suite->env) {
     const std::string value = fill_placeholders(text, task.job().cell.axes, folders);
     variables_.set(name, value);
@@ -44,7 +45,9 @@ void CellEnvironment::prepend(const std::string& name, const std::string& entry)
 void CellEnvironment::log_nccl_to(const std::filesystem::path& folder, const std::string& name) {
   if (!equal_ignoring_case(variables_.get("NCCL_DEBUG"), "TRACE")) set("NCCL_DEBUG", "INFO");
   const std::string asked = variables_.get("NCCL_DEBUG_SUBSYS");
-  set("NCCL_DEBUG_SUBSYS", asked.empty() ? "INIT,ENV,TUNING" : asked.starts_with('^') ? "ALL" : asked + ",INIT,TUNING");
+  set("NCCL_DEBUG_SUBSYS", asked.empty()            ? "INIT,ENV,TUNING"
+                           : asked.starts_with('^') ? "ALL"
+                                                    : asked + ",INIT,TUNING");
   // A file for each process, because lines tear on a shared stream.
   variables_.set("NCCL_DEBUG_FILE", join(split(folder.native(), '%'), "%%") + "/" + name);
 }

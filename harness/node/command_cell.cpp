@@ -41,12 +41,14 @@ void add_nccl(const Task& task, CellEnvironment& environment) {
     // A wheel's RPATH beats LD_LIBRARY_PATH; only a library that is already loaded beats that.
     environment.prepend("LD_PRELOAD", nccl->path);
   }
-  if (nccl != nullptr || task.needs().choice.names_anything()) environment.log_nccl_to(task.folder, "nccl.%h.%p.log");
+  if (nccl != nullptr || task.needs().choice.names_anything())
+    environment.log_nccl_to(task.folder, "nccl.%h.%p.log");
 }
 
 NcclEvidence read_nccl_logs(const Task& task) {
   NcclEvidence evidence;
-  for (const fs::path& file : glob_paths(task.folder, "nccl.*.log")) read_nccl_log(MappedFile(file).bytes(), evidence);
+  for (const fs::path& file : glob_paths(task.folder, "nccl.*.log"))
+    read_nccl_log(MappedFile(file).bytes(), evidence);
   task.log.write(evidence.warnings);
   return evidence;
 }
@@ -58,8 +60,10 @@ void check_nccl_version(const Task& task, const Version& loaded) {
   if (loaded.empty()) {
     task.outcome.declared["nccl"] = named.text();
   } else if (!loaded.starts_with(named) && task.outcome.status == Status::passed) {
-    task.outcome.conclude(Status::error, fmt::format("the command ran NCCL {} where the cell names {}; it may have "
-                                                     "linked NCCL statically", loaded.text(), named.text()));
+    task.outcome.conclude(Status::error,
+                          fmt::format("the command ran NCCL {} where the cell names {}; it may have "
+                                      "linked NCCL statically",
+                                      loaded.text(), named.text()));
   }
 }
 
@@ -75,12 +79,13 @@ void judge(const Task& task, const Ending& ending) {
   Outcome& outcome = task.outcome;
   if (ending.kind == Ending::Kind::stopped) return;
   if (ending.succeeded()) return outcome.conclude(Status::passed, "");
-  if (!ending.exit.trouble.empty()) return outcome.conclude(Status::error, "the command " + ending.exit.trouble);
+  if (!ending.exit.trouble.empty())
+    return outcome.conclude(Status::error, "the command " + ending.exit.trouble);
   if (ending.kind == Ending::Kind::timed_out) {
     const std::string limit = duration_text(task.job().suite->timeout_seconds);
-    return fail_by_log(outcome, task.log.text(), Cause::timeout, "the command was stopped at its timeout of " + limit);
+    return fail_by_log(task, Cause::timeout, "the command was stopped at its timeout of " + limit);
   }
-  fail_by_log(outcome, task.log.text(), crashed(ending.exit) ? Cause::crash : Cause::test_failure,
+  fail_by_log(task, crashed(ending.exit) ? Cause::crash : Cause::test_failure,
               "the command " + ending.text());
 }
 
@@ -99,9 +104,9 @@ void run_command_cell(const Task& task) {
   add_nccl(task, environment);
   task.outcome.settings = environment.settings();
 
-  const Ending ending =
-      run_process(words_of(*job.suite->run, job.cell.axes, folders), environment.variables(),
-                  {job.suite->timeout_seconds, &task.link.stop}, [&](std::string_view bytes) { task.log.write(bytes); });
+  const Ending ending = run_process(words_of(*job.suite->run, job.cell.axes, folders),
+                                    environment.variables(), {job.suite->timeout_seconds, &task.link.stop},
+                                    [&](std::string_view bytes) { task.log.write(bytes); });
   rmdir(folders.cell.c_str());  // if the command left nothing in it
 
   if (task.nccl() == nullptr && !job.needs.choice.names_anything()) return judge(task, ending);

@@ -101,7 +101,9 @@ class Listener {
 
   void hear(const protocol::Identity& identity) { heard_.identities.push_back(identity); }
   void hear(const protocol::Timing& timing) { heard_.timings.push_back(timing); }
-  void hear(const auto& message) { throw std::runtime_error(fmt::format("a worker sent a {}", message.name)); }
+  void hear(const auto& message) {
+    throw std::runtime_error(fmt::format("a worker sent a {}", message.name));
+  }
 
   const Task& task_;
   WorkerGroup& group_;

@@ -8,12 +8,16 @@
 
 namespace gauntlet {
 
-void fail_by_log(Outcome& outcome, std::string_view log, Cause otherwise, const std::string& what) {
-  const auto found = diagnose_log(log);
-  if (!found) return outcome.fail(otherwise, what);
-  const bool says_it_already = found->evidence.find(what) != std::string::npos;
-  outcome.fail(found->cause, says_it_already ? what : what + ": " + found->evidence, found->detail);
-  outcome.advice = found->advice;
+void fail_by_log(const Task& task, Cause otherwise, const std::string& what) {
+  const Diagnosis found = diagnose_log(task.log.text(), task.job().suite->cause_rules);
+  const bool is_known = found.cause != Cause::test_failure || !found.detail.empty();
+  // With no known error, the last words of a process that was killed or crashed explain nothing.
+  if (!is_known && otherwise != Cause::test_failure) return task.outcome.fail(otherwise, what);
+  const bool adds_nothing =
+      found.evidence.empty() || found.evidence.find(what.substr(0, 100)) != std::string::npos;
+  task.outcome.fail(found.cause, adds_nothing ? what : what + ": " + found.evidence, found.detail);
+  task.outcome.evidence = found.evidence;
+  task.outcome.advice = found.advice;
 }
 
 bool crashed(const Exit& exit) {

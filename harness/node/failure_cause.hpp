@@ -1,15 +1,14 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
-#include "model/outcome.hpp"
+#include "node/task.hpp"
 #include "process/child.hpp"
 
 namespace gauntlet {
 
-// Fails the outcome with the cause that the log shows, or else with `otherwise`. `what` says how it ended.
-void fail_by_log(Outcome& outcome, std::string_view log, Cause otherwise, const std::string& what);
+// Fails the task with the cause that its log shows, or else with `otherwise`. `what` says how it ended.
+void fail_by_log(const Task& task, Cause otherwise, const std::string& what);
 
 // Whether a signal ended the process or, where it is a shell, its last command.
 bool crashed(const Exit& exit);

@@ -19,7 +19,8 @@ fs::path user_folder(const Environment& environment, const char* variable, const
 
 fs::path cache_folder(const Environment& environment) {
   const std::string named = environment.get("GAUNTLET_CACHE_DIR");
-  return named.empty() ? user_folder(environment, "XDG_CACHE_HOME", ".cache") / "gauntlet" : fs::absolute(named);
+  return named.empty() ? user_folder(environment, "XDG_CACHE_HOME", ".cache") / "gauntlet"
+                       : fs::absolute(named);
 }
 
 fs::path installed_toolkits_folder(const Environment& environment) {

@@ -39,13 +39,15 @@ void list_gpus(const Nvml& nvml, NodeInventory& node) {
     const Nvml::Device device = device_at(index);
     int major = 0;
     int minor = 0;
-    if (const int code = nvml.call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor); code != Nvml::success) {
+    if (const int code = nvml.call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor);
+        code != Nvml::success) {
       node.gpu_problem = fmt::format("GPU {} does not answer: {}", index, nvml.error_text(code));
       continue;
     }
     unsigned partitioned = 0;
     unsigned pending = 0;
-    if (nvml.call("nvmlDeviceGetMigMode", device, &partitioned, &pending) == Nvml::success && partitioned != 0) {
+    if (nvml.call("nvmlDeviceGetMigMode", device, &partitioned, &pending) == Nvml::success &&
+        partitioned != 0) {
       node.gpu_problem = fmt::format("GPU {} is in MIG mode, and Gauntlet uses only whole GPUs", index);
       continue;
     }
@@ -119,7 +121,8 @@ std::vector<Gpu> granted_gpus(const std::vector<Gpu>& gpus, const std::vector<Gr
     }
   }
   std::vector<Gpu> kept;
-  std::ranges::copy_if(gpus, std::back_inserter(kept), [&](const Gpu& gpu) { return granted.contains(gpu.index); });
+  std::ranges::copy_if(gpus, std::back_inserter(kept),
+                       [&](const Gpu& gpu) { return granted.contains(gpu.index); });
   return kept;
 }
 
@@ -140,7 +143,8 @@ NodeInventory survey_hardware(const std::vector<Grant>& grants) {
   const bool had_gpus = !node.gpus.empty();
   node.gpus = granted_gpus(node.gpus, grants);
   if (had_gpus && node.gpus.empty()) node.gpu_problem = "CUDA_VISIBLE_DEVICES hides them all";
-  for (Gpu& gpu : node.gpus) std::erase_if(gpu.near_cpus, [&](int cpu) { return !std::ranges::binary_search(cpus, cpu); });
+  for (Gpu& gpu : node.gpus)
+    std::erase_if(gpu.near_cpus, [&](int cpu) { return !std::ranges::binary_search(cpus, cpu); });
   find_gpu_links(nvml, node);
   return node;
 }

@@ -61,7 +61,8 @@ std::string take_identity(const Task& task, const protocol::Identity& identity) 
   if (cuda_version(identity.runtime) != task.toolkit()->version.first(2)) {
     return differs("CUDA", observed["cuda"], task.toolkit()->version.text());
   }
-  if (task.nccl() != nullptr && identity.nccl != 0 && !nccl_version(identity.nccl).starts_with(task.nccl()->version)) {
+  if (task.nccl() != nullptr && identity.nccl != 0 &&
+      !nccl_version(identity.nccl).starts_with(task.nccl()->version)) {
     return differs("NCCL", observed["nccl"], task.nccl()->version.text());
   }
   if (identity.capability != 0 && identity.capability != task.gpus().front()->capability) {
@@ -84,11 +85,12 @@ void judge_hang(const Task& task, const Conversation& heard) {
   std::vector<std::string> places;
   places.reserve(ranks_by_step.size());
   for (const auto& [step, ranks] : ranks_by_step) {
-    places.push_back(fmt::format("{} {}: {}", ranks.size() == 1 ? "rank" : "ranks", fmt::join(ranks, ", "), step));
+    places.push_back(
+        fmt::format("{} {}: {}", ranks.size() == 1 ? "rank" : "ranks", fmt::join(ranks, ", "), step));
   }
-  fail_by_log(task.outcome, task.log.text(), in_collective ? Cause::collective_timeout : Cause::timeout,
-              fmt::format("no result within the timeout of {} ({})", duration_text(task.job().suite->timeout_seconds),
-                          join(places, "; ")));
+  fail_by_log(task, in_collective ? Cause::collective_timeout : Cause::timeout,
+              fmt::format("no result within the timeout of {} ({})",
+                          duration_text(task.job().suite->timeout_seconds), join(places, "; ")));
 }
 
 void judge_failure(const Task& task, const Conversation& heard) {
@@ -96,15 +98,16 @@ void judge_failure(const Task& task, const Conversation& heard) {
     return verdict.kind == Kind::failed || verdict.kind == Kind::wrong_result;
   });
   if (!heard.death.empty()) {
-    fail_by_log(task.outcome, task.log.text(), heard.crashed ? Cause::crash : Cause::test_failure, heard.death);
+    fail_by_log(task, heard.crashed ? Cause::crash : Cause::test_failure, heard.death);
     // The other ranks' lost connection is only the echo of the death.
-    if (heard.crashed && task.outcome.cause == Cause::nccl_transport) task.outcome.fail(Cause::crash, heard.death);
+    if (heard.crashed && task.outcome.cause == Cause::nccl_transport)
+      task.outcome.fail(Cause::crash, heard.death);
     if (task.outcome.cause == Cause::test_failure) task.outcome.conclude(Status::error, heard.death);
     return;
   }
   const std::string reason = printable(fmt::format("rank {}: {}", first->rank, first->reason));
   if (first->kind == Kind::wrong_result) return task.outcome.fail(Cause::wrong_result, reason);
-  fail_by_log(task.outcome, task.log.text(), Cause::test_failure, reason);
+  fail_by_log(task, Cause::test_failure, reason);
 }
 
 // The slowest rank sets the time of a collective.
@@ -117,13 +120,14 @@ void add_metrics(const Task& task, const Conversation& heard) {
   const auto traffic = catalogue::find(catalogue::kernels, task.needs().kernel->name)->traffic;
   for (const auto& [trial, total] : slowest) {
     const double nanoseconds = static_cast<double>(total) / task.job().suite->iterations;
-    const std::map<std::string, std::string> labels{{"bytes", std::to_string(trial.first)},
-                                                    {"placement", trial.second ? "in_place" : "out_of_place"}};
+    const std::map<std::string, std::string> labels{
+        {"bytes", std::to_string(trial.first)}, {"placement", trial.second ? "in_place" : "out_of_place"}};
     task.outcome.metrics.push_back({"latency", nanoseconds / 1e3, "us", labels});
     // Ranks that share a GPU take turns, and one rank moves nothing: neither says anything about a link.
     if (task.outcome.shared_gpu || ranks == 1 || total == 0) continue;
     const double rate = static_cast<double>(trial.first) / nanoseconds;
-    task.outcome.metrics.push_back({"bus_bandwidth", rate * catalogue::bus_factor(traffic, ranks), "GB/s", labels});
+    task.outcome.metrics.push_back(
+        {"bus_bandwidth", rate * catalogue::bus_factor(traffic, ranks), "GB/s", labels});
   }
 }
 
@@ -133,16 +137,19 @@ void judge_answers(const Task& task, const Conversation& heard) {
     const NcclChoice& choice = task.needs().choice;
     return outcome.conclude(
         Status::unavailable,
-        fmt::format("NCCL rules out algorithm {} with protocol {} for {} on these GPUs and links, or in its nccl.conf",
+        fmt::format("NCCL rules out algorithm {} with protocol {} for {} on these GPUs and links, or in its "
+                    "nccl.conf",
                     choice.algorithm.empty() ? "auto" : choice.algorithm,
                     choice.protocol.empty() ? "auto" : choice.protocol, task.needs().kernel->collective));
   }
-  const std::uint64_t checked = std::ranges::min(heard.verdicts, {}, &protocol::Verdict::checked_launches).checked_launches;
+  const std::uint64_t checked =
+      std::ranges::min(heard.verdicts, {}, &protocol::Verdict::checked_launches).checked_launches;
   if (checked == 0 || heard.identities.size() != heard.verdicts.size()) {
     return outcome.conclude(Status::error, "a worker answered without having checked anything");
   }
   for (const protocol::Identity& identity : heard.identities) {
-    if (std::string wrong = take_identity(task, identity); !wrong.empty()) return outcome.conclude(Status::error, wrong);
+    if (std::string wrong = take_identity(task, identity); !wrong.empty())
+      return outcome.conclude(Status::error, wrong);
   }
   outcome.conclude(Status::passed, "");
   outcome.checked_launches = checked;
@@ -164,12 +171,14 @@ bool run_kernel_cell(const Task& task, WorkerGroup& group) {
 }
 
 void check_compiled_worker(const Task& task, const std::filesystem::path& program) {
-  const auto [ending, output] = capture_process({program, std::string(protocol::describe_argument)}, task.environment);
+  const auto [ending, output] =
+      capture_process({program, std::string(protocol::describe_argument)}, task.environment);
   const auto message = protocol::decode(output);
   const auto* identity = message ? std::get_if<protocol::Identity>(&*message) : nullptr;
   if (!ending.succeeded() || identity == nullptr) {
     task.log.write(output);
-    return task.outcome.conclude(Status::error, "the worker was built, but when asked what it is, it " + ending.text());
+    return task.outcome.conclude(Status::error,
+                                 "the worker was built, but when asked what it is, it " + ending.text());
   }
   const std::string wrong = take_identity(task, *identity);
   task.outcome.conclude(wrong.empty() ? Status::passed : Status::error, wrong);

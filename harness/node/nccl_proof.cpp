@@ -41,7 +41,8 @@ Used what_was_used(const NcclEvidence& evidence, const Assignment& assignment) {
     const std::string algorithm = name_in(compat::algorithms, call.algorithm);
     used.protocols.insert(name_in(compat::protocols, call.protocol));
     // A command makes many calls, and an algorithm is asked only of those that have it.
-    const bool is_asked = call.collective.empty() ? algorithm == named : compat::algorithm_serves(named, call.collective);
+    const bool is_asked =
+        call.collective.empty() ? algorithm == named : compat::algorithm_serves(named, call.collective);
     if (needs.kernel || named.empty() || is_asked) used.algorithms.insert(algorithm);
   }
   // NVLS is GPU to GPU over NVLink, with no connection to log.
@@ -54,31 +55,36 @@ void prove_transport(const std::string& named, const Names& used, const NcclEvid
   if (outcome.status != Status::passed || named.empty() || used == Names{named}) return;
   Names routes;
   for (const auto& route : evidence.routes) routes.insert(route.words);
-  const std::string instead = fmt::format("NCCL used {} where the cell names {}", join(routes, " and "), named);
+  const std::string instead =
+      fmt::format("NCCL used {} where the cell names {}", join(routes, " and "), named);
   if (used.empty()) {
-    outcome.fail(Cause::nccl_transport, fmt::format("NCCL's log shows no connection, so nothing went over {}", named),
-                 "no-proof");
+    outcome.fail(Cause::nccl_transport,
+                 fmt::format("NCCL's log shows no connection, so nothing went over {}", named), "no-proof");
   } else if (assignment.part.shares_gpus() && used == Names{"p2p"}) {
     outcome.conclude(Status::unavailable,
-                     instead + ": it joins ranks that share a GPU and a host by P2P, whatever it is asked; this "
-                               "needs a GPU for each rank");
+                     instead +
+                         ": it joins ranks that share a GPU and a host by P2P, whatever it is asked; this "
+                         "needs a GPU for each rank");
   } else {
-    outcome.fail(Cause::nccl_transport, instead + ", though the node has it; see NCCL's log", "other-transport");
+    outcome.fail(Cause::nccl_transport, instead + ", though the node has it; see NCCL's log",
+                 "other-transport");
   }
 }
 
-void prove_choice(std::string_view axis, const std::string& named, const Names& used, const NcclEvidence& evidence,
-                  Outcome& outcome) {
+void prove_choice(std::string_view axis, const std::string& named, const Names& used,
+                  const NcclEvidence& evidence, Outcome& outcome) {
   if (outcome.status != Status::passed || named.empty() || used == Names{named}) return;
   if (!used.empty()) {
     outcome.fail(Cause::test_failure,
                  fmt::format("NCCL used the {} {} where the cell names {}", axis, join(used, " and "), named),
                  fmt::format("other-{}", axis));
   } else if (!evidence.version.empty() && evidence.version < Version{2, 19}) {
-    outcome.conclude(Status::unavailable, fmt::format("NCCL {} does not log its {}, so {} cannot be proved; use a newer one",
-                                                      evidence.version.text(), axis, named));
+    outcome.conclude(Status::unavailable,
+                     fmt::format("NCCL {} does not log its {}, so {} cannot be proved; use a newer one",
+                                 evidence.version.text(), axis, named));
   } else {
-    outcome.fail(Cause::test_failure, fmt::format("NCCL's log shows no collective that could use the {} {}", axis, named),
+    outcome.fail(Cause::test_failure,
+                 fmt::format("NCCL's log shows no collective that could use the {} {}", axis, named),
                  "no-proof");
   }
 }
@@ -104,7 +110,8 @@ void apply_nccl_proof(const NcclEvidence& evidence, const Assignment& assignment
       evidence.routes.empty() && evidence.calls.empty()) {
     const bool names_route = !named.transport.empty() || !named.network.empty();
     outcome.fail(names_route ? Cause::nccl_transport : Cause::test_failure,
-                 "the cell names what NCCL must use, but NCCL never ran, or did not log to NCCL_DEBUG_FILE", "no-proof");
+                 "the cell names what NCCL must use, but NCCL never ran, or did not log to NCCL_DEBUG_FILE",
+                 "no-proof");
   }
   prove_transport(named.transport, used.transports, evidence, assignment, outcome);
   prove_transport(named.network, used.networks, evidence, assignment, outcome);

@@ -53,7 +53,8 @@ std::string stand_in_worker() {
   return program != nullptr ? program : "";
 }
 
-Node::Node(const Survey& survey, fs::path root) : root_(std::move(root)), declared_(survey.declared.has_value()) {
+Node::Node(const Survey& survey, fs::path root)
+    : root_(std::move(root)), declared_(survey.declared.has_value()) {
   const Environment& base = environments_[""] = environment_for_children();
   std::future<Software> found;
   if (survey.find_software) found = std::async(std::launch::async, find_software, std::cref(base));
@@ -114,7 +115,8 @@ void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink
     outcome.conclude(Status::error, printable(error.what()));
   }
   if (fails_the_run(outcome.status)) outcome.log_tail = tail_of(log.text());
-  if (outcome.status != Status::passed) log.note(fmt::format("{}: {}", name_of(outcome.status), outcome.reason));
+  if (outcome.status != Status::passed)
+    log.note(fmt::format("{}: {}", name_of(outcome.status), outcome.reason));
   log.finish();
 }
 
@@ -133,8 +135,9 @@ void Node::dispatch(const Task& task) {
 void Node::run_kernel(const Task& task) {
   if (task.needs().gpu_use != GpuUse::held) {
     if (task.toolkit()->nvcc.empty() && task.toolkit()->cached_targets.empty()) {
-      return task.outcome.conclude(Status::unavailable, fmt::format("CUDA {} is declared, but is not on this machine",
-                                                                    task.toolkit()->version.text()));
+      return task.outcome.conclude(
+          Status::unavailable,
+          fmt::format("CUDA {} is declared, but is not on this machine", task.toolkit()->version.text()));
     }
     return check_compiled_worker(task, worker_for(task));
   }
@@ -148,7 +151,8 @@ void Node::run_kernel(const Task& task) {
 }
 
 fs::path Node::worker_for(const Task& task) {
-  if (declared_ && task.needs().gpu_use == GpuUse::held && !stand_in_worker().empty()) return stand_in_worker();
+  if (declared_ && task.needs().gpu_use == GpuUse::held && !stand_in_worker().empty())
+    return stand_in_worker();
   const Target& target = *task.part().stack.target;
   try {
     fs::path program = cache_.worker(*task.toolkit(), target, task.environment, task.log, task.link.stop);

@@ -40,7 +40,8 @@ class Node {
   void end_workers() { pool_.evict_all(); }
 
  private:
-  void run_in(const std::filesystem::path& folder, const Assignment& assignment, TaskLink& link, Outcome& outcome);
+  void run_in(const std::filesystem::path& folder, const Assignment& assignment, TaskLink& link,
+              Outcome& outcome);
   void dispatch(const Task& task);
   void run_kernel(const Task& task);
   std::filesystem::path worker_for(const Task& task);

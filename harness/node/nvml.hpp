@@ -25,14 +25,16 @@ class Nvml {
   int call(const char* function, Arguments... arguments) const {
     constexpr int function_not_found = 13;
     void* address = library_ != nullptr ? dlsym(library_, function) : nullptr;
-    return address != nullptr ? reinterpret_cast<int (*)(Arguments...)>(address)(arguments...) : function_not_found;
+    return address != nullptr ? reinterpret_cast<int (*)(Arguments...)>(address)(arguments...)
+                              : function_not_found;
   }
 
   // For functions that fill a character buffer. "" if the call fails.
   template <typename... Arguments>
   std::string text(const char* function, Arguments... arguments) const {
     std::string buffer(128, '\0');
-    if (call(function, arguments..., buffer.data(), static_cast<unsigned>(buffer.size())) != success) return {};
+    if (call(function, arguments..., buffer.data(), static_cast<unsigned>(buffer.size())) != success)
+      return {};
     return buffer.substr(0, buffer.find('\0'));
   }
 

@@ -24,13 +24,15 @@ Paths listed(std::string_view text, char separator = ':') {
 
 Paths prefixes_on_path(const Environment& environment) {
   Paths prefixes;
-  for (const fs::path& folder : listed(environment.get("PATH"))) prefixes.push_back((folder / "..").lexically_normal());
+  for (const fs::path& folder : listed(environment.get("PATH")))
+    prefixes.push_back((folder / "..").lexically_normal());
   return prefixes;
 }
 
 // pip's wheels: nvidia/cu13 is a whole toolkit, and nvidia/nccl an NCCL.
 Paths wheels_in(const fs::path& folder) {
-  return glob_paths(folder, "{,lib/python3*/site-packages/,lib/python3*/dist-packages/}nvidia/{cu[0-9]*,cuda_nvcc,nccl}");
+  return glob_paths(
+      folder, "{,lib/python3*/site-packages/,lib/python3*/dist-packages/}nvidia/{cu[0-9]*,cuda_nvcc,nccl}");
 }
 
 // An entry may be a toolkit or NCCL, a folder of them, or a Python environment.

@@ -21,7 +21,8 @@ namespace fs = std::filesystem;
 Version version_after(std::string_view text, std::string_view marker) {
   for (auto at = text.find(marker); at != std::string_view::npos; at = text.find(marker, at + 1)) {
     const std::string_view rest = text.substr(at + marker.size(), 32);
-    if (const auto version = Version::parse(rest.substr(0, rest.find_first_not_of("0123456789.")))) return *version;
+    if (const auto version = Version::parse(rest.substr(0, rest.find_first_not_of("0123456789."))))
+      return *version;
   }
   return {};
 }
@@ -32,7 +33,8 @@ Version release_of(const fs::path& root, const Version& compiler) {
   std::erase_if(manifest, [](char letter) { return letter == ' ' || letter == '\n'; });
   Version named = version_after(manifest, R"("name":"CUDASDK","version":")");
   constexpr int highest_update = 9;  // a few releases put a build number there
-  const bool is_release = named.size() == 3 && named.starts_with(compiler.first(2)) && named.part(2) <= highest_update;
+  const bool is_release =
+      named.size() == 3 && named.starts_with(compiler.first(2)) && named.part(2) <= highest_update;
   return is_release ? named : compat::release_of_compiler(compiler);
 }
 
@@ -40,7 +42,8 @@ std::optional<Toolkit> inspect_toolkit(const fs::path& root, const Environment& 
   const std::string nvcc = root / "bin/nvcc";
   const Version compiler = version_after(capture_process({nvcc, "--version"}, environment).output, ", V");
   if (compiler.size() < 2) return std::nullopt;
-  Toolkit toolkit{.version = release_of(root, compiler), .root = root, .nvcc = nvcc, .build = compiler.text()};
+  Toolkit toolkit{
+      .version = release_of(root, compiler), .root = root, .nvcc = nvcc, .build = compiler.text()};
   const Captured listed = capture_process({nvcc, "--list-gpu-code"}, environment);
   for (const std::string_view line : split(listed.output, '\n')) {
     if (const auto target = Target::parse(trim(line))) toolkit.capabilities.push_back(target->capability);
@@ -58,14 +61,17 @@ std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places, const En
     // nvcc finds its parts from where it really is, so a link to it stands for that toolkit.
     const fs::path nvcc = fs::canonical(place / "bin/nvcc", missing);
     if (missing || !seen.insert(nvcc).second) continue;
-    const fs::path root = nvcc.filename() == "nvcc" && nvcc.parent_path().filename() == "bin" ? nvcc.parent_path().parent_path() : place;
+    const fs::path root = nvcc.filename() == "nvcc" && nvcc.parent_path().filename() == "bin"
+                              ? nvcc.parent_path().parent_path()
+                              : place;
     inspections.push_back(std::async(std::launch::async, inspect_toolkit, root, std::cref(environment)));
   }
   std::vector<Toolkit> toolkits;
   for (auto& inspection : inspections) {
     // A wrapper script on PATH is the same toolkit again.
     auto toolkit = inspection.get();
-    if (toolkit && std::ranges::count(toolkits, toolkit->build, &Toolkit::build) == 0) toolkits.push_back(*std::move(toolkit));
+    if (toolkit && std::ranges::count(toolkits, toolkit->build, &Toolkit::build) == 0)
+      toolkits.push_back(*std::move(toolkit));
   }
   return toolkits;
 }
@@ -77,7 +83,8 @@ std::optional<NcclLibrary> inspect_nccl(const fs::path& path) try {
   constexpr std::string_view marker = "NCCL version ";
   const Version version = version_after(file.bytes(), marker);
   if (version.size() != 3) return std::nullopt;
-  const std::string_view line = file.bytes().substr(file.bytes().find(std::string(marker) + version.text()), 80);
+  const std::string_view line =
+      file.bytes().substr(file.bytes().find(std::string(marker) + version.text()), 80);
   return NcclLibrary{version, path, version_after(line, "+cuda")};
 } catch (const std::system_error&) {
   return std::nullopt;
@@ -87,7 +94,8 @@ std::vector<NcclLibrary> find_nccls(const std::vector<fs::path>& places) {
   std::set<fs::path> seen;
   std::vector<NcclLibrary> libraries;
   for (const fs::path& place : places) {
-    for (const fs::path& path : glob_paths(place, "{,lib/,lib64/,lib/*-linux-gnu/,targets/*/lib/}libnccl.so.2")) {
+    for (const fs::path& path :
+         glob_paths(place, "{,lib/,lib64/,lib/*-linux-gnu/,targets/*/lib/}libnccl.so.2")) {
       std::error_code broken;
       if (!seen.insert(fs::canonical(path, broken)).second || broken) continue;
       if (auto library = inspect_nccl(path)) libraries.push_back(*std::move(library));
@@ -99,7 +107,8 @@ std::vector<NcclLibrary> find_nccls(const std::vector<fs::path>& places) {
 }  // namespace
 
 Software find_software(const Environment& environment) {
-  Software software{find_toolkits(toolkit_places(environment), environment), find_nccls(nccl_places(environment))};
+  Software software{find_toolkits(toolkit_places(environment), environment),
+                    find_nccls(nccl_places(environment))};
   for (Toolkit& cached : cached_toolkits(environment)) {
     // Where the toolkit itself is here, only what its own compiler built may be served.
     const auto is_installed = [&](const Toolkit& toolkit) { return toolkit.version == cached.version; };

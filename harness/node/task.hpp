@@ -42,7 +42,9 @@ struct Task {
   std::vector<const Gpu*> gpus() const;
 
   // Where facts about the hardware go: they are not observed in a rehearsal.
-  std::map<std::string, std::string>& hardware_facts() const { return declared ? outcome.declared : outcome.observed; }
+  std::map<std::string, std::string>& hardware_facts() const {
+    return declared ? outcome.declared : outcome.observed;
+  }
 };
 
 }  // namespace gauntlet

@@ -37,8 +37,9 @@ std::string content_digest(const fs::path& file) {
 std::string recipe_digest(const Environment& environment) {
   utsname machine{};
   uname(&machine);
-  std::string recipe = fmt::format("{}|{}|{}|{}|{}|{}", machine.machine, host_flags, device_flags, link_flags,
-                                   environment.get("NVCC_PREPEND_FLAGS"), environment.get("NVCC_APPEND_FLAGS"));
+  std::string recipe =
+      fmt::format("{}|{}|{}|{}|{}|{}", machine.machine, host_flags, device_flags, link_flags,
+                  environment.get("NVCC_PREPEND_FLAGS"), environment.get("NVCC_APPEND_FLAGS"));
   for (const auto& [path, text] : worker_sources()) recipe += fmt::format("|{} {}", path, hex_digest(text));
   return hex_digest(recipe);
 }
@@ -57,13 +58,15 @@ std::string compiler_digest(const Toolkit& toolkit, const Environment& environme
   if (host == "gcc" && fs::exists(root / "bin/gcc")) host = root / "bin/gcc";
   identity += fmt::format("|{}|{}", content_digest(environment.find_program(host)),
                           capture_process({host, "--version"}, environment).output);
-  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) identity += "|" + environment.get(variable);
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
+    identity += "|" + environment.get(variable);
   return hex_digest(identity);
 }
 
 WorkerBuild::WorkerBuild(const Toolkit& toolkit, const Environment& environment, fs::path folder)
     : compiler_{toolkit.nvcc}, folder_(std::move(folder)), libraries_(library_folder(toolkit.root)) {
-  if (const std::string host = host_compiler(environment); !host.empty()) compiler_.insert(compiler_.end(), {"-ccbin", host});
+  if (const std::string host = host_compiler(environment); !host.empty())
+    compiler_.insert(compiler_.end(), {"-ccbin", host});
   // One translation unit for each side: parsing the headers is most of the work.
   const AppendedFile host_unit(folder_ / "host.cpp");
   const AppendedFile device_unit(folder_ / "device.cu");
@@ -75,7 +78,8 @@ WorkerBuild::WorkerBuild(const Toolkit& toolkit, const Environment& environment,
   }
 }
 
-std::vector<std::string> WorkerBuild::command(std::string_view flags, const std::vector<std::string>& rest) const {
+std::vector<std::string> WorkerBuild::command(std::string_view flags,
+                                              const std::vector<std::string>& rest) const {
   std::vector<std::string> words = compiler_;
   for (const std::string_view flag : split(flags, ' ')) words.emplace_back(flag);
   words.insert(words.end(), rest.begin(), rest.end());

@@ -38,8 +38,9 @@ void run_step(const std::vector<std::string>& words, const Environment& environm
   if (ending.kind == Ending::Kind::stopped) throw Stopped();
   if (ending.succeeded()) return;
   const bool refuses_host = output.find("unsupported GNU version") != std::string::npos;
-  throw BuildFailure(fmt::format("nvcc {}: {}{}", ending.text(), first_error(output),
-                                 refuses_host ? "; set CUDAHOSTCXX to a g++ that this toolkit supports" : ""));
+  throw BuildFailure(
+      fmt::format("nvcc {}: {}{}", ending.text(), first_error(output),
+                  refuses_host ? "; set CUDAHOSTCXX to a g++ that this toolkit supports" : ""));
 }
 
 fs::path build_worker(const fs::path& folder, const Toolkit& toolkit, const Target& target,
@@ -112,7 +113,8 @@ fs::path WorkerCache::worker(const Toolkit& toolkit, const Target& target, const
     program = cached ? *cached : build_worker(folder, toolkit, target, environment, log, stop);
   }
   // The archives of some CI services lose file modes.
-  if (access(program.c_str(), X_OK) != 0) fs::permissions(program, fs::perms::owner_exec, fs::perm_options::add);
+  if (access(program.c_str(), X_OK) != 0)
+    fs::permissions(program, fs::perms::owner_exec, fs::perm_options::add);
   return program;
 }
 

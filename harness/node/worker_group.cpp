@@ -8,8 +8,8 @@ namespace gauntlet {
 
 namespace fs = std::filesystem;
 
-WorkerGroup::Worker::Worker(const std::string& program, const Environment& environment, protocol::Join its_join,
-                            fs::path its_nccl_log)
+WorkerGroup::Worker::Worker(const std::string& program, const Environment& environment,
+                            protocol::Join its_join, fs::path its_nccl_log)
     : child({program}, environment, Child::Link::channel),
       channel(child.channel_descriptor()),
       join(std::move(its_join)),

@@ -16,7 +16,9 @@ void WorkerPool::keep(std::uint64_t number, std::unique_ptr<WorkerGroup> group) 
 }
 
 void WorkerPool::evict(const std::vector<int>& gpus) {
-  evict_if([&](const WorkerGroup& group) { return std::ranges::find_first_of(group.gpus(), gpus) != group.gpus().end(); });
+  evict_if([&](const WorkerGroup& group) {
+    return std::ranges::find_first_of(group.gpus(), gpus) != group.gpus().end();
+  });
 }
 
 void WorkerPool::evict_all() {

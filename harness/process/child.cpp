@@ -59,7 +59,7 @@ SupervisorPool& supervisors() {
 }  // namespace
 
 std::string signal_name(int signal) {
-  constexpr std::array names{"HUP", "INT",  "QUIT", "ILL",  "TRAP", "ABRT", "BUS", "FPE",
+  constexpr std::array names{"HUP",  "INT",  "QUIT", "ILL",  "TRAP", "ABRT", "BUS", "FPE",
                              "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM"};
   if (signal < 1 || signal > static_cast<int>(names.size())) return fmt::format("signal {}", signal);
   return fmt::format("SIG{}", names[signal - 1]);
@@ -122,7 +122,8 @@ void Child::take_report() {
 
 const std::optional<Exit>& Child::wait(Deadline deadline, const OutputSink& sink, int wake) {
   while (!exit_) {
-    std::array<pollfd, 3> news{{{output_descriptor(), POLLIN, 0}, {exit_descriptor(), POLLIN, 0}, {wake, POLLIN, 0}}};
+    std::array<pollfd, 3> news{
+        {{output_descriptor(), POLLIN, 0}, {exit_descriptor(), POLLIN, 0}, {wake, POLLIN, 0}}};
     poll_until(news, deadline);
     if (news[0].revents != 0) read_output(sink);
     if (news[1].revents != 0) take_report();

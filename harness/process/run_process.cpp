@@ -7,11 +7,12 @@ std::string Ending::text() const {
   return kind == Kind::timed_out ? "timed out" : "was stopped";
 }
 
-Ending run_process(const std::vector<std::string>& words, const Environment& environment, const RunLimits& limits,
-                   const OutputSink& sink) {
+Ending run_process(const std::vector<std::string>& words, const Environment& environment,
+                   const RunLimits& limits, const OutputSink& sink) {
   Child child(words, environment);
   const int wake = limits.stop != nullptr ? limits.stop->descriptor() : -1;
-  if (const auto& exit = child.wait(after_seconds(limits.timeout_seconds), sink, wake)) return {.exit = *exit};
+  if (const auto& exit = child.wait(after_seconds(limits.timeout_seconds), sink, wake))
+    return {.exit = *exit};
   if (limits.stop != nullptr && limits.stop->raised()) {
     // mpirun kills its ranks a second after it has signalled them, and the reports are still to write.
     constexpr double hurried_grace_seconds = 0.5;

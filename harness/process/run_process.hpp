@@ -24,8 +24,8 @@ struct Ending {
 };
 
 // Runs a program until it and all that it started have ended.
-Ending run_process(const std::vector<std::string>& words, const Environment& environment, const RunLimits& limits,
-                   const OutputSink& sink);
+Ending run_process(const std::vector<std::string>& words, const Environment& environment,
+                   const RunLimits& limits, const OutputSink& sink);
 
 struct Captured {
   Ending ending;

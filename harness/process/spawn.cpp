@@ -7,8 +7,8 @@
 
 namespace gauntlet {
 
-Spawned spawn(const char* path, char* const* words, char* const* variables, const std::vector<int>& descriptors,
-              Detach detach) {
+Spawned spawn(const char* path, char* const* words, char* const* variables,
+              const std::vector<int>& descriptors, Detach detach) {
   static const int null_device = open("/dev/null", O_RDWR | O_CLOEXEC);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -25,7 +25,8 @@ Spawned spawn(const char* path, char* const* words, char* const* variables, cons
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
   const int apart = detach == Detach::session ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP;
-  posix_spawnattr_setflags(&attributes, static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | apart));
+  posix_spawnattr_setflags(&attributes,
+                           static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | apart));
 
   Spawned spawned;
   spawned.error = posix_spawn(&spawned.id, path, &actions, &attributes, words, variables);

@@ -34,7 +34,8 @@ Spawned start(Parcel& parcel) {
   const int output = parcel.descriptors.at(0).get();
   std::vector<int> descriptors{-1, output, output};
   if (parcel.descriptors.size() > 1) descriptors.push_back(parcel.descriptors[1].get());
-  const Spawned child = spawn(strings[0], &strings[1], &strings[variables_at], descriptors, Detach::process_group);
+  const Spawned child =
+      spawn(strings[0], &strings[1], &strings[variables_at], descriptors, Detach::process_group);
   // The channel must close when the child dies. The output stays open here, which saves its reader
   // from being woken twice.
   parcel.descriptors.resize(1);

@@ -37,7 +37,8 @@ struct Report {
 };
 
 // Each gives false or nothing once the other end has gone.
-bool send_order(int link, Order order, const std::string& text = {}, const std::vector<int>& descriptors = {});
+bool send_order(int link, Order order, const std::string& text = {},
+                const std::vector<int>& descriptors = {});
 std::optional<Parcel> receive_order(int link);
 bool send_report(int link, const Report& report);
 std::optional<Report> receive_report(int link);

@@ -15,7 +15,8 @@ std::string status_text(const Outcome& outcome) {
 std::string caveat_text(const RunInfo& info, const CellResult& result) {
   if (!was_tested(result.outcome.status)) return {};
   std::vector<std::string_view> caveats;
-  if (result.gpu_use == GpuUse::hidden) caveats.emplace_back(result.is_kernel ? "compiled" : "ran without a GPU");
+  if (result.gpu_use == GpuUse::hidden)
+    caveats.emplace_back(result.is_kernel ? "compiled" : "ran without a GPU");
   if (result.outcome.shared_gpu) caveats.emplace_back("shared GPU");
   if (info.inventory.declared) caveats.emplace_back("declared inventory");
   return join(caveats);

@@ -1,10 +1,10 @@
 #include "report/junit.hpp"
 
 #include <fmt/format.h>
+#include <pugixml.hpp>
 
 #include <algorithm>
 #include <map>
-#include <pugixml.hpp>
 
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
@@ -22,7 +22,9 @@ struct Totals {
 
 class StringWriter : public pugi::xml_writer {
  public:
-  void write(const void* bytes, std::size_t count) override { text.append(static_cast<const char*>(bytes), count); }
+  void write(const void* bytes, std::size_t count) override {
+    text.append(static_cast<const char*>(bytes), count);
+  }
 
   std::string text;
 };
@@ -50,7 +52,8 @@ std::string facts_of(const RunInfo& info, const CellResult& result) {
   };
   const auto pairs = [](const std::map<std::string, std::string>& values) {
     std::string text;
-    for (const auto& [name, value] : values) text += fmt::format("{}{}={}", text.empty() ? "" : ", ", name, value);
+    for (const auto& [name, value] : values)
+      text += fmt::format("{}{}={}", text.empty() ? "" : ", ", name, value);
     return text;
   };
   add("note", caveat_text(info, result));
@@ -71,7 +74,8 @@ std::string failure_body(const RunInfo& info, const CellResult& result) {
   return body;
 }
 
-void add_case(pugi::xml_node suite, const RunInfo& info, const Verdict& verdict, const CellResult& result, Totals& totals) {
+void add_case(pugi::xml_node suite, const RunInfo& info, const Verdict& verdict, const CellResult& result,
+              Totals& totals) {
   const Outcome& outcome = result.outcome;
   pugi::xml_node test = suite.append_child("testcase");
   set(test, "name", result.cell.id);

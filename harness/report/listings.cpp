@@ -17,7 +17,8 @@ void write(std::FILE* output, std::string_view text) {
 }
 
 void append_quoted(std::string& json, std::string_view text) {
-  const bool is_plain = std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte != '"' && byte != '\\'; });
+  const bool is_plain =
+      std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte != '"' && byte != '\\'; });
   if (is_plain) {
     json.append(1, '"').append(text).append(1, '"');
   } else {
@@ -67,7 +68,8 @@ void write_suite_table(std::FILE* output, std::span<const Cell> cells, std::span
   const auto write_row = [&](std::string_view last) {
     std::string line = "  ";
     for (const auto& [name, column] : columns) {
-      line.append(row[column.number]).append(column.width + 2 - std::min(width_of(row[column.number]), column.width), ' ');
+      line.append(row[column.number])
+          .append(column.width + 2 - std::min(width_of(row[column.number]), column.width), ' ');
     }
     line.append(last).erase(line.find_last_not_of(' ') + 1);
     write(output, line + '\n');
@@ -79,13 +81,15 @@ void write_suite_table(std::FILE* output, std::span<const Cell> cells, std::span
     std::ranges::fill(row, "-");
     for (const auto& axis : cells[at].axes) row[shown[axis.get()].first] = shown[axis.get()].second;
     const Prospect prospect = prospects.empty() ? Prospect{} : prospects[at];
-    write_row(prospect.reason.empty() ? prospect.status : printable(fmt::format("{}: {}", prospect.status, prospect.reason)));
+    write_row(prospect.reason.empty() ? prospect.status
+                                      : printable(fmt::format("{}: {}", prospect.status, prospect.reason)));
   }
 }
 
 }  // namespace
 
-void write_cells_as_table(std::FILE* output, std::span<const Cell> cells, std::span<const Prospect> prospects) {
+void write_cells_as_table(std::FILE* output, std::span<const Cell> cells,
+                          std::span<const Prospect> prospects) {
   while (!cells.empty()) {
     const auto in_suite = [&](const Cell& cell) { return cell.suite == cells.front().suite; };
     const std::size_t count = std::ranges::find_if_not(cells, in_suite) - cells.begin();
@@ -96,7 +100,8 @@ void write_cells_as_table(std::FILE* output, std::span<const Cell> cells, std::s
   }
 }
 
-void write_cells_as_json(std::FILE* output, std::span<const Cell> cells, std::span<const Prospect> prospects) {
+void write_cells_as_json(std::FILE* output, std::span<const Cell> cells,
+                         std::span<const Prospect> prospects) {
   AxesJson axes;
   write(output, "[");
   std::string line;
@@ -127,22 +132,30 @@ void write_cells_for_github(std::FILE* output, std::span<const Cell> cells) {
 
 std::string inventory_text(const Inventory& inventory) {
   std::string text;
-  const auto add = [&](std::string_view label, const std::string& value) { text += fmt::format("  {:<9}{}\n", label, value); };
+  const auto add = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("  {:<9}{}\n", label, value);
+  };
   for (const NodeInventory& node : inventory.nodes) {
     text += fmt::format("{}: {}\n", node.name, counted(node.cpus, "CPU"));
-    if (!node.driver.empty()) add("driver", fmt::format("{}, for CUDA up to {}", node.driver.text(), node.driver_cuda.text()));
+    if (!node.driver.empty())
+      add("driver", fmt::format("{}, for CUDA up to {}", node.driver.text(), node.driver_cuda.text()));
     for (const Gpu& gpu : node.gpus) {
-      add(fmt::format("GPU {}", gpu.index), fmt::format("{}, sm_{}, {} MiB", gpu.name, gpu.capability, gpu.memory_mib));
+      add(fmt::format("GPU {}", gpu.index),
+          fmt::format("{}, sm_{}, {} MiB", gpu.name, gpu.capability, gpu.memory_mib));
     }
-    if (node.gpus.empty() || !node.gpu_problem.empty()) add("GPU", node.gpu_problem.empty() ? "none" : node.gpu_problem);
+    if (node.gpus.empty() || !node.gpu_problem.empty())
+      add("GPU", node.gpu_problem.empty() ? "none" : node.gpu_problem);
     add("links", fmt::format("peer access between GPUs: {}; InfiniBand or RoCE: {}", node.p2p ? "yes" : "no",
                              node.ib ? "yes" : "no"));
     for (const Toolkit& toolkit : node.software.toolkits) {
-      add("CUDA", fmt::format("{:<8} {}", toolkit.version.text(),
-                              toolkit.root.empty() ? "only cached workers, for " + join(toolkit.cached_targets) : toolkit.root));
+      add("CUDA",
+          fmt::format("{:<8} {}", toolkit.version.text(),
+                      toolkit.root.empty() ? "only cached workers, for " + join(toolkit.cached_targets)
+                                           : toolkit.root));
     }
     if (node.software.toolkits.empty()) add("CUDA", "none; run: gauntlet toolkit install VERSION");
-    for (const NcclLibrary& nccl : node.software.nccls) add("NCCL", fmt::format("{:<8} {}", nccl.version.text(), nccl.path));
+    for (const NcclLibrary& nccl : node.software.nccls)
+      add("NCCL", fmt::format("{:<8} {}", nccl.version.text(), nccl.path));
     if (node.software.nccls.empty()) add("NCCL", "none; run: gauntlet toolkit install --nccl VERSION");
   }
   return printable(text);

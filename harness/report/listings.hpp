@@ -20,7 +20,8 @@ struct Prospect {
 
 // Each writes as it goes, so that a million cells need no second copy. `prospects` is empty, or has one
 // entry for each cell.
-void write_cells_as_table(std::FILE* output, std::span<const Cell> cells, std::span<const Prospect> prospects);
+void write_cells_as_table(std::FILE* output, std::span<const Cell> cells,
+                          std::span<const Prospect> prospects);
 void write_cells_as_json(std::FILE* output, std::span<const Cell> cells, std::span<const Prospect> prospects);
 
 // {"include": [...]}, on one line, for a workflow's `fromJSON`.

@@ -15,7 +15,10 @@ constexpr std::size_t most_cells_listed = 200;
 }  // namespace
 
 Progress::Progress(std::FILE* output, int columns, std::size_t cells)
-    : output_(output), columns_(columns), cells_(cells), next_status_at_(columns > 0 ? 0 : log_period_seconds) {}
+    : output_(output),
+      columns_(columns),
+      cells_(cells),
+      next_status_at_(columns > 0 ? 0 : log_period_seconds) {}
 
 void Progress::say(const std::string& line) {
   clear();

@@ -26,7 +26,8 @@ std::string failures_text(const RunRecord& record, const std::string& folder) {
     if (!outcome.log.empty()) text += fmt::format("  log: {}/{}\n", folder, outcome.log);
     text += fmt::format("  reproduce: {}\n", reproduce_command(record.info, result));
   }
-  if (count > most_listed) text += fmt::format("\n... and {} more, which report.json lists\n", count - most_listed);
+  if (count > most_listed)
+    text += fmt::format("\n... and {} more, which report.json lists\n", count - most_listed);
   return text;
 }
 
@@ -40,7 +41,8 @@ std::string untested_text(const RunRecord& record) {
   if (reasons.empty()) return {};
   std::string text = "\nNot tested:\n";
   for (std::size_t shown = 0; const auto& [reason, count] : reasons) {
-    if (++shown > most_listed) return text + fmt::format("  ... and {}\n", counted(reasons.size() - most_listed, "more reason"));
+    if (++shown > most_listed)
+      return text + fmt::format("  ... and {}\n", counted(reasons.size() - most_listed, "more reason"));
     text += fmt::format("  {} {}\n", count, reason);
   }
   return text;
@@ -51,7 +53,8 @@ std::string untested_text(const RunRecord& record) {
 std::string counts_text(const Verdict& verdict) {
   std::vector<std::string> parts;
   for (std::size_t status = 0; status < status_names.size(); ++status) {
-    if (verdict.counts[status] > 0) parts.push_back(fmt::format("{} {}", verdict.counts[status], status_names[status]));
+    if (verdict.counts[status] > 0)
+      parts.push_back(fmt::format("{} {}", verdict.counts[status], status_names[status]));
   }
   return join(parts);
 }
@@ -103,12 +106,16 @@ std::vector<std::string> run_caveats(const RunRecord& record) {
     compiled += tested && result.gpu_use == GpuUse::hidden ? 1 : 0;
   }
   std::vector<std::string> caveats;
-  if (!record.info.stopped_by.empty()) caveats.push_back("The run was stopped by " + record.info.stopped_by + ".");
-  if (!record.info.lost_nodes.empty()) caveats.push_back("These nodes stopped answering: " + join(record.info.lost_nodes) + ".");
-  if (record.info.inventory.declared) caveats.emplace_back("This was a rehearsal: the inventory was declared, not found.");
+  if (!record.info.stopped_by.empty())
+    caveats.push_back("The run was stopped by " + record.info.stopped_by + ".");
+  if (!record.info.lost_nodes.empty())
+    caveats.push_back("These nodes stopped answering: " + join(record.info.lost_nodes) + ".");
+  if (record.info.inventory.declared)
+    caveats.emplace_back("This was a rehearsal: the inventory was declared, not found.");
   if (wanted_gpu > 0 && used_gpu == 0) caveats.emplace_back("No GPU cell ran.");
   if (compiled > 0) caveats.push_back(counted(compiled, "cell") + " only compiled, or ran without a GPU.");
-  if (shared > 0) caveats.push_back(counted(shared, "cell") + " ran with ranks sharing a GPU, which tests no link.");
+  if (shared > 0)
+    caveats.push_back(counted(shared, "cell") + " ran with ranks sharing a GPU, which tests no link.");
   return caveats;
 }
 
@@ -120,8 +127,8 @@ std::string closing_summary(const RunRecord& record, const std::string& folder) 
   }
   text += "\n";
   for (const std::string& caveat : run_caveats(record)) text += caveat + "\n";
-  text += fmt::format("{}: {} in {} (exit {})\nReports are in {}\n", verdict_text(verdict), counts_text(verdict),
-                      duration_text(record.info.seconds), verdict.exit_code, folder);
+  text += fmt::format("{}: {} in {} (exit {})\nReports are in {}\n", verdict_text(verdict),
+                      counts_text(verdict), duration_text(record.info.seconds), verdict.exit_code, folder);
   return printable(text);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// The journal has one JSON object a line: "run", a "cell" for each that is planned, a "result" as each
+// The journal has one JSON object a line: "run", a "cell" for each that is planned and an "other_shard" for
+// each that is left to another shard, a "result" as each
 // ends, and "end". A cell with no result is `cancelled`, so a journal that was cut short is still true.
 
 #include <string>
@@ -13,6 +14,7 @@ namespace gauntlet::journal {
 // Each is a whole line.
 std::string run_line(const RunRecord& record);
 std::string cell_line(const CellResult& result);
+std::string other_shard_line(const CellResult& result);
 std::string result_line(const CellResult& result);
 std::string end_line(const RunInfo& info);
 

@@ -12,8 +12,9 @@ std::string json_report(const RunRecord& record) {
   for (std::size_t status = 0; status < status_names.size(); ++status) {
     if (verdict.counts[status] > 0) summary[std::string(status_names[status])] = verdict.counts[status];
   }
-  std::string text = fmt::format("{{\"format\":{},\"exit_code\":{},\"summary\":{},\n\"run\":{},\n\"cells\":[", results_format,
-                                 verdict.exit_code, json_text(summary), json_text(record.info));
+  std::string text =
+      fmt::format("{{\"format\":{},\"exit_code\":{},\"summary\":{},\n\"run\":{},\n\"cells\":[",
+                  results_format, verdict.exit_code, json_text(summary), json_text(record.info));
   for (const CellResult& result : record.cells) {
     Json outcome = result.outcome;
     outcome.erase("log_tail");

@@ -14,6 +14,10 @@ void describe(auto& field, RunInfo& info) {
   field("seconds", info.seconds);
   field("stopped_by", info.stopped_by);
   field("lost_nodes", info.lost_nodes);
+  field("commit", info.commit);
+  field("labels", info.labels);
+  field("shard", info.shard);
+  field("suite_digests", info.suite_digests);
   field.always("reproduce", info.reproduce);
   field.always("environment", info.environment);
   field.always("inventory", info.inventory);

@@ -36,7 +36,8 @@ Verdict verdict_of(const RunRecord& record) {
 
 std::string reproduce_command(const RunInfo& info, const CellResult& result) {
   const bool needs_hosts = result.nodes > 1 && !info.inventory.declared;
-  return fmt::format("{}{} --only {}", needs_hosts ? fmt::format("mpirun -np {} --map-by node ", result.nodes) : "",
+  return fmt::format("{}{} --only {}",
+                     needs_hosts ? fmt::format("mpirun -np {} --map-by node ", result.nodes) : "",
                      info.reproduce, shell_quote(result.cell.id));
 }
 

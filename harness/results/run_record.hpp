@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/cell.hpp"
+#include "model/finding.hpp"
 #include "model/inventory.hpp"
 #include "model/needs.hpp"
 #include "model/outcome.hpp"
@@ -25,6 +26,10 @@ struct RunInfo {
   std::map<std::string, std::string> environment{};  // inherited NCCL_* and CUDA_* variables
   std::string stopped_by{};                          // what ended the run early, if anything did
   std::vector<std::string> lost_nodes{};
+  std::string commit{};  // of the code under test, where it is known
+  std::map<std::string, std::string> labels{};
+  std::string shard{};                                 // "2/4"
+  std::map<std::string, std::string> suite_digests{};  // each changes with anything that decides a result
 };
 
 struct CellResult {
@@ -40,6 +45,8 @@ struct CellResult {
 struct RunRecord {
   RunInfo info{};
   std::vector<CellResult> cells{};
+  std::vector<CellResult> other_shards{};  // so that a shard that is never merged in is missed
+  std::vector<Finding> findings{};
 };
 
 struct Verdict {

@@ -19,7 +19,8 @@ std::string cells_text(const std::vector<std::string>& ids) {
 }  // namespace
 
 bool Attempts::add(Outcome outcome, std::vector<std::string> ran_before) {
-  const bool needs_fresh_worker = outcomes_.empty() && outcome.status == Status::failed && !ran_before.empty();
+  const bool needs_fresh_worker =
+      outcomes_.empty() && outcome.status == Status::failed && !ran_before.empty();
   if (needs_fresh_worker) ran_before_ = std::move(ran_before);
   outcomes_.push_back(std::move(outcome));
   return needs_fresh_worker;
@@ -38,7 +39,8 @@ Outcome Attempts::result() && {
     result.seconds += outcome.seconds;
   }
   if (outcomes_[1].status == Status::passed) {
-    result.reason += "; it passed in a fresh worker, so it may depend on what ran before it: " + cells_text(ran_before_);
+    result.reason +=
+        "; it passed in a fresh worker, so it may depend on what ran before it: " + cells_text(ran_before_);
     result.ran_before = std::move(ran_before_);
   }
   return result;

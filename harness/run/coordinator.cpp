@@ -11,7 +11,7 @@
 namespace gauntlet {
 namespace {
 
-constexpr double tick_seconds = 0.05;
+constexpr std::chrono::milliseconds tick{50};
 
 // After one part of a cell has failed, the others get this long to report what they saw.
 constexpr double seconds_for_other_parts = 2;
@@ -20,7 +20,8 @@ std::string preparation_name(const Start& start, const Inventory& inventory) {
   const Part& part = start.parts.front();
   const NodeInventory& node = inventory.nodes[part.node];
   return fmt::format("build for {} with CUDA {} on {}", part.stack.target->text(),
-                     node.software_under(part.stack.activation).toolkits[part.stack.toolkit].version.text(), node.name);
+                     node.software_under(part.stack.activation).toolkits[part.stack.toolkit].version.text(),
+                     node.name);
 }
 
 bool leaves_workers_usable(const std::optional<Outcome>& part) {
@@ -30,8 +31,8 @@ bool leaves_workers_usable(const std::optional<Outcome>& part) {
 }  // namespace
 
 Coordinator::Coordinator(Cluster& cluster, const Plan& plan, const RunOptions& options,
-                         const std::vector<double>& expected_seconds, RunRecord& record, ResultsFolder& folder,
-                         Progress& progress)
+                         const std::vector<double>& expected_seconds, RunRecord& record,
+                         ResultsFolder& folder, Progress& progress)
     : cluster_(cluster),
       plan_(plan),
       options_(options),
@@ -48,19 +49,22 @@ void Coordinator::run() {
   for (;;) {
     if (interrupt() != 0) stop(signal_name(interrupt()));
     // New work goes out before the paperwork for the old is done.
-    if (!stopping_) std::ranges::for_each(scheduler_.starts(now()), [&](Start& next) { start(std::move(next)); });
+    if (!stopping_)
+      std::ranges::for_each(scheduler_.starts(now()), [&](Start& next) { start(std::move(next)); });
     for (const std::size_t job : settled_) folder_.add_result(record_.cells[job]);
     folder_.flush();
-    for (const std::size_t job : std::exchange(settled_, {})) progress_.cell_ended(record_.info, record_.cells[job]);
+    for (const std::size_t job : std::exchange(settled_, {}))
+      progress_.cell_ended(record_.info, record_.cells[job]);
     if (flights_.empty()) return;
     keep_time();
-    for (News& news : cluster_.wait(after_seconds(tick_seconds))) std::visit([this](auto& one) { hear(one); }, news);
+    for (News& news : cluster_.wait(tick)) std::visit([this](auto& one) { hear(one); }, news);
   }
 }
 
 void Coordinator::start(Start start) {
   const bool is_cell = start.kind == TaskKind::cell;
-  const std::string folder = folder_.new_task_folder(is_cell ? plan_.jobs[start.job].job->cell.id : preparation_name(start, plan_.inventory));
+  const std::string folder = folder_.new_task_folder(is_cell ? plan_.jobs[start.job].job->cell.id
+                                                             : preparation_name(start, plan_.inventory));
   const TaskId task = start.task;
   send_attempt(flights_[task] = {std::move(start), now(), folder});
 }
@@ -74,8 +78,9 @@ void Coordinator::send_attempt(Flight& flight) {
     std::string folder = flight.folder;
     if (flight.attempts.count() > 0) folder += fmt::format("/attempt-{}", flight.attempts.count() + 1);
     if (part_count > 1) folder += fmt::format("/node-{}", index);
-    cluster_.send(start.parts[index].node, Assignment{start.task, start.kind, plan_.jobs[start.job].job, start.parts[index],
-                                                      index, part_count, std::move(folder), start.worker_group});
+    cluster_.send(start.parts[index].node,
+                  Assignment{start.task, start.kind, plan_.jobs[start.job].job, start.parts[index], index,
+                             part_count, std::move(folder), start.worker_group});
   }
 }
 
@@ -94,7 +99,8 @@ void Coordinator::hear(Finished& finished) {
     flight.stop_others_at = after_seconds(seconds_for_other_parts);
   }
   // A launcher that signals the whole job hits the cells too, and that is no verdict on them.
-  if (interrupt() != 0 && fails_the_run(finished.outcome.status) && finished.outcome.cause != Cause::wrong_result) {
+  if (interrupt() != 0 && fails_the_run(finished.outcome.status) &&
+      finished.outcome.cause != Cause::wrong_result) {
     finished.outcome.conclude(Status::cancelled, "the run ended while the cell was running");
   }
   flight.parts.at(finished.part_index) = std::move(finished.outcome);
@@ -158,10 +164,14 @@ void Coordinator::end_on_lost_node(Flight& flight) {
 }
 
 void Coordinator::end_preparation(const Flight& flight, const Outcome& outcome) {
-  const std::vector<std::size_t> blocked = scheduler_.finish(flight.start.task, outcome.status == Status::passed);
+  const std::vector<std::size_t> blocked =
+      scheduler_.finish(flight.start.task, outcome.status == Status::passed);
   if (outcome.status == Status::cancelled) return;
   for (const std::size_t job : blocked) {
-    settle(job, {.status = Status::error, .reason = outcome.reason, .log = outcome.log, .log_tail = outcome.log_tail});
+    settle(job, {.status = Status::error,
+                 .reason = outcome.reason,
+                 .log = outcome.log,
+                 .log_tail = outcome.log_tail});
   }
 }
 
@@ -178,7 +188,7 @@ void Coordinator::settle_for_lost_node(std::size_t job) {
 
 void Coordinator::keep_time() {
   if (Clock::now() < next_tick_) return;
-  next_tick_ = after_seconds(tick_seconds);
+  next_tick_ = Clock::now() + tick;
   double seconds_spent = 0;
   for (auto& [task, flight] : flights_) {
     seconds_spent += now() - flight.started_at;
@@ -189,7 +199,8 @@ void Coordinator::keep_time() {
   if (!progress_.wants_state(now())) return;
   const Start& oldest = flights_.begin()->second.start;
   progress_.show({now(), flights_.size(),
-                  oldest.kind == TaskKind::cell ? plan_.jobs[oldest.job].job->cell.id : preparation_name(oldest, plan_.inventory),
+                  oldest.kind == TaskKind::cell ? plan_.jobs[oldest.job].job->cell.id
+                                                : preparation_name(oldest, plan_.inventory),
                   time_left_.seconds(flights_.size(), seconds_spent)});
 }
 

@@ -19,8 +19,9 @@ namespace gauntlet {
 class Coordinator {
  public:
   // Jobs whose `expected_seconds` are negative are not run.
-  Coordinator(Cluster& cluster, const Plan& plan, const RunOptions& options, const std::vector<double>& expected_seconds,
-              RunRecord& record, ResultsFolder& folder, Progress& progress);
+  Coordinator(Cluster& cluster, const Plan& plan, const RunOptions& options,
+              const std::vector<double>& expected_seconds, RunRecord& record, ResultsFolder& folder,
+              Progress& progress);
 
   // Returns when every cell has a result, or the run was stopped and nothing is running any more.
   void run();

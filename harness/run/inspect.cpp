@@ -24,7 +24,8 @@ void print_plan(Cluster& cluster, const PlanRequest& request, const std::string&
   for (const auto& [job, demand, obstacle] : plan.jobs) {
     cells.push_back(job->cell);
     if (obstacle) {
-      prospects.push_back({obstacle->status == Status::unsupported ? "unsupported" : "unavailable", obstacle->reason});
+      prospects.push_back(
+          {obstacle->status == Status::unsupported ? "unsupported" : "unavailable", obstacle->reason});
     } else {
       const Fit& fit = demand->fits.front();
       prospects.push_back({"runnable", fit.ranks > fit.gpus_taken() ? "its ranks will share a GPU" : ""});
@@ -32,9 +33,12 @@ void print_plan(Cluster& cluster, const PlanRequest& request, const std::string&
   }
   if (format == "json") return write_cells_as_json(stdout, cells, prospects);
   write_cells_as_table(stdout, cells, prospects);
-  const auto count = [&](std::string_view status) { return std::ranges::count(prospects, status, &Prospect::status); };
-  fmt::print("\n{}: {} runnable, {} unsupported, {} unavailable{}\n", counted(cells.size(), "cell"), count("runnable"),
-             count("unsupported"), count("unavailable"), plan.inventory.declared ? ", on a declared inventory" : "");
+  const auto count = [&](std::string_view status) {
+    return std::ranges::count(prospects, status, &Prospect::status);
+  };
+  fmt::print("\n{}: {} runnable, {} unsupported, {} unavailable{}\n", counted(cells.size(), "cell"),
+             count("runnable"), count("unsupported"), count("unavailable"),
+             plan.inventory.declared ? ", on a declared inventory" : "");
 }
 
 void print_inventory(Cluster& cluster, const std::string& format) {

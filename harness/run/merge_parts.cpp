@@ -28,7 +28,8 @@ void add_facts(std::map<std::string, std::string>& facts, const std::map<std::st
   for (const auto& [name, value] : more) {
     std::string& known = facts[name];
     for (const std::string_view word : split(value, '+')) {
-      if (std::ranges::count(split(known, '+'), word) == 0) known.append(known.empty() ? "" : "+").append(word);
+      if (std::ranges::count(split(known, '+'), word) == 0)
+        known.append(known.empty() ? "" : "+").append(word);
     }
   }
 }
@@ -41,7 +42,8 @@ void add_metrics(std::vector<Metric>& metrics, const std::vector<Metric>& more) 
     if (known == metrics.end()) {
       metrics.push_back(metric);
     } else {
-      known->value = metric.is_rate() ? std::min(known->value, metric.value) : std::max(known->value, metric.value);
+      known->value =
+          metric.is_rate() ? std::min(known->value, metric.value) : std::max(known->value, metric.value);
     }
   }
 }

@@ -26,7 +26,8 @@ Plan make(Cluster& cluster, const PlanRequest& request, const std::optional<std:
   std::vector<Job> jobs = selector.candidates();
   std::optional<Inventory> declared;
   if (!request.inventory_file.empty()) declared = load_inventory_file(request.inventory_file);
-  Plan plan{declared && !results ? *declared : cluster.survey(survey_for(jobs), declared, results.value_or(""))};
+  Plan plan{declared && !results ? *declared
+                                 : cluster.survey(survey_for(jobs), declared, results.value_or(""))};
   const PlanOptions options{request.share_gpus, !declared || !results || !stand_in_worker().empty()};
   plan.jobs = make_plan(selector.resolve(std::move(jobs), plan.inventory), plan.inventory, options);
   return plan;

@@ -21,20 +21,24 @@ ResultsFolder::ResultsFolder(fs::path path) : path_(std::move(path)) {
   fs::create_directories(path_, error);
   lock_ = Descriptor(open((path_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!lock_) {
-    throw InputError(fmt::format("cannot write results to {}: {}", path_.string(), error ? error.message() : std::strerror(errno)));
+    throw InputError(fmt::format("cannot write results to {}: {}", path_.string(),
+                                 error ? error.message() : std::strerror(errno)));
   }
   // Some cluster file systems have no locks at all, which is no reason to refuse them.
   if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw InputError(fmt::format("another run is writing {}; give this one its own folder with --out", path_.string()));
+    throw InputError(
+        fmt::format("another run is writing {}; give this one its own folder with --out", path_.string()));
   }
 }
 
 // The reports go first: were this to be cut short, none may be left to speak for the new run.
 void ResultsFolder::move_aside() const {
-  const auto earlier = glob_paths(path_, "{report.json,junit.xml,junit-[0-9]*.xml,summary.md,report.html,journal.jsonl,cells}");
+  const auto earlier = glob_paths(
+      path_, "{report.json,junit.xml,junit-[0-9]*.xml,summary.md,report.html,journal.jsonl,cells}");
   if (earlier.empty()) return;
   fs::path aside;
-  for (int number = 1; aside.empty() || fs::exists(aside); ++number) aside = path_ / "earlier" / std::to_string(number);
+  for (int number = 1; aside.empty() || fs::exists(aside); ++number)
+    aside = path_ / "earlier" / std::to_string(number);
   fs::create_directories(aside);
   for (const fs::path& entry : earlier) fs::rename(entry, aside / entry.filename());
 }
@@ -93,7 +97,8 @@ std::string ResultsFolder::new_task_folder(std::string_view name) {
   constexpr std::size_t longest_stem = 120;
   std::string stem;
   for (const unsigned char letter : name.substr(0, longest_stem)) {
-    const bool is_plain = std::isalnum(letter) != 0 || letter == '_' || (letter == '.' && !stem.empty() && stem.back() != '.');
+    const bool is_plain =
+        std::isalnum(letter) != 0 || letter == '_' || (letter == '.' && !stem.empty() && stem.back() != '.');
     if (is_plain) {
       stem += static_cast<char>(letter);
     } else if (!stem.empty() && stem.back() != '-') {
@@ -103,7 +108,8 @@ std::string ResultsFolder::new_task_folder(std::string_view name) {
   if (!stem.empty() && stem.back() != '-') stem += '-';
   stem += hex_digest(name).substr(0, 8);
   std::string folder = stem;
-  for (int number = 2; !task_folders_.insert(folder).second; ++number) folder = fmt::format("{}-{}", stem, number);
+  for (int number = 2; !task_folders_.insert(folder).second; ++number)
+    folder = fmt::format("{}-{}", stem, number);
   return "cells/" + folder;
 }
 

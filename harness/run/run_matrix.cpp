@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "cluster/launcher.hpp"
 #include "matrix/selection.hpp"
 #include "model/text.hpp"
+#include "node/launcher.hpp"
 #include "report/summary.hpp"
 #include "run/coordinator.hpp"
 #include "run/selecting.hpp"
@@ -29,7 +29,8 @@ std::map<std::string, std::string> inherited_settings() {
 
 std::string reproduce_prefix(const RunOptions& options) {
   const PlanRequest& plan = options.plan;
-  std::string command = fmt::format("{} run {}", shell_quote(options.program), shell_quote(plan.selection.file));
+  std::string command =
+      fmt::format("{} run {}", shell_quote(options.program), shell_quote(plan.selection.file));
   if (!plan.inventory_file.empty()) command += " --inventory " + shell_quote(plan.inventory_file);
   if (plan.share_gpus) command += " --share-gpus";
   return command;
@@ -55,9 +56,11 @@ RunRecord first_record(const Plan& plan, const RunOptions& options) {
                     .environment = inherited_settings()}};
   record.cells.reserve(plan.jobs.size());
   for (const auto& [job, demand, obstacle] : plan.jobs) {
-    CellResult& result = record.cells.emplace_back(job->cell, demand ? demand->nodes : std::max(1, job->needs.nodes),
-                                                   job->needs.gpu_use, job->needs.kernel.has_value());
-    if (obstacle) result.outcome = {.status = obstacle->status, .detail = obstacle->detail, .reason = obstacle->reason};
+    CellResult& result =
+        record.cells.emplace_back(job->cell, demand ? demand->nodes : std::max(1, job->needs.nodes),
+                                  job->needs.gpu_use, job->needs.kernel.has_value());
+    if (obstacle)
+      result.outcome = {.status = obstacle->status, .detail = obstacle->detail, .reason = obstacle->reason};
   }
   allow_unavailable(options.allow_unavailable, record);
   return record;

@@ -19,7 +19,9 @@ std::vector<Condition> parse_conditions(const std::vector<std::string>& texts) {
 }
 
 Selector::Selector(const Selection& selection)
-    : file_(load_matrix_file(selection.file)), only_(parse_conditions(selection.only)), has_matched_(only_.size()) {}
+    : file_(load_matrix_file(selection.file)),
+      only_(parse_conditions(selection.only)),
+      has_matched_(only_.size()) {}
 
 std::vector<Cell> Selector::all_cells() const {
   std::vector<Cell> cells = expand(file_);
@@ -38,7 +40,8 @@ bool Selector::is_selected(const Cell& cell) {
 void Selector::check_all_matched() const {
   for (std::size_t at = 0; at < only_.size(); ++at) {
     if (!has_matched_[at]) {
-      throw InputError(fmt::format("--only '{}' matches no cell of {}; gauntlet plan lists them", only_[at].text(), file_.path));
+      throw InputError(fmt::format("--only '{}' matches no cell of {}; gauntlet plan lists them",
+                                   only_[at].text(), file_.path));
     }
   }
 }

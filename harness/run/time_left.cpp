@@ -5,7 +5,8 @@
 namespace gauntlet {
 
 void TimeLeft::ended(const Suite* suite, double seconds) {
-  for (Tally* tally : {&suites_[suite], &all_}) *tally = {tally->left - 1, tally->ended + 1, tally->seconds + seconds};
+  for (Tally* tally : {&suites_[suite], &all_})
+    *tally = {tally->left - 1, tally->ended + 1, tally->seconds + seconds};
 }
 
 std::optional<double> TimeLeft::seconds(std::size_t running, double seconds_spent) const {

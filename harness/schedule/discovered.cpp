@@ -10,7 +10,8 @@ namespace gauntlet {
 namespace {
 
 template <typename Found>
-void multiply(std::vector<Job>& jobs, std::string_view axis, const std::set<Found>& found, auto Needs::*field) {
+void multiply(std::vector<Job>& jobs, std::string_view axis, const std::set<Found>& found,
+              auto Needs::* field) {
   if (found.empty()) return;
   std::vector<Job> resolved;
   for (const Job& job : jobs) {

@@ -34,7 +34,8 @@ std::string gpus_text(const NodeInventory& node) {
 std::vector<std::vector<const Gpu*>> pools_on(const Needs& needs, const NodeInventory& node, Miss& miss) {
   if (node.gpus.empty()) {
     const std::string why = node.gpu_problem.empty() ? "" : " (" + node.gpu_problem + ")";
-    miss.note(Stage::gpus, {.reason = fmt::format("no GPU was found{}; run it on a machine that has one", why)});
+    miss.note(Stage::gpus,
+              {.reason = fmt::format("no GPU was found{}; run it on a machine that has one", why)});
     return {};
   }
   std::map<std::pair<int, std::string>, std::vector<const Gpu*>> models;
@@ -59,7 +60,8 @@ bool gpu_can_run(const Needs& needs, const Gpu& gpu, Miss& miss) {
     return false;
   }
   std::string why = compat::why_gpu_is_too_old(needs, gpu.capability);
-  if (!why.empty()) miss.note(Stage::count, {.reason = fmt::format("{}, and this is sm_{}", why, gpu.capability)});
+  if (!why.empty())
+    miss.note(Stage::count, {.reason = fmt::format("{}, and this is sm_{}", why, gpu.capability)});
   return why.empty();
 }
 
@@ -82,8 +84,9 @@ bool has_driver(const Needs& needs, const NodeInventory& node, Miss& miss) {
   if (std::string why = compat::why_driver_is_too_old(needs.driver, needs.cuda, ptx); !why.empty()) {
     miss.note(Stage::driver, {.reason = why, .detail = std::string(name_of(Cause::driver_too_old))});
   }
-  miss.note(Stage::driver, {.reason = fmt::format("no node has driver {}; {} has {}", needs.driver.text(), node.name,
-                                                  node.driver.empty() ? "none" : node.driver.text())});
+  miss.note(Stage::driver,
+            {.reason = fmt::format("no node has driver {}; {} has {}", needs.driver.text(), node.name,
+                                   node.driver.empty() ? "none" : node.driver.text())});
   return false;
 }
 
@@ -119,8 +122,9 @@ std::vector<Fit> fits_on_node(const Job& job, const Inventory& inventory, int no
     if (!gpu_can_run(needs, *pool.front(), miss)) continue;
     if (query.shared_gpu && !options.share_gpus) {
       miss.note(Stage::count,
-                {.reason = fmt::format("it needs {} GPUs on one node, and {} has {}; --share-gpus lets ranks share them",
-                                       fit.ranks, machine.name, available)});
+                {.reason = fmt::format(
+                     "it needs {} GPUs on one node, and {} has {}; --share-gpus lets ranks share them",
+                     fit.ranks, machine.name, available)});
       continue;
     }
     if (!has_links(needs, machine, query.shared_gpu, miss)) continue;

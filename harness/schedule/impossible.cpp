@@ -26,7 +26,8 @@ std::optional<Obstacle> obstacle_if(std::string why, bool discovered = false) {
 
 std::optional<Obstacle> target_obstacle(const Job& job, const Inventory& inventory) {
   const Needs& needs = job.needs;
-  const int named_gpu = needs.gpu.starts_with("sm_") ? Target::parse(needs.gpu).value_or(Target{}).capability : 0;
+  const int named_gpu =
+      needs.gpu.starts_with("sm_") ? Target::parse(needs.gpu).value_or(Target{}).capability : 0;
   if (needs.arch) {
     std::string why = compat::why_cannot_build(needs.cuda, *needs.arch);
     if (!why.empty() && !some_compiler_builds(job, inventory)) {
@@ -52,7 +53,8 @@ std::optional<Obstacle> obstacle_anywhere(const Job& job, const Inventory& inven
     const compat::RankLayout layout{needs.nodes, needs.devices / needs.nodes, share_gpus};
     if (auto obstacle = obstacle_if(compat::why_nccl_cannot(needs, layout))) return obstacle;
   }
-  if (auto obstacle = obstacle_if(compat::why_nccl_is_too_old(needs, needs.nccl), needs.each_nccl)) return obstacle;
+  if (auto obstacle = obstacle_if(compat::why_nccl_is_too_old(needs, needs.nccl), needs.each_nccl))
+    return obstacle;
   return target_obstacle(job, inventory);
 }
 

@@ -16,11 +16,13 @@ bool NodeLoad::can_take(Claim claim, const Fit& fit) const {
   if (!has_free_slot()) return false;
   if (claim == Claim::nothing) return true;
   if (claim == Claim::any_gpu) return holders_ == 0;
-  return roamers_ == 0 && std::ranges::count_if(fit.pool, [&](int gpu) { return !gpus_[gpu].held; }) >= fit.gpus_taken();
+  return roamers_ == 0 &&
+         std::ranges::count_if(fit.pool, [&](int gpu) { return !gpus_[gpu].held; }) >= fit.gpus_taken();
 }
 
 bool NodeLoad::are_free(const std::vector<int>& gpus) const {
-  return has_free_slot() && roamers_ == 0 && std::ranges::none_of(gpus, [&](int gpu) { return gpus_[gpu].held; });
+  return has_free_slot() && roamers_ == 0 &&
+         std::ranges::none_of(gpus, [&](int gpu) { return gpus_[gpu].held; });
 }
 
 int NodeLoad::distance(int from, int to) const {
@@ -70,7 +72,8 @@ double NodeLoad::free_at(Claim claim, const Fit& fit) const {
 void NodeLoad::add(Claim claim, const std::vector<int>& gpus, double expected_end) {
   ++running_;
   if (claim == Claim::some_gpus) ++holders_;
-  if (claim == Claim::any_gpu) roamers_until_ = roamers_++ == 0 ? expected_end : std::max(roamers_until_, expected_end);
+  if (claim == Claim::any_gpu)
+    roamers_until_ = roamers_++ == 0 ? expected_end : std::max(roamers_until_, expected_end);
   for (const int gpu : gpus) gpus_[gpu] = {true, expected_end, gpus_[gpu].position};
 }
 

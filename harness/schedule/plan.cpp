@@ -28,12 +28,12 @@ std::string signature(const Job& job) {
   const Needs& needs = job.needs;
   const KernelRequest kernel = needs.kernel.value_or(KernelRequest{});
   return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}{}{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", job.cell.suite,
-                     shared_activation(job).key(), static_cast<int>(needs.gpu_use), needs.devices, needs.nodes,
-                     needs.cuda.text(), needs.nccl.text(), needs.driver.text(), needs.arch ? needs.arch->text() : "",
-                     needs.gpu, needs.each_cuda, needs.each_nccl, needs.each_arch, needs.choice.transport,
-                     needs.choice.network, needs.choice.algorithm, needs.choice.protocol, kernel.collective,
-                     kernel.graph, kernel.dtype, kernel.op, kernel.layout, needs.kernel.has_value(),
-                     needs.contradiction);
+                     shared_activation(job).key(), static_cast<int>(needs.gpu_use), needs.devices,
+                     needs.nodes, needs.cuda.text(), needs.nccl.text(), needs.driver.text(),
+                     needs.arch ? needs.arch->text() : "", needs.gpu, needs.each_cuda, needs.each_nccl,
+                     needs.each_arch, needs.choice.transport, needs.choice.network, needs.choice.algorithm,
+                     needs.choice.protocol, kernel.collective, kernel.graph, kernel.dtype, kernel.op,
+                     kernel.layout, needs.kernel.has_value(), needs.contradiction);
 }
 
 std::string why_nothing_was_found(const Job& job, const Inventory& inventory) {
@@ -48,7 +48,8 @@ std::string why_nothing_was_found(const Job& job, const Inventory& inventory) {
            "install VERSION";
   }
   if (needs.each_nccl && needs.nccl.empty()) {
-    return "nccl: installed found no NCCL; add its folder to GAUNTLET_TOOLKITS, or run: gauntlet toolkit install "
+    return "nccl: installed found no NCCL; add its folder to GAUNTLET_TOOLKITS, or run: gauntlet toolkit "
+           "install "
            "--nccl VERSION";
   }
   return {};
@@ -116,26 +117,32 @@ PlannedJob place(const Job& job, const Inventory& inventory, const PlanOptions& 
     return unavailable(fmt::format("it needs {} nodes with the same NCCL and as many GPUs each", nodes));
   }
   if (needs.gpu_use == GpuUse::held) {
-    const std::string why = compat::why_nccl_cannot(needs, {nodes, demand.fits.front().ranks, options.share_gpus});
+    const std::string why =
+        compat::why_nccl_cannot(needs, {nodes, demand.fits.front().ranks, options.share_gpus});
     if (!why.empty()) return unavailable(why);
   }
   return {.demand = std::make_shared<const Demand>(std::move(demand))};
 }
 
 PlannedJob judge(const Job& job, const Inventory& inventory, const PlanOptions& options) {
-  if (auto obstacle = obstacle_anywhere(job, inventory, options.share_gpus)) return blocked(*std::move(obstacle));
+  if (auto obstacle = obstacle_anywhere(job, inventory, options.share_gpus))
+    return blocked(*std::move(obstacle));
   PlannedJob placed = place(job, inventory, options);
   if (placed.obstacle && placed.obstacle->status == Status::error) return placed;
-  if (std::string why = why_nothing_was_found(job, inventory); !why.empty()) return unavailable(std::move(why));
-  if (placed.demand && job.needs.kernel && job.needs.gpu_use == GpuUse::held && !options.gpu_kernels_can_run) {
-    return unavailable("the GPUs are only declared, and a built-in kernel needs real ones; run without --inventory");
+  if (std::string why = why_nothing_was_found(job, inventory); !why.empty())
+    return unavailable(std::move(why));
+  if (placed.demand && job.needs.kernel && job.needs.gpu_use == GpuUse::held &&
+      !options.gpu_kernels_can_run) {
+    return unavailable(
+        "the GPUs are only declared, and a built-in kernel needs real ones; run without --inventory");
   }
   return placed;
 }
 
 }  // namespace
 
-std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& inventory, const PlanOptions& options) {
+std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& inventory,
+                                  const PlanOptions& options) {
   std::unordered_map<std::string, PlannedJob> judged;
   std::vector<PlannedJob> plan;
   plan.reserve(jobs.size());

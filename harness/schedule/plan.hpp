@@ -46,6 +46,7 @@ struct PlanOptions {
   bool gpu_kernels_can_run = true;  // not in a rehearsal
 };
 
-std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& inventory, const PlanOptions& options);
+std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& inventory,
+                                  const PlanOptions& options);
 
 }  // namespace gauntlet

@@ -23,8 +23,9 @@ std::string places_text(const Demand& demand) {
   std::string text = std::to_string(demand.nodes);
   for (const Fit& fit : demand.fits) {
     const Stack& stack = fit.stack;
-    fmt::format_to(std::back_inserter(text), "|{} {} {} {} {} {} {} {}", fit.node, fmt::join(fit.pool, ","), fit.ranks,
-                   fit.family, stack.activation, stack.toolkit, stack.nccl, stack.target ? stack.target->text() : "");
+    fmt::format_to(std::back_inserter(text), "|{} {} {} {} {} {} {} {}", fit.node, fmt::join(fit.pool, ","),
+                   fit.ranks, fit.family, stack.activation, stack.toolkit, stack.nccl,
+                   stack.target ? stack.target->text() : "");
   }
   return text;
 }
@@ -58,7 +59,8 @@ std::span<const Fit> Queue::fits_on(int node) const {
 
 std::vector<Preparation> Queue::preparations(const Fit& fit) const {
   if (!uses_workers) return {};
-  return {{TaskKind::build, fmt::format("{} {} {}", fit.stack.activation, fit.stack.toolkit, fit.stack.target->text())}};
+  return {{TaskKind::build,
+           fmt::format("{} {} {}", fit.stack.activation, fit.stack.toolkit, fit.stack.target->text())}};
 }
 
 std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Inventory& inventory,
@@ -83,7 +85,8 @@ std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Invent
     }
     queues[number->second].jobs.push_back({index, expected_seconds[index]});
   }
-  for (Queue& queue : queues) std::ranges::stable_sort(queue.jobs, std::greater{}, &Waiting::expected_seconds);
+  for (Queue& queue : queues)
+    std::ranges::stable_sort(queue.jobs, std::greater{}, &Waiting::expected_seconds);
   return queues;
 }
 

@@ -30,8 +30,8 @@ struct Queue {
   std::shared_ptr<const Job> example{};
   Claim claim = Claim::nothing;
   bool uses_workers = false;
-  int width = 0;                // GPUs, or nodes where there are none
-  std::deque<Waiting> jobs{};   // the longest first
+  int width = 0;                                   // GPUs, or nodes where there are none
+  std::deque<Waiting> jobs{};                      // the longest first
   std::map<int, std::set<int>> preparing_nodes{};  // by family
 
   std::span<const Fit> fits_on(int node) const;

@@ -19,7 +19,8 @@ Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inven
       warm_(inventory.nodes.size()) {
   for (const NodeInventory& node : inventory.nodes) {
     changed_nodes_.insert(static_cast<int>(loads_.size()));
-    loads_.emplace_back(node, slots > 0 ? slots : std::max({1, node.cpus, static_cast<int>(node.gpus.size())}));
+    loads_.emplace_back(node,
+                        slots > 0 ? slots : std::max({1, node.cpus, static_cast<int>(node.gpus.size())}));
   }
   for (std::size_t queue = 0; queue < queues_.size(); ++queue) waiting_.insert(rank_of(queue));
 }
@@ -56,7 +57,8 @@ bool Scheduler::continue_warm(int node) {
   for (const std::uint64_t number : warm_.on_node(node)) {
     WarmGroup* group = warm_.find(number);
     const Queue& queue = queues_[group->queue];
-    if (queue.jobs.empty() || longest > queue.jobs.front().expected_seconds + worth_a_cold_start_seconds) continue;
+    if (queue.jobs.empty() || longest > queue.jobs.front().expected_seconds + worth_a_cold_start_seconds)
+      continue;
     const auto is_free = [&](const Part& part) {
       return loads_[part.node].are_free(part.gpus) && may_use(group->queue, part.node);
     };
@@ -87,7 +89,8 @@ bool Scheduler::start_from(std::size_t number, int node) {
     std::ranges::sort(fits);
     std::vector<Part> parts;
     parts.reserve(fits.size());
-    for (const Fit* fit : fits) parts.push_back({fit->node, loads_[fit->node].choose_gpus(*fit), fit->ranks, fit->stack});
+    for (const Fit* fit : fits)
+      parts.push_back({fit->node, loads_[fit->node].choose_gpus(*fit), fit->ranks, fit->stack});
     start_cell(number, std::move(parts), nullptr);
     return true;
   }
@@ -120,7 +123,8 @@ bool Scheduler::prepare(std::size_t number, const Fit& fit) {
 
 bool Scheduler::may_use(std::size_t queue, int node) const {
   if (!reservation_ || reservation_->queue == queue || queues_[queue].claim == Claim::nothing) return true;
-  return !reservation_->covers(node) || now_ + queues_[queue].jobs.front().expected_seconds <= reservation_->begins;
+  return !reservation_->covers(node) ||
+         now_ + queues_[queue].jobs.front().expected_seconds <= reservation_->begins;
 }
 
 void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGroup* group) {
@@ -140,13 +144,15 @@ void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGrou
     if (queue.claim == Claim::any_gpu) warm_.drop_all_on(part.node);
     if (group == nullptr) warm_.drop_on(part);
   }
-  Start start{.job = next.job, .parts = std::move(parts), .worker_group = group != nullptr ? group->number : 0};
+  Start start{
+      .job = next.job, .parts = std::move(parts), .worker_group = group != nullptr ? group->number : 0};
   launch({std::move(start), number, next.expected_seconds, {}}, queue.claim);
 }
 
 void Scheduler::launch(Running running, Claim claim) {
   running.start.task = ++last_task_;
-  for (const Part& part : running.start.parts) loads_[part.node].add(claim, part.gpus, now_ + running.expected_seconds);
+  for (const Part& part : running.start.parts)
+    loads_[part.node].add(claim, part.gpus, now_ + running.expected_seconds);
   started_.push_back(running.start);
   running_.emplace(last_task_, std::move(running));
 }
@@ -182,7 +188,8 @@ std::vector<std::size_t> Scheduler::finish(TaskId task, bool succeeded) {
   std::vector<std::size_t> abandoned;
   for (std::size_t queue = 0; !succeeded && queue < queues_.size(); ++queue) {
     for (const Fit& fit : queues_[queue].fits_on(node)) {
-      if (std::ranges::count(queues_[queue].preparations(fit), ended.preparation_key, &Preparation::key) > 0) {
+      if (std::ranges::count(queues_[queue].preparations(fit), ended.preparation_key, &Preparation::key) >
+          0) {
         abandon(queue, abandoned);
       }
     }

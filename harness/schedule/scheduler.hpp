@@ -34,7 +34,8 @@ class Scheduler {
   // Everything that can start now, which is `now` seconds into the run.
   std::vector<Start> starts(double now);
 
-  // The task has ended. Gives the waiting jobs that can no longer run because it was a preparation and failed.
+  // The task has ended. Gives the waiting jobs that can no longer run because it was a preparation and
+  // failed.
   std::vector<std::size_t> finish(TaskId task, bool succeeded);
 
   // The jobs that ran in the task's workers before it.

@@ -23,7 +23,8 @@ std::vector<int> candidates(const std::vector<Entry>& entries, const Version& wa
     if (entries[at].version.starts_with(wanted)) found.push_back(at);
   }
   if (wanted.empty()) return found;
-  std::ranges::stable_sort(found, std::greater{}, [&](int at) -> const Version& { return entries[at].version; });
+  std::ranges::stable_sort(found, std::greater{},
+                           [&](int at) -> const Version& { return entries[at].version; });
   return found;
 }
 
@@ -36,11 +37,11 @@ Obstacle not_found(std::string_view what, std::string_view option, const Version
   for (const Version& version : versions) {
     if (!version.empty()) names.push_back(version.text());
   }
-  return {.reason = fmt::format("no {}{}{} was found ({} has {}); add its folder to GAUNTLET_TOOLKITS, or run: "
-                                "gauntlet toolkit install {}{}",
-                                what, wanted.empty() ? "" : " ", wanted.text(), node.name,
-                                names.empty() ? "none" : join(names), option,
-                                wanted.empty() ? "VERSION" : wanted.text())};
+  return {.reason = fmt::format(
+              "no {}{}{} was found ({} has {}); add its folder to GAUNTLET_TOOLKITS, or run: "
+              "gauntlet toolkit install {}{}",
+              what, wanted.empty() ? "" : " ", wanted.text(), node.name, names.empty() ? "none" : join(names),
+              option, wanted.empty() ? "VERSION" : wanted.text())};
 }
 
 // With neither `arch` nor a GPU, `compile` builds for the oldest target of today's toolkits.
@@ -69,9 +70,11 @@ bool can_supply_worker(const Toolkit& toolkit, const Target& target, bool declar
   std::string why;
   if (toolkit.version < Version{12}) {
     why = fmt::format("built-in kernels need CUDA 12.0 or newer, not {}", toolkit.version.text());
-  } else if (!declared && toolkit.nvcc.empty() && std::ranges::count(toolkit.cached_targets, target.text()) == 0) {
-    why = fmt::format("CUDA {} has no nvcc here, and the cache has no worker for {}; run gauntlet build where it has",
-                      toolkit.version.text(), target.text());
+  } else if (!declared && toolkit.nvcc.empty() &&
+             std::ranges::count(toolkit.cached_targets, target.text()) == 0) {
+    why = fmt::format(
+        "CUDA {} has no nvcc here, and the cache has no worker for {}; run gauntlet build where it has",
+        toolkit.version.text(), target.text());
   }
   if (!why.empty()) miss.note(Stage::target, {.reason = why});
   return why.empty();
@@ -81,13 +84,13 @@ bool try_toolkit(const StackQuery& query, const Toolkit& toolkit, Stack& stack, 
   const Needs& needs = query.job.needs;
   const auto target = choose_target(query, toolkit, miss);
   if (!target) return false;
-  if (needs.kernel && !can_supply_worker(toolkit, *target, query.declared, miss)) return false;
   const std::string too_old =
       query.capability == 0 ? "" : compat::why_driver_is_too_old(query.node, toolkit.version, target->ptx);
   if (!too_old.empty() && toolkit.compat_folder.empty()) {
     miss.note(Stage::old_driver, {.reason = too_old, .detail = std::string(name_of(Cause::driver_too_old))});
     return false;
   }
+  if (needs.kernel && !can_supply_worker(toolkit, *target, query.declared, miss)) return false;
   stack.uses_compat_driver = !too_old.empty();
   if (needs.kernel) stack.target = target;
   return true;

@@ -7,7 +7,8 @@ Shape all_reduce_shape(const Role& role) {
 }
 
 void enqueue_all_reduce(const Call& call) {
-  call.nccl.all_reduce(call.input, call.output, call.size, call.type, call.op, call.communicator, call.stream);
+  call.nccl.all_reduce(call.input, call.output, call.size, call.type, call.op, call.communicator,
+                       call.stream);
 }
 
 namespace {

@@ -4,12 +4,15 @@ namespace gauntlet::worker {
 namespace {
 
 Shape all_to_all_shape(const Role& role) {
-  return {role.all_shares(), role.all_shares(), {.first_index = role.rank * role.share(), .per_rank = role.share()}};
+  return {role.all_shares(),
+          role.all_shares(),
+          {.first_index = role.rank * role.share(), .per_rank = role.share()}};
 }
 
 void enqueue_all_to_all(const Call& call) {
   if (call.nccl.all_to_all.exists()) {
-    return call.nccl.all_to_all(call.input, call.output, call.share(), call.type, call.communicator, call.stream);
+    return call.nccl.all_to_all(call.input, call.output, call.share(), call.type, call.communicator,
+                                call.stream);
   }
   call.nccl.group_start();
   for (int peer = 0; peer < call.ranks; ++peer) {
@@ -20,7 +23,9 @@ void enqueue_all_to_all(const Call& call) {
 }
 
 // NCCL has no in-place form: a share could be overwritten before it has left.
-const Registration all_to_all_kernel("all_to_all", checked({.shape = all_to_all_shape, .enqueue = enqueue_all_to_all, .works_in_place = false}));
+const Registration all_to_all_kernel("all_to_all", checked({.shape = all_to_all_shape,
+                                                            .enqueue = enqueue_all_to_all,
+                                                            .works_in_place = false}));
 
 }  // namespace
 }  // namespace gauntlet::worker

@@ -8,7 +8,8 @@ Shape broadcast_shape(const Role& role) {
 }
 
 void enqueue_broadcast(const Call& call) {
-  call.nccl.broadcast(call.input, call.output, call.size, call.type, call.root, call.communicator, call.stream);
+  call.nccl.broadcast(call.input, call.output, call.size, call.type, call.root, call.communicator,
+                      call.stream);
 }
 
 const Registration broadcast_kernel("broadcast", checked({broadcast_shape, enqueue_broadcast}));

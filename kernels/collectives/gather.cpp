@@ -9,7 +9,8 @@ Shape gather_shape(const Role& role) {
 
 void enqueue_gather(const Call& call) {
   if (call.nccl.gather.exists()) {
-    return call.nccl.gather(call.input, call.output, call.share(), call.type, call.root, call.communicator, call.stream);
+    return call.nccl.gather(call.input, call.output, call.share(), call.type, call.root, call.communicator,
+                            call.stream);
   }
   call.nccl.group_start();
   call.send_share(0, call.root);

@@ -8,7 +8,8 @@ Shape reduce_shape(const Role& role) {
 }
 
 void enqueue_reduce(const Call& call) {
-  call.nccl.reduce(call.input, call.output, call.size, call.type, call.op, call.root, call.communicator, call.stream);
+  call.nccl.reduce(call.input, call.output, call.size, call.type, call.op, call.root, call.communicator,
+                   call.stream);
 }
 
 const Registration reduce_kernel("reduce", checked({reduce_shape, enqueue_reduce}));

@@ -9,7 +9,8 @@ Shape scatter_shape(const Role& role) {
 
 void enqueue_scatter(const Call& call) {
   if (call.nccl.scatter.exists()) {
-    return call.nccl.scatter(call.input, call.output, call.share(), call.type, call.root, call.communicator, call.stream);
+    return call.nccl.scatter(call.input, call.output, call.share(), call.type, call.root, call.communicator,
+                             call.stream);
   }
   call.nccl.group_start();
   for (int peer = 0; call.is_root() && peer < call.ranks; ++peer) call.send_share(peer, peer);

@@ -68,8 +68,8 @@ class Trial {
  private:
   void enqueue(const Buffers& buffers) {
     collective_.enqueue({role_, rank_, rank_.nccl(), rank_.communicator(), rank_.stream(), buffers.input,
-                         buffers.output, static_cast<int>(&type_ - catalogue::data_types.data()),
-                         type_.bytes, static_cast<int>(operator_of(request_))});
+                         buffers.output, static_cast<int>(&type_ - catalogue::data_types.data()), type_.bytes,
+                         static_cast<int>(operator_of(request_))});
   }
 
   const GuardedBuffers& next_buffers() {

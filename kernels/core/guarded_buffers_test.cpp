@@ -12,14 +12,16 @@ class GatheredBytes : public testing::TestWithParam<bool> {
 
   void write(const std::vector<Span>& spans) {
     for (const Span& span : spans) {
-      for (std::uint64_t at = 0; at < span.count; ++at) span.data[at] = static_cast<std::byte>(span_bits(data, span, at));
+      for (std::uint64_t at = 0; at < span.count; ++at)
+        span.data[at] = static_cast<std::byte>(span_bits(data, span, at));
     }
   }
 
   void gather() {
     for (std::size_t at = 0; at < 3 * share; ++at) {
       const int rank = static_cast<int>(at / share);
-      buffers.output[at] = rank == 1 ? buffers.input[at % share] : static_cast<std::byte>(element_bits(data, {.rank = rank}, at % share));
+      buffers.output[at] = rank == 1 ? buffers.input[at % share]
+                                     : static_cast<std::byte>(element_bits(data, {.rank = rank}, at % share));
     }
   }
 
@@ -58,7 +60,8 @@ TEST_P(GatheredBytes, ShowWritesJustOutsideTheOutput) {
   gather();
   buffers.output[-1] ^= std::byte{1};
   buffers.output[3 * share] ^= std::byte{1};
-  EXPECT_THAT(mismatches(), testing::ElementsAre(testing::StartsWith("guard before"), testing::StartsWith("guard after")));
+  EXPECT_THAT(mismatches(),
+              testing::ElementsAre(testing::StartsWith("guard before"), testing::StartsWith("guard after")));
 }
 
 TEST_P(GatheredBytes, ShowAStagingInputThatWasNeverCopiedIn) {

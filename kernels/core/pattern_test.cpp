@@ -20,7 +20,8 @@ Format format_of(const catalogue::DataType& type) {
 // Rounds to the nearest value of the format, as a GPU would after each step.
 long double rounded(Format format, long double value) {
   if (value == 0) return 0;
-  const int exponent = std::max(std::ilogb(value), 1 - pattern::bias(format)) - (pattern::precision(format) - 1);
+  const int exponent =
+      std::max(std::ilogb(value), 1 - pattern::bias(format)) - (pattern::precision(format) - 1);
   return std::ldexp(std::nearbyint(std::ldexp(value, -exponent)), exponent);
 }
 
@@ -35,7 +36,8 @@ long double reduce_floats(const Dataset& data, std::uint64_t index, std::mt19937
   const long double scale = data.op == Operator::avg ? rounded(data.format, 1.0L / data.ranks) : 1;
   std::vector<long double> values;
   for (int rank = 0; rank < data.ranks; ++rank) {
-    values.push_back(rounded(data.format, scale * float_value(data.format, element_bits(data, {.rank = rank}, index))));
+    values.push_back(
+        rounded(data.format, scale * float_value(data.format, element_bits(data, {.rank = rank}, index))));
   }
   while (values.size() > 1) {
     std::swap(values[random() % values.size()], values.back());
@@ -50,14 +52,17 @@ long double reduce_floats(const Dataset& data, std::uint64_t index, std::mt19937
 
 template <typename Integer>
 std::uint64_t reduce_integers(const Dataset& data, std::uint64_t index) {
-  const auto input = [&](int rank) { return static_cast<Integer>(element_bits(data, {.rank = rank}, index)); };
+  const auto input = [&](int rank) {
+    return static_cast<Integer>(element_bits(data, {.rank = rank}, index));
+  };
   Integer result = input(0);
   for (int rank = 1; rank < data.ranks; ++rank) {
     if (data.op == Operator::max) result = std::max(result, input(rank));
     if (data.op == Operator::min) result = std::min(result, input(rank));
     if (data.op == Operator::prod) __builtin_mul_overflow(result, input(rank), &result);
     if (data.op == Operator::sum) __builtin_add_overflow(result, input(rank), &result);
-    if (data.op == Operator::avg && __builtin_add_overflow(result, input(rank), &result)) ADD_FAILURE() << "overflow";
+    if (data.op == Operator::avg && __builtin_add_overflow(result, input(rank), &result))
+      ADD_FAILURE() << "overflow";
   }
   if (data.op == Operator::avg) result = static_cast<Integer>(result / static_cast<std::int64_t>(data.ranks));
   return static_cast<std::uint64_t>(result) & pattern::all_bits(data.format);
@@ -65,8 +70,10 @@ std::uint64_t reduce_integers(const Dataset& data, std::uint64_t index) {
 
 std::uint64_t reduce_any_integers(const Dataset& data, std::uint64_t index) {
   const bool is_signed = data.format.is_signed;
-  if (data.format.bytes == 1) return (is_signed ? reduce_integers<std::int8_t> : reduce_integers<std::uint8_t>)(data, index);
-  if (data.format.bytes == 4) return (is_signed ? reduce_integers<std::int32_t> : reduce_integers<std::uint32_t>)(data, index);
+  if (data.format.bytes == 1)
+    return (is_signed ? reduce_integers<std::int8_t> : reduce_integers<std::uint8_t>)(data, index);
+  if (data.format.bytes == 4)
+    return (is_signed ? reduce_integers<std::int32_t> : reduce_integers<std::uint32_t>)(data, index);
   return (is_signed ? reduce_integers<std::int64_t> : reduce_integers<std::uint64_t>)(data, index);
 }
 
@@ -100,7 +107,8 @@ TEST(Pattern, InputsDifferByRankIndexAndLaunch) {
   for_each_dataset({2, 3, 8}, [](const Dataset& data) {
     const auto run_of = [](const Dataset& of, int rank, std::uint64_t first) {
       std::vector<std::uint64_t> bits;
-      for (std::uint64_t index = 0; index < 64; ++index) bits.push_back(element_bits(of, {.rank = rank, .first_index = first}, index));
+      for (std::uint64_t index = 0; index < 64; ++index)
+        bits.push_back(element_bits(of, {.rank = rank, .first_index = first}, index));
       return bits;
     };
     std::set runs{run_of(data, 0, 1), run_of(make_dataset(data.format, data.op, data.ranks, 43), 0, 0)};

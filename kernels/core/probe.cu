@@ -12,7 +12,7 @@ __global__ void write_target(CodeTarget* target) {
 #ifdef __CUDA_ARCH__
   target->capability = __CUDA_ARCH__ / 10;
   target->ptx = GAUNTLET_PTX;
-#if defined(__CUDA_ARCH_SPECIFIC__) || defined(__CUDA_ARCH_FEAT_SM90_ALL) ||   \
+#if defined(__CUDA_ARCH_SPECIFIC__) || defined(__CUDA_ARCH_FEAT_SM90_ALL) ||      \
     defined(__CUDA_ARCH_FEAT_SM100_ALL) || defined(__CUDA_ARCH_FEAT_SM101_ALL) || \
     defined(__CUDA_ARCH_FEAT_SM120_ALL)
   target->suffix = 'a';

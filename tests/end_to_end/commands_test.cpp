@@ -59,8 +59,17 @@ run: |
 }
 
 TEST_F(Commands, AxisValuesStayTextAndStayInTheResultsFolder) {
-  const std::vector<std::string> values{"$(touch hacked)", "a b",    "it's \"x\"", "../../up", "..",   "/abs/x",
-                                        "größe 日本",      "a,b=c]", "`touch hacked`", "${{ cell.dir }}", std::string(300, 'x')};
+  const std::vector<std::string> values{"$(touch hacked)",
+                                        "a b",
+                                        "it's \"x\"",
+                                        "../../up",
+                                        "..",
+                                        "/abs/x",
+                                        "größe 日本",
+                                        "a,b=c]",
+                                        "`touch hacked`",
+                                        "${{ cell.dir }}",
+                                        std::string(300, 'x')};
   const std::string matrix = "matrix: {v: " + Json(values).dump() + R"(}
 run: [sh, -c, 'printf "%s|%s" "$1" "$MATRIX_V"', sh, "${{ matrix.v }}"])";
   ASSERT_THAT(run(matrix), Exits(0));
@@ -77,20 +86,23 @@ run: [sh, -c, 'printf "%s|%s" "$1" "$MATRIX_V"', sh, "${{ matrix.v }}"])";
 }
 
 TEST_F(Commands, LeaveNoProcessBehind) {
-  EXPECT_THAT(run(R"(
+  EXPECT_THAT(
+      run(R"(
 matrix: {end: [exit, hang]}
 timeout: 0.5s
 run: |
   setsid bash -c 'sleep 100 & sleep 100 &' > /dev/null
   if [ $MATRIX_END = hang ]; then sleep 100; fi)",
-                  "; echo $? > code; grep -lz ^GAUNTLET_CELL_DIR=$PWD /proc/*/environ > left 2> /dev/null; true"),
-              Exits(0));
+          "; echo $? > code; grep -lz ^GAUNTLET_CELL_DIR=$PWD /proc/*/environ > left 2> /dev/null; true"),
+      Exits(0));
   EXPECT_EQ(read("code"), "1\n");
   EXPECT_EQ(read("left"), "");
 }
 
 TEST_F(Commands, JobsCapsCellsAtOnce) {
-  const std::string matrix = "matrix: {n: [1, 2, 3, 4, 5, 6]}\nrun: touch on.$MATRIX_N; sleep 0.2; ls on.* | wc -l >> counts; rm on.$MATRIX_N";
+  const std::string matrix =
+      "matrix: {n: [1, 2, 3, 4, 5, 6]}\nrun: touch on.$MATRIX_N; sleep 0.2; ls on.* | wc -l >> counts; rm "
+      "on.$MATRIX_N";
   ASSERT_THAT(run(matrix, "--jobs 3"), Exits(0));
   EXPECT_EQ(shell("sort -n counts | tail -1").output, "3\n");
 }
@@ -127,9 +139,10 @@ say 'NCCL version 2.28.9+cuda13.0'
 say 'Broadcast: 8 Bytes -> Algo RING proto LL'
 [ "$MATRIX_DOES" = only_broadcast ] || say "AllReduce: 8 Bytes -> Algo $([ "$MATRIX_DOES" = ring ] && echo RING || echo TREE) proto LL"
 say "Channel 00/0 : 0[0] -> 1[1] via $([ "$MATRIX_DOES" = shm ] && echo SHM/direct || echo NET/Socket/0)")sh");
-  EXPECT_THAT(rehearse("matrix: {does: [right, nothing, ring, shm, only_broadcast], devices: 2, transport: socket, "
-                       "algorithm: tree}\nrun: [./job]"),
-              Exits(1));
+  EXPECT_THAT(
+      rehearse("matrix: {does: [right, nothing, ring, shm, only_broadcast], devices: 2, transport: socket, "
+               "algorithm: tree}\nrun: [./job]"),
+      Exits(1));
   EXPECT_THAT(statuses_by("does"),
               UnorderedElementsAre(Pair("right", "passed"), Pair("nothing", "failed nccl-transport"),
                                    Pair("ring", "failed test-failure"), Pair("shm", "failed nccl-transport"),
@@ -154,7 +167,8 @@ run: |
   if [ $MATRIX_KIND = line ]; then head -c 1G /dev/zero | tr '\0' x; else head -c 20M /dev/urandom; fi
   printf 'last \e[31m\1\377]]>'
   exit 1)",
-                  "> out & sleep 0.1; while grep VmHWM /proc/$!/status >> peaks; do sleep 0.05; done 2> /dev/null; wait $!"),
+                  "> out & sleep 0.1; while grep VmHWM /proc/$!/status >> peaks; do sleep 0.05; done 2> "
+                  "/dev/null; wait $!"),
               Exits(1));
   for (const char* kind : {"kind=line", "kind=binary"}) {
     const std::string log = log_of(kind);

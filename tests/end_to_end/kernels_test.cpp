@@ -17,7 +17,8 @@ class Kernels : public Project {
 
 TEST_F(Kernels, NeverPassOnADeclaredInventoryWithoutTheStandIn) {
   write("inventory.yaml", hopper_inventory());
-  EXPECT_THAT(run("matrix: {kernel: all_reduce}", "--inventory inventory.yaml"), ExitsSaying(3, "only declared"));
+  EXPECT_THAT(run("matrix: {kernel: all_reduce}", "--inventory inventory.yaml"),
+              ExitsSaying(3, "only declared"));
 }
 
 TEST_F(Kernels, TheStandInIsIgnoredInARealRun) {
@@ -32,7 +33,8 @@ TEST_F(Kernels, ShareWorkersWhereTheirSettingsAllow) {
                        "protocol: [ll, simple], devices: 8, transport: [p2p, shm, socket]}"),
               ExitsSaying(0, "24 passed"));
   EXPECT_EQ(worker_groups(), 3);
-  const Json observed = cell("tree,devices=8,graph=staged,kernel=all_reduce,protocol=simple,transport=shm")["observed"];
+  const Json observed =
+      cell("tree,devices=8,graph=staged,kernel=all_reduce,protocol=simple,transport=shm")["observed"];
   EXPECT_EQ(observed["transport"], "shm");
   EXPECT_EQ(observed["algorithm"], "tree");
   EXPECT_EQ(observed["protocol"], "simple");
@@ -46,15 +48,18 @@ TEST_F(Kernels, DoNotShareWorkersAcrossDifferentEnvironments) {
 }
 
 TEST_F(Kernels, EachFaultFailsOnlyItsOwnCell) {
-  EXPECT_THAT(rehearse("matrix: {devices: 8, kernel: [all_reduce, fault_wrong_result, reduce, fault_illegal_address, "
-                       "fault_abort, fault_hang, gather]}\ntimeout: 2s"),
-              Exits(1));
+  EXPECT_THAT(
+      rehearse("matrix: {devices: 8, kernel: [all_reduce, fault_wrong_result, reduce, fault_illegal_address, "
+               "fault_abort, fault_hang, gather]}\ntimeout: 2s"),
+      Exits(1));
   EXPECT_THAT(statuses_by("kernel"),
-              UnorderedElementsAre(Pair("all_reduce", "passed"), Pair("reduce", "passed"), Pair("gather", "passed"),
-                                   Pair("fault_wrong_result", "failed wrong-result"),
-                                   Pair("fault_illegal_address", "failed illegal-address"),
-                                   Pair("fault_abort", "failed crash"), Pair("fault_hang", "failed collective-timeout")));
-  EXPECT_THAT(cell("fault_hang")["reason"], HasSubstr("ranks 0, 1, 2, 3, 4, 5, 6: in fault_hang; rank 7: staying out"));
+              UnorderedElementsAre(
+                  Pair("all_reduce", "passed"), Pair("reduce", "passed"), Pair("gather", "passed"),
+                  Pair("fault_wrong_result", "failed wrong-result"),
+                  Pair("fault_illegal_address", "failed illegal-address"),
+                  Pair("fault_abort", "failed crash"), Pair("fault_hang", "failed collective-timeout")));
+  EXPECT_THAT(cell("fault_hang")["reason"],
+              HasSubstr("ranks 0, 1, 2, 3, 4, 5, 6: in fault_hang; rank 7: staying out"));
   EXPECT_EQ(cell("fault_wrong_result")["attempts"].size(), 2);
   EXPECT_FALSE(cell("fault_abort").contains("attempts")) << "its worker was fresh";
 }
@@ -80,14 +85,18 @@ suites:
   ruled_out: {matrix: {<<: *cell, protocol: ll128}})"),
               Exits(1));
   EXPECT_THAT(statuses_by("suite"),
-              UnorderedElementsAre(Pair("route", "failed nccl-transport"), Pair("algorithm", "failed test-failure"),
-                                   Pair("runtime", "error"), Pair("lazy", "error"), Pair("ruled_out", "unavailable")));
+              UnorderedElementsAre(Pair("route", "failed nccl-transport"),
+                                   Pair("algorithm", "failed test-failure"), Pair("runtime", "error"),
+                                   Pair("lazy", "error"), Pair("ruled_out", "unavailable")));
   EXPECT_THAT(cell("route[")["reason"], HasSubstr("NCCL used SHM/direct where the cell names p2p"));
 }
 
 TEST_F(Kernels, ReportTheSlowestRanksLatencyAndItsBusBandwidth) {
-  ASSERT_THAT(rehearse("matrix: {kernel: all_reduce, devices: [4, 16], transport: socket}\nsizes: 8000\niterations: 5", "--share-gpus"),
-              Exits(0));
+  ASSERT_THAT(
+      rehearse(
+          "matrix: {kernel: all_reduce, devices: [4, 16], transport: socket}\nsizes: 8000\niterations: 5",
+          "--share-gpus"),
+      Exits(0));
   const Json metrics = cell("devices=4")["metrics"];
   EXPECT_EQ(metrics[0]["value"], 4.0);
   EXPECT_EQ(metrics[1]["name"], "bus_bandwidth");
@@ -102,16 +111,20 @@ suites:
   kernels: {matrix: {kernel: all_reduce, devices: 8}}
   command:
     matrix: {devices: [1], n: [1, 2, 3]}
-    run: test -s record; ! kill -0 $(cut -d' ' -f1 record))", "--jobs 1"),
+    run: test -s record; ! kill -0 $(cut -d' ' -f1 record))",
+                       "--jobs 1"),
               Exits(0));
   EXPECT_THAT(leftover_processes(), IsEmpty());
 }
 
 TEST_F(Kernels, SpanNodes) {
-  EXPECT_THAT(rehearse("matrix: {kernel: [all_reduce, reduce, fault_abort, gather], devices: 16, nodes: 2, network: socket}", "", 2),
+  EXPECT_THAT(rehearse("matrix: {kernel: [all_reduce, reduce, fault_abort, gather], devices: 16, nodes: 2, "
+                       "network: socket}",
+                       "", 2),
               Exits(1));
-  EXPECT_THAT(statuses_by("kernel"), UnorderedElementsAre(Pair("all_reduce", "passed"), Pair("reduce", "passed"),
-                                                          Pair("gather", "passed"), Pair("fault_abort", "failed crash")));
+  EXPECT_THAT(statuses_by("kernel"),
+              UnorderedElementsAre(Pair("all_reduce", "passed"), Pair("reduce", "passed"),
+                                   Pair("gather", "passed"), Pair("fault_abort", "failed crash")));
   EXPECT_EQ(cell("kernel=reduce")["observed"]["network"], "socket");
   EXPECT_EQ(cell("kernel=reduce")["places"].size(), 2);
   EXPECT_EQ(worker_groups(), 3);

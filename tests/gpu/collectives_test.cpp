@@ -13,7 +13,8 @@ TEST_F(OnGpu, TheReferenceSweepPassesWithProof) {
   ASSERT_THAT(shell(mpirun + "-np 1 gauntlet run " + matrix + " --share-gpus"), Exits(0));
   EXPECT_EQ(report()["summary"], Json({{"passed", 28}}));
   for (const Json& one : report().at("cells").get<std::vector<Json>>()) {
-    for (const char* axis : {"transport", "algorithm", "protocol"}) EXPECT_EQ(one["observed"][axis], one["axes"][axis]);
+    for (const char* axis : {"transport", "algorithm", "protocol"})
+      EXPECT_EQ(one["observed"][axis], one["axes"][axis]);
     EXPECT_EQ(one["shared_gpu"], true);
     EXPECT_GE(one["checked_launches"], one["axes"]["graph"] == "none" ? 6 : 12);
   }
@@ -33,7 +34,8 @@ timeout: 30s)",
 }
 
 TEST_F(OnGpu, EveryTypeAndOperatorIsExact) {
-  if (node["gpus"][0]["arch"].get<std::string>().size() == 5 && node["gpus"][0]["arch"] < "sm_90") GTEST_SKIP() << "no float8";
+  if (node["gpus"][0]["arch"].get<std::string>().size() == 5 && node["gpus"][0]["arch"] < "sm_90")
+    GTEST_SKIP() << "no float8";
   EXPECT_THAT(run(R"(
 x-types: &types [int8, uint8, int32, uint32, int64, uint64, float16, float32, float64, bfloat16, float8_e4m3, float8_e5m2]
 matrix:
@@ -57,18 +59,21 @@ timeout: 5s)",
                   "--share-gpus"),
               Exits(1));
   EXPECT_THAT(statuses_by("kernel"),
-              UnorderedElementsAre(Pair("fault_wrong_result", "failed wrong-result"),
-                                   Pair("fault_illegal_address", "failed illegal-address"),
-                                   Pair("fault_abort", "failed crash"), Pair("fault_hang", "failed collective-timeout"),
-                                   Pair("all_reduce", "passed"), Pair("all_gather", "passed"), Pair("reduce", "passed"),
-                                   Pair("broadcast", "passed"), Pair("scatter", "passed")));
-  EXPECT_THAT(cell("fault_wrong_result")["reason"], ContainsRegex("rank 1: output index 512: expected .*, actual .*; 1 wrong"));
+              UnorderedElementsAre(
+                  Pair("fault_wrong_result", "failed wrong-result"),
+                  Pair("fault_illegal_address", "failed illegal-address"),
+                  Pair("fault_abort", "failed crash"), Pair("fault_hang", "failed collective-timeout"),
+                  Pair("all_reduce", "passed"), Pair("all_gather", "passed"), Pair("reduce", "passed"),
+                  Pair("broadcast", "passed"), Pair("scatter", "passed")));
+  EXPECT_THAT(cell("fault_wrong_result")["reason"],
+              ContainsRegex("rank 1: output index 512: expected .*, actual .*; 1 wrong"));
   EXPECT_THAT(cell("fault_hang")["reason"], HasSubstr("rank 1: staying out"));
   EXPECT_THAT(leftover_processes(), testing::IsEmpty());
 }
 
 TEST_F(OnGpu, TheCheckerSeesAFlippedBitInEveryGraphMode) {
-  EXPECT_THAT(run("matrix: {kernel: fault_wrong_result, graph: [capture, update, staged, staged_ex]}"), Exits(1));
+  EXPECT_THAT(run("matrix: {kernel: fault_wrong_result, graph: [capture, update, staged, staged_ex]}"),
+              Exits(1));
   for (const auto& [graph, status] : statuses_by("graph")) EXPECT_EQ(status, "failed wrong-result") << graph;
 }
 
@@ -103,7 +108,8 @@ suites:
                   "--share-gpus"),
               Exits(3));
   EXPECT_THAT(statuses_by("suite"),
-              UnorderedElementsAre(Pair("p2p", "passed"), Pair("four_threads", "passed"), Pair("shm", "unavailable")));
+              UnorderedElementsAre(Pair("p2p", "passed"), Pair("four_threads", "passed"),
+                                   Pair("shm", "unavailable")));
   EXPECT_THAT(cell("shm[")["reason"], HasSubstr("NCCL used P2P/"));
   EXPECT_EQ(cell("shm[")["observed"]["transport"], "p2p");
 }

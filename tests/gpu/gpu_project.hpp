@@ -16,7 +16,9 @@ class OnGpu : public Project {
 
   // "toolkits" or "nccl", and the start of a version.
   bool has(const std::string& kind, const std::string& version) const {
-    return std::ranges::any_of(node.at(kind), [&](const Json& one) { return one.at("version").get<std::string>().starts_with(version); });
+    return std::ranges::any_of(node.at(kind), [&](const Json& one) {
+      return one.at("version").get<std::string>().starts_with(version);
+    });
   }
 
   Json node;

@@ -12,9 +12,11 @@ matrix:
   - {kernel: all_gather, nodes: 2, devices: 2, network: socket, algorithm: pat}
 timeout: 20s)");
   write_script("host", "hostname host-$OMPI_COMM_WORLD_RANK && exec gauntlet run matrix.yaml");
-  EXPECT_THAT(shell("mpirun --oversubscribe --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo "
-                    "-np 2 unshare --uts ./host"),
-              Exits(1));
+  EXPECT_THAT(
+      shell(
+          "mpirun --oversubscribe --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo "
+          "-np 2 unshare --uts ./host"),
+      Exits(1));
   EXPECT_EQ(report()["summary"], Json({{"passed", 5}, {"failed", 1}}));
   EXPECT_EQ(cell("fault_abort")["cause"], "crash");
   const Json passed = cell("algorithm=pat");

@@ -38,14 +38,15 @@ Project::Project() : environment(Environment::current()) {
   environment.set("OMPI_ALLOW_RUN_AS_ROOT", "1");
   environment.set("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1");
   environment.set("NCCL_SOCKET_IFNAME", "lo");
-  for (const char* name : {"GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT"}) {
+  for (const char* name :
+       {"GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT"}) {
     environment.unset(name);
   }
 }
 
 Result Project::shell(const std::string& command, double timeout_seconds) const {
-  const auto [ending, output] =
-      capture_process({"env", "-C", path(), "bash", "-c", command}, environment, {.timeout_seconds = timeout_seconds});
+  const auto [ending, output] = capture_process({"env", "-C", path(), "bash", "-c", command}, environment,
+                                                {.timeout_seconds = timeout_seconds});
   EXPECT_NE(ending.kind, Ending::Kind::timed_out) << command << "\n" << output;
   return {ending.exit.signal != 0 ? 128 + ending.exit.signal : ending.exit.code, output};
 }
@@ -58,8 +59,9 @@ Result Project::run(const std::string& matrix, const std::string& options) const
 Result Project::rehearse(const std::string& matrix, const std::string& options, int nodes) const {
   write("matrix.yaml", matrix);
   write("inventory.yaml", hopper_inventory(nodes));
-  return shell(fmt::format("GAUNTLET_STAND_IN_WORKER={} gauntlet run matrix.yaml --inventory inventory.yaml {}",
-                           shell_quote((build_folder() / "tests/stand_in_worker").string()), options));
+  return shell(
+      fmt::format("GAUNTLET_STAND_IN_WORKER={} gauntlet run matrix.yaml --inventory inventory.yaml {}",
+                  shell_quote((build_folder() / "tests/stand_in_worker").string()), options));
 }
 
 Json Project::json_of(const std::string& command) const {
@@ -77,7 +79,8 @@ Json Project::cell(const std::string& part_of_id) const {
   for (const Json& one : report().at("cells").get<std::vector<Json>>()) {
     if (one.at("id").get<std::string>().find(part_of_id) != std::string::npos) found.push_back(one);
   }
-  if (found.size() != 1) throw std::runtime_error(fmt::format("{} cells have '{}' in their id", found.size(), part_of_id));
+  if (found.size() != 1)
+    throw std::runtime_error(fmt::format("{} cells have '{}' in their id", found.size(), part_of_id));
   return found.front();
 }
 
@@ -99,7 +102,8 @@ std::map<std::string, std::string> Project::statuses_by(const std::string& axis)
 std::vector<int> Project::leftover_processes() const {
   std::vector<int> found;
   for (const fs::path& process : glob_paths("/proc", "[0-9]*")) {
-    if (Environment::from_block(read_if_present(process / "environ")).get("GAUNTLET_TEST_PROJECT") == path()) {
+    if (Environment::from_block(read_if_present(process / "environ")).get("GAUNTLET_TEST_PROJECT") ==
+        path()) {
       found.push_back(std::stoi(process.filename()));
     }
   }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
 #include <map>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "process/environment.hpp"
@@ -67,6 +67,7 @@ class Project : public testing::Test, public ScratchFolder {
 
 // Keeps MPI's traffic on the loopback interface.
 inline const std::string mpirun =
-    "mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0 ";
+    "mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout "
+    "0 ";
 
 }  // namespace gauntlet::test

@@ -1,9 +1,9 @@
-#include "cluster/launcher.hpp"
+#include "node/launcher.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,8 +37,8 @@ std::vector<int> cpus_of(pid_t process) {
 // mpirun or its daemon: the nearest ancestor that is not a rank itself, as a wrapper script is.
 pid_t open_mpi_launcher() {
   pid_t ancestor = getppid();
-  while (ancestor > 1 &&
-         Environment::from_block(read_if_present(fmt::format("/proc/{}/environ", ancestor))).has("OMPI_COMM_WORLD_RANK")) {
+  while (ancestor > 1 && Environment::from_block(read_if_present(fmt::format("/proc/{}/environ", ancestor)))
+                             .has("OMPI_COMM_WORLD_RANK")) {
     ancestor = process_entry(ancestor).parent;
   }
   return ancestor;
@@ -74,7 +74,8 @@ Grant own_grant() {
     std::vector<int> launchers = cpus_of(open_mpi_launcher());
     if (launchers.size() > grant.cpus.size()) grant.cpus = std::move(launchers);
   }
-  if (environment.has("CUDA_VISIBLE_DEVICES")) grant.visible_devices = environment.get("CUDA_VISIBLE_DEVICES");
+  if (environment.has("CUDA_VISIBLE_DEVICES"))
+    grant.visible_devices = environment.get("CUDA_VISIBLE_DEVICES");
   return grant;
 }
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/outcome.hpp"
+
+namespace gauntlet {
+
+struct AxisTerm {
+  std::string axis;
+  std::vector<std::string> values{};  // any of these, sorted by value
+
+  bool operator==(const AxisTerm&) const = default;
+};
+
+// All of the terms hold. With none, it is every cell that ran.
+using When = std::vector<AxisTerm>;
+
+// What some cells that failed alike have in common, and no cell that passed has.
+struct Finding {
+  Cause cause = Cause::test_failure;
+  std::string suite{};
+  When when{};
+
+  // Where the failure follows a machine rather than an axis: "node-3", "node-3 GPU 5".
+  std::vector<std::string> places{};
+
+  std::vector<When> alternatives{};  // other explanations that fit these results just as well
+  std::vector<std::string> cell_ids{};
+  std::string evidence{};  // of one of the cells
+  std::string advice{};
+  std::string text{};  // "fails when graph=staged and devices>=2; staged_ex passes"
+};
+
+}  // namespace gauntlet

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+
+# Installs those of these Debian or Ubuntu packages that are missing.
+install_packages() {
+  local package missing=() sudo=()
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so make sure that you have the likes of: $*" >&2
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  echo "Installing ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libcli11-dev libfmt-dev \
+    libpugixml-dev libre2-dev libutfcpp-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
+}
+
+install_test_packages() {
+  install_packages libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libxml2-utils procps
+}
