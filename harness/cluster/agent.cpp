@@ -18,8 +18,8 @@ Agent::~Agent() {
   }
 }
 
-void Agent::take(Order order) {
-  std::visit([this](auto& content) { carry_out(std::move(content)); }, order);
+void Agent::take(const Order& order) {
+  std::visit([this](const auto& content) { carry_out(content); }, order);
 }
 
 void Agent::begin(std::function<void()> work) {

@@ -22,7 +22,7 @@ class Agent {
   Agent(const Agent&) = delete;
   ~Agent();
 
-  void take(Order order);
+  void take(const Order& order);
 
  private:
   void carry_out(SurveyOrder order);

@@ -76,13 +76,13 @@ Inventory Cluster::survey(const Survey& request, const std::optional<Inventory>&
   return inventory;
 }
 
-void Cluster::send(int node, Order order) {
-  send_to_rank(rank_of_node_.at(node), std::move(order));
+void Cluster::send(int node, const Order& order) {
+  send_to_rank(rank_of_node_.at(node), order);
 }
 
-void Cluster::send_to_rank(int rank, Order order) {
+void Cluster::send_to_rank(int rank, const Order& order) {
   if (rank != 0) return post_->send(rank, pack(order));
-  if (own_agent_) own_agent_->take(std::move(order));
+  if (own_agent_) own_agent_->take(order);
 }
 
 void Cluster::stop_all() {

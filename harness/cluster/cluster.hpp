@@ -21,7 +21,7 @@ class Cluster {
   Inventory survey(const Survey& request, const std::optional<Inventory>& declared,
                    const std::filesystem::path& results);
 
-  void send(int node, Order order);
+  void send(int node, const Order& order);
   void stop_all();
 
   // Waits until there is news but no longer than this. Nothing more is heard from a node that was lost.
@@ -44,7 +44,7 @@ class Cluster {
   };
 
   std::vector<SurveyOrder> assign_nodes(const Survey& request, const std::optional<Inventory>& declared);
-  void send_to_rank(int rank, Order order);
+  void send_to_rank(int rank, const Order& order);
   void hear(int rank, News news, std::vector<News>& passed_on);
   void notice_silence(std::vector<News>& passed_on);
 

@@ -18,11 +18,11 @@ void serve_coordinator(MpiPost& post) {
   int signal_reported = 0;
   for (auto next_heartbeat = std::chrono::steady_clock::now();;) {
     while (const auto delivery = post.receive()) {
-      Order order = unpack_order(delivery->bytes);
+      const Order order = unpack_order(delivery->bytes);
       if (std::holds_alternative<LeaveOrder>(order)) return;
       if (const auto* survey = std::get_if<SurveyOrder>(&order))
         run_on_cpus(granted_cpus(survey->survey.grants));
-      agent.take(std::move(order));
+      agent.take(order);
     }
     std::vector<News> news;
     if (post.backlog() < most_backlog_bytes) {
