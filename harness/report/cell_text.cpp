@@ -7,11 +7,6 @@
 
 namespace gauntlet {
 
-std::string status_text(const Outcome& outcome) {
-  if (!outcome.cause) return std::string(name_of(outcome.status));
-  return fmt::format("{} ({})", name_of(outcome.status), name_of(*outcome.cause));
-}
-
 std::string caveat_text(const RunInfo& info, const CellResult& result) {
   if (!was_tested(result.outcome.status)) return {};
   std::vector<std::string_view> caveats;

@@ -5,11 +5,9 @@
 #include <string>
 
 #include "results/run_record.hpp"
+#include "results/wording.hpp"
 
 namespace gauntlet {
-
-// "failed (timeout)".
-std::string status_text(const Outcome& outcome);
 
 // What limits the meaning of a pass, such as "shared GPU" or "compiled"; "" if nothing does.
 std::string caveat_text(const RunInfo& info, const CellResult& result);

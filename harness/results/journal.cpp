@@ -81,7 +81,8 @@ std::string end_line(const RunInfo& info) {
   return json_text({{"type", "end"},
                     {"seconds", info.seconds},
                     {"stopped_by", info.stopped_by},
-                    {"lost_nodes", info.lost_nodes}}) +
+                    {"lost_nodes", info.lost_nodes},
+                    {"regressions", info.regressions}}) +
          '\n';
 }
 

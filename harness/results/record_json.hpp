@@ -14,6 +14,7 @@ void describe(auto& field, RunInfo& info) {
   field("seconds", info.seconds);
   field("stopped_by", info.stopped_by);
   field("lost_nodes", info.lost_nodes);
+  field("regressions", info.regressions);
   field("commit", info.commit);
   field("labels", info.labels);
   field("shard", info.shard);

@@ -21,7 +21,7 @@ bool Verdict::counts_against(const CellResult& result) const {
 
 Verdict verdict_of(const RunRecord& record) {
   Verdict verdict;
-  bool failed = false;
+  bool failed = !record.info.regressions.empty();
   bool incomplete = false;
   for (const CellResult& result : record.cells) {
     const Status status = result.outcome.status;

@@ -30,6 +30,7 @@ struct RunInfo {
   std::map<std::string, std::string> labels{};
   std::string shard{};                                 // "2/4"
   std::map<std::string, std::string> suite_digests{};  // each changes with anything that decides a result
+  std::vector<std::string> regressions{};              // against a baseline; any of them fails the run
 };
 
 struct CellResult {
@@ -39,6 +40,8 @@ struct CellResult {
   bool is_kernel = false;
   bool may_be_unavailable = false;  // by --allow-unavailable
   Outcome outcome{.reason = "the run ended before this cell had a result"};
+  int source = 0;         // in a merged record, the run that it came from
+  bool disputed = false;  // another run had another result for it, on the same hardware
 };
 
 // All that a run found. Every report is made from this alone.
@@ -47,6 +50,11 @@ struct RunRecord {
   std::vector<CellResult> cells{};
   std::vector<CellResult> other_shards{};  // so that a shard that is never merged in is missed
   std::vector<Finding> findings{};
+  std::vector<RunInfo> sources{};  // the runs that were merged, if there were several
+
+  const RunInfo& info_of(const CellResult& result) const {
+    return sources.empty() ? info : sources[result.source];
+  }
 };
 
 struct Verdict {

@@ -8,9 +8,8 @@
 #include <cstring>
 
 #include "model/text.hpp"
-#include "report/junit.hpp"
+#include "report/all_reports.hpp"
 #include "results/journal.hpp"
-#include "results/json_report.hpp"
 
 namespace gauntlet {
 
@@ -73,8 +72,7 @@ void ResultsFolder::secure() {
 void ResultsFolder::end(const RunRecord& record) {
   unwritten_ += journal::end_line(record.info);
   secure();
-  write_whole("report.json", json_report(record));
-  write_whole("junit.xml", junit_report(record));
+  for (const auto& [name, content] : all_reports(record)) write_whole(name, content);
 }
 
 // A reader sees all of a report or none of it.

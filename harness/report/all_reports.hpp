@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+struct ReportFile {
+  std::string name;
+  std::string content;
+};
+
+// report.json, junit.xml (and junit-2.xml and so on for a large run), summary.md and report.html.
+std::vector<ReportFile> all_reports(const RunRecord& record);
+
+}  // namespace gauntlet

@@ -1,0 +1,187 @@
+#include "results/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "model/ordered_groups.hpp"
+#include "model/text.hpp"
+#include "results/hardware.hpp"
+#include "results/wording.hpp"
+
+namespace gauntlet {
+namespace {
+
+// A difference is noise up to this many of its standard deviations.
+constexpr double noise_deviations = 2;
+
+struct Sample {
+  const CellResult* result;
+  const Hardware* hardware;
+  std::size_t index;
+  bool declared;
+
+  const Outcome& outcome() const { return result->outcome; }
+  bool tested() const { return was_tested(outcome().status); }
+  bool works() const { return tested() && !outcome_is_failure(); }
+  bool is_broken() const { return outcome_is_failure() || outcome().status == Status::error; }
+  bool outcome_is_failure() const {
+    return outcome().status == Status::failed || outcome().status == Status::xfailed;
+  }
+};
+
+using Samples = std::vector<Sample>;
+
+// One cell's results in both runs. A merged run may have several.
+struct History {
+  Samples before;
+  Samples after;
+};
+
+const Sample* first_that(const Samples& samples, auto predicate) {
+  const auto found = std::ranges::find_if(samples, predicate);
+  return found == samples.end() ? nullptr : &*found;
+}
+
+// Positive where `now` is worse.
+double loss(const Metric& then, const Metric& now) {
+  return then.is_rate() ? then.value - now.value : now.value - then.value;
+}
+
+class Comparer {
+ public:
+  explicit Comparer(double tolerance_percent) : tolerance_(tolerance_percent / 100) {}
+
+  // Where either run covers several kinds of hardware, each is compared with its like.
+  void add(const std::string& id, const History& history) {
+    const auto varies = [](const Samples& samples) {
+      return first_that(samples, [&](const Sample& one) { return *one.hardware != *samples[0].hardware; });
+    };
+    if (!varies(history.before) && !varies(history.after)) return add_statuses(id, history);
+    OrderedGroups<History> by_hardware;
+    for (const Sample& sample : history.before) by_hardware[sample.hardware->text()].before.push_back(sample);
+    for (const Sample& sample : history.after) by_hardware[sample.hardware->text()].after.push_back(sample);
+    for (const auto& [hardware, part] : by_hardware)
+      add_statuses(hardware.empty() ? id : id + " on " + hardware, part);
+  }
+
+  Comparison finish() && {
+    if (unlike_ > 0) {
+      comparison_.notes.push_back(fmt::format(
+          "The speed of {} was not compared: the GPUs differ or were shared.", counted(unlike_, "cell")));
+    }
+    std::ranges::stable_sort(comparison_.changes, {}, &Change::kind);
+    return std::move(comparison_);
+  }
+
+ private:
+  void note(Change::Kind kind, const std::string& name, const std::string& what, const Sample* now) {
+    comparison_.changes.push_back({kind, name + " " + what, now ? std::optional(now->index) : std::nullopt});
+  }
+
+  void add_statuses(const std::string& name, const History& history) {
+    const auto& [before, after] = history;
+    const Sample* worked = first_that(before, &Sample::works);
+    const Sample* was_broken = first_that(before, &Sample::is_broken);
+    const Sample* works = first_that(after, &Sample::works);
+    if (const Sample* broken = first_that(after, &Sample::is_broken)) {
+      const bool is_news = worked || fails_the_run(broken->outcome().status);
+      if (was_broken || !is_news) return;
+      note(Change::Kind::newly_failing, name,
+           fmt::format("was {} and is now {}: {}",
+                       before.empty() ? "absent" : status_text(before[0].outcome()),
+                       status_text(broken->outcome()), broken->outcome().reason),
+           broken);
+    } else if (works) {
+      if (was_broken)
+        note(Change::Kind::fixed, name, "was " + status_text(was_broken->outcome()) + " and now passes",
+             works);
+      if (const Sample* tested = worked ? worked : first_that(before, &Sample::tested))
+        add_passes(name, *tested, *works);
+    } else if (worked || first_that(before, &Sample::tested)) {
+      const Sample* now = after.empty() ? nullptr : &after.front();
+      note(Change::Kind::no_longer_tested, name,
+           now ? fmt::format("was tested and is now {}: {}", status_text(now->outcome()),
+                             now->outcome().reason)
+               : "was tested and is not in the new run",
+           now);
+    }
+  }
+
+  void add_passes(const std::string& name, const Sample& then, const Sample& now) {
+    if (now.declared && !then.declared)
+      return note(Change::Kind::no_longer_tested, name, "now ran only on a declared inventory", &now);
+    if (now.outcome().shared_gpu && !then.outcome().shared_gpu)
+      return note(Change::Kind::no_longer_tested, name, "now ran only on a shared GPU", &now);
+    if (!then.works() || then.outcome().metrics.empty()) return;
+    if (then.outcome().shared_gpu || then.hardware->gpu != now.hardware->gpu ||
+        then.declared != now.declared) {
+      ++unlike_;
+    } else {
+      add_metrics(name, then.outcome().metrics, now);
+    }
+  }
+
+  void add_metrics(const std::string& name, const std::vector<Metric>& old_metrics, const Sample& sample) {
+    const std::vector<Metric>& metrics = sample.outcome().metrics;
+    std::vector<std::string> slower;
+    std::vector<std::string> missing;
+    for (const Metric& then : old_metrics) {
+      const auto now = std::ranges::find_if(metrics, [&](const Metric& one) {
+        return one.name == then.name && one.unit == then.unit && one.labels == then.labels;
+      });
+      if (now == metrics.end()) {
+        missing.push_back(metric_name(then));
+      } else if (loss(then, *now) > std::max(tolerance_ * std::abs(then.value),
+                                             noise_deviations * std::hypot(then.noise, now->noise))) {
+        slower.push_back(
+            fmt::format("{} went from {} to {}", metric_name(then), metric_value(then), metric_value(*now)));
+      }
+    }
+    if (!slower.empty()) note(Change::Kind::slower, name, "is slower: " + first_few(slower, "; "), &sample);
+    if (!missing.empty())
+      note(Change::Kind::no_longer_tested, name, "no longer measures " + first_few(missing), &sample);
+  }
+
+  double tolerance_;
+  Comparison comparison_;
+  std::size_t unlike_ = 0;
+};
+
+}  // namespace
+
+bool Comparison::has_regressions() const {
+  return std::ranges::any_of(changes, &Change::is_regression);
+}
+
+Comparison compare(const RunRecord& old_run, const RunRecord& new_run, double tolerance_percent) {
+  OrderedGroups<History> histories;
+  const auto collect = [&](const RunRecord& run, const std::vector<Hardware>& hardware,
+                           Samples History::* side) {
+    for (std::size_t index = 0; index < run.cells.size(); ++index) {
+      const CellResult& result = run.cells[index];
+      (histories[result.cell.id].*side)
+          .push_back({&result, &hardware[index], index, run.info_of(result).inventory.declared});
+    }
+  };
+  const std::vector<Hardware> new_hardware = hardware_of_cells(new_run);
+  const std::vector<Hardware> old_hardware = hardware_of_cells(old_run);
+  collect(new_run, new_hardware, &History::after);
+  collect(old_run, old_hardware, &History::before);
+
+  std::unordered_set<std::string_view> elsewhere;
+  for (const CellResult& result : new_run.other_shards) elsewhere.insert(result.cell.id);
+  Comparer comparer(tolerance_percent);
+  for (const auto& [id, history] : histories) {
+    if (!elsewhere.contains(id)) comparer.add(id, history);
+  }
+  Comparison comparison = std::move(comparer).finish();
+  if (!elsewhere.empty())
+    comparison.notes.push_back(
+        fmt::format("The new run left {} to other shards.", counted(elsewhere.size(), "cell")));
+  return comparison;
+}
+
+}  // namespace gauntlet

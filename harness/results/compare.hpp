@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+inline constexpr double default_tolerance_percent = 10;
+
+struct Change {
+  enum class Kind { newly_failing, no_longer_tested, slower, fixed };
+
+  Kind kind = Kind::newly_failing;
+  std::string sentence{};             // starts with the cell's id
+  std::optional<std::size_t> cell{};  // among the new run's cells, if it has this one
+
+  bool is_regression() const { return kind != Kind::fixed; }
+};
+
+struct Comparison {
+  std::vector<Change> changes{};     // by kind
+  std::vector<std::string> notes{};  // what could not be compared
+
+  bool has_regressions() const;
+};
+
+// Cells that the new run leaves to other shards are left out.
+Comparison compare(const RunRecord& old_run, const RunRecord& new_run,
+                   double tolerance_percent = default_tolerance_percent);
+
+}  // namespace gauntlet

@@ -1,0 +1,29 @@
+#pragma once
+
+// The words for a result that comparisons and reports share.
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/outcome.hpp"
+
+namespace gauntlet {
+
+// "failed (timeout)".
+std::string status_text(const Outcome& outcome);
+
+// "a=1, b=2".
+std::string pairs_text(const std::map<std::string, std::string>& values);
+
+// "latency (bytes=1024)".
+std::string metric_name(const Metric& metric);
+
+// "12.5 us".
+std::string metric_value(const Metric& metric);
+
+// "a, b, c and 4 more".
+std::string first_few(const std::vector<std::string>& items, std::string_view separator = ", ",
+                      std::size_t most = 3);
+
+}  // namespace gauntlet
