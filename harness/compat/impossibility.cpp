@@ -1,0 +1,47 @@
+#include "compat/impossibility.hpp"
+
+#include "compat/nccl_rules.hpp"
+#include "compat/targets.hpp"
+
+namespace gauntlet::compat {
+namespace {
+
+std::optional<Impossibility> impossible_if(std::string why, bool is_discovered = false) {
+  if (why.empty()) return std::nullopt;
+  return Impossibility{std::move(why), is_discovered};
+}
+
+std::optional<Impossibility> target_impossibility(const Needs& needs,
+                                                  const std::function<bool()>& some_compiler_builds) {
+  const int named_gpu =
+      needs.gpu.starts_with("sm_") ? Target::parse(needs.gpu).value_or(Target{}).capability : 0;
+  if (needs.arch) {
+    std::string why = why_cannot_build(needs.cuda, *needs.arch);
+    if (!why.empty() && !(some_compiler_builds && some_compiler_builds())) {
+      return impossible_if(std::move(why), needs.each_cuda || needs.each_arch);
+    }
+    if (named_gpu != 0) {
+      why = why_cannot_run(*needs.arch, named_gpu);
+      if (!why.empty()) return impossible_if(std::move(why), needs.each_arch);
+    }
+  }
+  if (named_gpu != 0) return impossible_if(why_gpu_is_too_old(needs, named_gpu));
+  if (!needs.arch || needs.arch->ptx || !needs.gpu.empty()) return std::nullopt;
+  return impossible_if(why_gpu_is_too_old(needs, needs.arch->capability), needs.each_arch);
+}
+
+}  // namespace
+
+std::optional<Impossibility> find_impossibility(const Needs& needs, bool share_gpus,
+                                                const std::function<bool()>& some_compiler_builds) {
+  if (auto found = impossible_if(needs.contradiction)) return found;
+  if (auto found = impossible_if(why_nccl_cannot(needs))) return found;
+  if (needs.devices > 0 && needs.nodes > 0) {
+    const RankLayout layout{needs.nodes, needs.devices / needs.nodes, share_gpus};
+    if (auto found = impossible_if(why_nccl_cannot(needs, layout))) return found;
+  }
+  if (auto found = impossible_if(why_nccl_is_too_old(needs, needs.nccl), needs.each_nccl)) return found;
+  return target_impossibility(needs, some_compiler_builds);
+}
+
+}  // namespace gauntlet::compat
