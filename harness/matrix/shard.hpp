@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace gauntlet {
+
+struct Shard {
+  int index = 1;  // from 1
+  int count = 1;
+};
+
+// "I/N". Throws InputError.
+Shard parse_shard(std::string_view text);
+
+// Whether each of these distinct cell ids is the shard's. Every id is in exactly one shard, whatever their
+// order, and the shards' sizes differ by at most 1, both in all and within each suite.
+std::vector<bool> in_shard(const std::vector<std::string_view>& ids, Shard shard);
+
+}  // namespace gauntlet
