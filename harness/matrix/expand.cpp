@@ -1,12 +1,10 @@
 #include "matrix/expand.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
-#include <map>
 
-#include "matrix/limits.hpp"
+#include "matrix/cover.hpp"
+#include "matrix/entry.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet {
@@ -15,83 +13,36 @@ namespace {
 // A combination of a block's values is known by its index in their product.
 using Index = std::uint32_t;
 
-// What all blocks of a file take together. Doubles, because a product may overflow any integer.
-class Budget {
- public:
-  void spend_cells(double count, const SourcePosition& position) {
-    cells_ += count;
-    if (cells_ <= limits::cells) return;
-    throw InputError(
-        position,
-        fmt::format("this matrix brings the file to {:.15g} cells before 'exclude'; the limit is {}", cells_,
-                    limits::cells));
-  }
-
-  void spend_on_value(const AxisValue& value, double cells) {
-    bytes_ += cells * static_cast<double>(sizeof(Axes::value_type) + value.id_term.size());
-    if (bytes_ <= limits::cell_bytes) return;
-    throw InputError(value.position,
-                     fmt::format("the cells would take more than {} GiB; use fewer or shorter axes",
-                                 limits::cell_bytes >> 30));
-  }
-
-  void spend_steps(double count, const SourcePosition& position) {
-    steps_ += count;
-    if (steps_ <= limits::matching_steps) return;
-    throw InputError(position, fmt::format("'exclude' and 'include' would take more than {} steps; "
-                                           "split the matrix into a list of smaller ones",
-                                           limits::matching_steps));
-  }
-
-  std::size_t cells() const { return static_cast<std::size_t>(cells_); }
-
- private:
-  double cells_ = 0;
-  double bytes_ = 0;
-  double steps_ = 0;
-};
-
 // The combinations that an `exclude` or `include` entry matches. Listing them costs only their number,
 // where testing each combination against each entry would cost the product of both.
 class EntryMatch {
  public:
-  EntryMatch(const MatrixBlock& block, const Axes& entry, Budget& budget) : block_(&block) {
-    for (const auto& pattern : entry) {
-      const MatrixAxis* axis = block.find(pattern->axis);
-      if (axis == nullptr) {
-        additions_.push_back(pattern);
-        continue;
-      }
-      budget.spend_steps(static_cast<double>(axis->values.size()), pattern->position);
-      std::vector<Index>& chosen = chosen_[axis];
-      for (Index index = 0; index < axis->values.size(); ++index) {
-        if (matches(pattern->value, axis->values[index]->value)) chosen.push_back(index);
-      }
-    }
+  EntryMatch(const MatrixBlock& block, const Axes& entry, Budget& budget)
+      : block_(&block), entry_(block, entry, budget) {
     double count = 1;
     for (const MatrixAxis& axis : block.axes) count *= static_cast<double>(choices(axis));
-    budget.spend_steps(count * static_cast<double>(1 + additions_.size()), entry.front()->position);
-    for (const auto& addition : additions_) budget.spend_on_value(*addition, count);
+    budget.spend_steps(count * static_cast<double>(1 + additions().size()), entry.front()->position);
+    for (const auto& addition : additions()) budget.spend_on_value(*addition, count);
   }
 
   // The entry's values for other axes than the block's.
-  const Axes& additions() const { return additions_; }
+  const Axes& additions() const { return entry_.additions; }
 
   std::vector<Index> combinations() const {
     if (block_->axes.empty() ||
-        std::ranges::any_of(chosen_, [](const auto& one) { return one.second.empty(); }))
+        std::ranges::any_of(entry_.pattern.terms, [](const auto& term) { return term.values.empty(); }))
       return {};
     std::vector<Index> indices{0};
     for (const MatrixAxis& axis : block_->axes) {
       const auto size = static_cast<Index>(axis.values.size());
       if (size == 1) continue;
-      const auto chosen = chosen_.find(&axis);
+      const RowPattern::Term* term = term_for(axis);
       const std::size_t count = choices(axis);
       std::vector<Index> longer;
       longer.reserve(indices.size() * count);
       for (const Index start : indices) {
         for (Index choice = 0; choice < count; ++choice) {
-          longer.push_back(start * size + (chosen == chosen_.end() ? choice : chosen->second[choice]));
+          longer.push_back(start * size + (term == nullptr ? choice : term->values[choice]));
         }
       }
       indices = std::move(longer);
@@ -100,29 +51,18 @@ class EntryMatch {
   }
 
  private:
+  const RowPattern::Term* term_for(const MatrixAxis& axis) const {
+    return entry_.pattern.term_for(static_cast<int>(&axis - block_->axes.data()));
+  }
+
   std::size_t choices(const MatrixAxis& axis) const {
-    const auto chosen = chosen_.find(&axis);
-    return chosen == chosen_.end() ? axis.values.size() : chosen->second.size();
+    const RowPattern::Term* term = term_for(axis);
+    return term == nullptr ? axis.values.size() : term->values.size();
   }
 
   const MatrixBlock* block_;
-  std::map<const MatrixAxis*, std::vector<Index>> chosen_;
-  Axes additions_;
+  BlockEntry entry_;
 };
-
-// A later entry replaces what an earlier one added.
-void add_values(const Axes& additions, std::size_t block_axes, Axes& axes) {
-  for (const auto& addition : additions) {
-    const auto earlier =
-        std::find_if(axes.begin() + static_cast<std::ptrdiff_t>(block_axes), axes.end(),
-                     [&](const auto& value) { return equal_ignoring_case(value->axis, addition->axis); });
-    if (earlier == axes.end()) {
-      axes.push_back(addition);
-    } else {
-      *earlier = addition;
-    }
-  }
-}
 
 // Making one checks the limits and builds no cell, so a file that is too large is refused at once.
 class BlockExpansion {
@@ -201,13 +141,13 @@ void drop_repeats(std::vector<Cell>& cells, std::size_t first) {
   cells.resize(kept);
 }
 
-}  // namespace
-
-std::vector<Cell> expand(const MatrixFile& file) {
+// The suites for which `is_whole` holds are expanded fully.
+std::vector<Cell> expand_suites(const MatrixFile& file, const Coverage& coverage, const auto& is_whole) {
   Budget budget;
   std::vector<std::vector<BlockExpansion>> expansions(file.suites.size());
   std::size_t inclusions = 0;
   for (std::size_t index = 0; index < file.suites.size(); ++index) {
+    if (!is_whole(*file.suites[index].suite)) continue;
     for (const MatrixBlock& block : file.suites[index].matrix.blocks) {
       expansions[index].emplace_back(block, budget);
       inclusions += block.include.size();
@@ -217,15 +157,32 @@ std::vector<Cell> expand(const MatrixFile& file) {
   std::vector<Cell> cells;
   cells.reserve(budget.cells() + inclusions);
   for (std::size_t index = 0; index < file.suites.size(); ++index) {
-    const Matrix& matrix = file.suites[index].matrix;
+    const SuiteDefinition& definition = file.suites[index];
+    const Matrix& matrix = definition.matrix;
     const std::size_t first = cells.size();
-    for (const BlockExpansion& block : expansions[index])
-      block.add_cells(file.suites[index].suite->name, cells);
-    if (cells.size() == first) throw InputError(matrix.position, "'exclude' leaves this matrix no cell");
+    if (!is_whole(*definition.suite)) {
+      add_covering_cells(definition, coverage, budget, cells);
+      drop_repeats(cells, first);
+      continue;
+    }
+    for (const BlockExpansion& block : expansions[index]) block.add_cells(definition.suite->name, cells);
+    if (cells.size() == first) refuse_empty_matrix(matrix);
     // The cells of one product differ anyway.
     if (matrix.blocks.size() > 1 || !matrix.blocks.front().include.empty()) drop_repeats(cells, first);
   }
   return cells;
+}
+
+}  // namespace
+
+std::vector<Cell> expand(const MatrixFile& file) {
+  return expand_suites(file, {}, [](const Suite&) { return true; });
+}
+
+std::vector<Cell> expand(const MatrixFile& file, const Coverage& coverage) {
+  const bool only_ids = !coverage.only.empty() && std::ranges::all_of(coverage.only, &Condition::is_cell_id);
+  return expand_suites(file, coverage,
+                       [&](const Suite& suite) { return coverage.strength_for(suite) == 0 && !only_ids; });
 }
 
 }  // namespace gauntlet

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "matrix/coverage.hpp"
 #include "matrix/matrix_file.hpp"
 #include "model/cell.hpp"
 
@@ -10,5 +11,9 @@ namespace gauntlet {
 // Every cell once, suite by suite, with the last axis changing fastest. All axes are only text here.
 // Throws InputError for a suite that has no cell, and for a file beyond the limits.
 std::vector<Cell> expand(const MatrixFile& file);
+
+// The same, but a suite with a strength gives only a covering array, whatever the size of its product.
+// The caller still applies `only`: a suite without a strength is whole, unless every condition is an id.
+std::vector<Cell> expand(const MatrixFile& file, const Coverage& coverage);
 
 }  // namespace gauntlet

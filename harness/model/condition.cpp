@@ -221,6 +221,19 @@ bool Condition::holds(const Cell& cell) const {
   return std::ranges::all_of(terms_, [&](const auto& term) { return term->holds(cell); });
 }
 
+std::vector<std::string_view> Condition::term_texts() const {
+  if (!is_cell_id_) return split_syntax(text_, ",");
+  std::string_view rest = std::string_view(text_).substr(text_.find('[') + 1);
+  rest.remove_suffix(1);
+  // Not trimmed, because a space at the end of a value is part of the id.
+  std::vector<std::string_view> texts;
+  while (!rest.empty()) {
+    texts.push_back(rest.substr(0, find_syntax(rest, ",")));
+    rest.remove_prefix(std::min(texts.back().size() + 1, rest.size()));
+  }
+  return texts;
+}
+
 std::vector<std::string> Condition::axes() const {
   std::vector<std::string> names;
   for (const auto& term : terms_) {

@@ -23,6 +23,10 @@ class Condition {
 
   bool holds(const Cell& cell) const;
   const std::string& text() const { return text_; }
+  bool is_cell_id() const { return is_cell_id_; }
+
+  // Views of each term's text. Those of an id are the `id_term`s of its cell.
+  std::vector<std::string_view> term_texts() const;
 
   // Each axis or "axis.key" that a term names, once. A cell's id names none.
   std::vector<std::string> axes() const;

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "matrix/budget.hpp"
+#include "matrix/matrix.hpp"
+#include "matrix/row.hpp"
+
+namespace gauntlet {
+
+// What an `exclude` or `include` entry means for its block.
+struct BlockEntry {
+  BlockEntry(const MatrixBlock& block, const Axes& entry, Budget& budget);
+
+  RowPattern pattern;
+  Axes additions;  // its values for other axes than the block's
+};
+
+// Appends to the values of the block's own axes. A later entry replaces what an earlier one added.
+void add_values(const Axes& additions, std::size_t block_axes, Axes& axes);
+
+[[noreturn]] void refuse_empty_matrix(const Matrix& matrix);
+
+}  // namespace gauntlet
