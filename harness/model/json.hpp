@@ -33,25 +33,26 @@ void from_json(const Json& json, Value& value);
 void to_json(Json& json, const Axes& axes);
 void from_json(const Json& json, Axes& axes);
 
+// Whether a field that is not always written is left out.
+template <typename Field>
+bool is_left_out(const Field& field) {
+  if constexpr (requires { field.empty(); }) {
+    return field.empty();
+  } else if constexpr (requires { !field; }) {
+    return !field;
+  } else {
+    return false;
+  }
+}
+
 class JsonWriter {
  public:
   static constexpr bool reads = false;
 
   explicit JsonWriter(Json& object) : fields_(object.get_ref<Json::object_t&>()) {}
 
-  template <typename Field>
-  void operator()(const char* name, const Field& field) {
-    if constexpr (requires { field.empty(); }) {
-      if (field.empty()) return;
-    } else if constexpr (requires { !field; }) {
-      if (field == Field{}) return;
-    }
-    always(name, field);
-  }
-
-  template <typename Field>
-  void operator()(const char* name, const std::optional<Field>& field) {
-    if (field) always(name, *field);
+  void operator()(const char* name, const auto& field) {
+    if (!is_left_out(field)) always(name, field);
   }
 
   template <typename Field>

@@ -5,36 +5,39 @@
 #include <unordered_map>
 
 #include "model/text.hpp"
-#include "results/record_json.hpp"
+#include "results/json_parser.hpp"
+#include "results/json_stream.hpp"
 
 namespace gauntlet::journal {
 namespace {
 
 class Reader {
  public:
-  void take(const Json& line) {
-    const auto& type = line.at("type").get_ref<const std::string&>();
+  explicit Reader(std::size_t lines) : lines_(lines) {}
+
+  void take(std::string_view text) {
+    const JsonParser::Element line = parser_.parse(text);
+    const std::string_view type = line["type"];
     if (type == "run") {
-      if (const int format = line.at("format"); format > results_format) {
-        throw std::runtime_error(
-            fmt::format("the results have format {}, and this Gauntlet reads up to {}; use a newer one",
-                        format, results_format));
-      }
-      record_.info = line.get<RunInfo>();
-      expected_cells_ = line.at("cells");
+      check_format(line);
+      record_.info = {};
+      parser_.read(line, record_.info);
+      expected_cells_ = std::uint64_t(line["cells"]);
+      record_.cells.reserve(std::min(expected_cells_, lines_));
       has_run_ = true;
     } else if (type == "cell") {
-      CellResult result = line.get<CellResult>();
+      CellResult result;
+      parser_.read(line, result);
       if (positions_.emplace(result.cell.id, record_.cells.size()).second)
         record_.cells.push_back(std::move(result));
     } else if (type == "other_shard") {
-      record_.other_shards.push_back(line.get<CellResult>());
+      parser_.read(line, record_.other_shards.emplace_back());
     } else if (type == "result") {
-      const auto position = positions_.find(line.at("id").get_ref<const std::string&>());
+      const auto position = positions_.find(std::string(std::string_view(line["id"])));
       if (position == positions_.end()) throw std::runtime_error("a result for a cell that was not planned");
-      record_.cells[position->second].outcome = line.get<Outcome>();
+      parser_.read(line, record_.cells[position->second].outcome = {});
     } else if (type == "end") {
-      line.get_to(record_.info);
+      parser_.read(line, record_.info);
     }
   }
 
@@ -46,53 +49,61 @@ class Reader {
   }
 
  private:
+  JsonParser parser_;
   RunRecord record_;
   std::unordered_map<std::string, std::size_t> positions_;
+  std::size_t lines_;
   std::size_t expected_cells_ = 0;
   bool has_run_ = false;
 };
 
-std::string line_of(const Json& head, const Json& body) {
-  return joined_objects(json_text(head), json_text(body)) + '\n';
+JsonStream line_of_type(std::string_view type) {
+  JsonStream line;
+  line.open('{').always("type", type);
+  return line;
+}
+
+std::string finished(JsonStream& line) {
+  return line.close('}').end_line().take();
 }
 
 }  // namespace
 
 std::string run_line(const RunRecord& record) {
-  return line_of({{"type", "run"},
-                  {"format", results_format},
-                  {"cells", record.cells.size() + record.other_shards.size()}},
-                 record.info);
+  JsonStream line = line_of_type("run");
+  line.always("format", results_format);
+  line.always("cells", record.cells.size() + record.other_shards.size());
+  return finished(line.fields(record.info));
 }
 
 std::string cell_line(const CellResult& result) {
-  return joined_objects(R"({"type":"cell"})", json_text(result)) + '\n';
+  return finished(line_of_type("cell").fields(result));
 }
 
 std::string other_shard_line(const CellResult& result) {
-  return joined_objects(R"({"type":"other_shard"})", json_text(result)) + '\n';
+  return finished(line_of_type("other_shard").fields(result));
 }
 
 std::string result_line(const CellResult& result) {
-  return line_of({{"type", "result"}, {"id", result.cell.id}}, result.outcome);
+  return finished(line_of_type("result").key("id").value(result.cell.id).fields(result.outcome));
 }
 
 std::string end_line(const RunInfo& info) {
-  return json_text({{"type", "end"},
-                    {"seconds", info.seconds},
-                    {"stopped_by", info.stopped_by},
-                    {"lost_nodes", info.lost_nodes},
-                    {"regressions", info.regressions}}) +
-         '\n';
+  JsonStream line = line_of_type("end");
+  line.always("seconds", info.seconds);
+  line.always("stopped_by", info.stopped_by);
+  line.always("lost_nodes", info.lost_nodes);
+  line.always("regressions", info.regressions);
+  return finished(line);
 }
 
 RunRecord read(std::string_view text, const std::string& path) {
-  Reader reader;
   auto lines = split(text, '\n');
   lines.pop_back();
+  Reader reader(lines.size());
   for (std::size_t number = 0; number < lines.size(); ++number) {
     try {
-      reader.take(Json::parse(lines[number]));
+      reader.take(lines[number]);
     } catch (const std::exception& error) {
       throw InputError(fmt::format("{}:{}: {}", path, number + 1, error.what()));
     }

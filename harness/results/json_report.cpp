@@ -1,28 +1,105 @@
 #include "results/json_report.hpp"
 
-#include <fmt/format.h>
-
-#include "results/record_json.hpp"
+#include "results/json_parser.hpp"
+#include "results/json_stream.hpp"
 
 namespace gauntlet {
+namespace {
+
+// The ends of logs would be most of the file, and `log` says where the whole is.
+struct WithoutLogTail {
+  static constexpr bool reads = false;
+
+  void operator()(const char* name, const auto& field) {
+    if (std::string_view(name) != "log_tail") json(name, field);
+  }
+
+  void always(const char* name, const auto& field) { json.always(name, field); }
+
+  JsonStream& json;
+};
+
+void write_when(JsonStream& json, const When& when) {
+  json.open('{');
+  for (const auto& [axis, values] : when) json.key(axis).value(values);
+  json.close('}');
+}
+
+void write_finding(JsonStream& json, const Finding& finding) {
+  json.open('{').always("cause", finding.cause);
+  json.always("suite", finding.suite);
+  write_when(json.key("when"), finding.when);
+  json.always("cells", finding.cell_ids.size());
+  json.always("text", finding.text);
+  json("places", finding.places);
+  json("evidence", finding.evidence);
+  json("advice", finding.advice);
+  json.key("alternatives").open('[');
+  for (const When& when : finding.alternatives) write_when(json, when);
+  json.close(']').always("cell_ids", finding.cell_ids);
+  json.close('}');
+}
+
+void write_cell(JsonStream& json, const RunRecord& record, const CellResult& result) {
+  const Outcome& outcome = result.outcome;
+  json.open('{').fields(result);
+  if (!record.sources.empty()) json.always("source", result.source);
+  json("disputed", result.disputed);
+  WithoutLogTail fields{json};
+  describe(fields, const_cast<Outcome&>(outcome));
+  if (!outcome.attempts.empty()) {
+    json.always("failure_rate",
+                static_cast<double>(failed_attempts(outcome)) / static_cast<double>(outcome.attempts.size()));
+  }
+  json.always("reproduce", reproduce_command(record.info_of(result), result));
+  json.close('}');
+}
+
+RunRecord read_record(std::string_view text) {
+  JsonParser parser;
+  const JsonParser::Element report = parser.parse(text);
+  check_format(report);
+  RunRecord record;
+  parser.read(report["run"], record.info);
+  if (report["sources"].is_array()) parser.read(report["sources"], record.sources);
+  for (const JsonParser::Element cell : simdjson::dom::array(report["cells"])) {
+    CellResult& result = record.cells.emplace_back();
+    parser.read(cell, result);
+    parser.read(cell, result.outcome);
+    if (record.sources.empty()) continue;
+    parser.read(cell["source"], result.source);
+    if (static_cast<std::size_t>(result.source) >= record.sources.size())
+      throw std::runtime_error(result.cell.id + " is from a run that is not listed");
+  }
+  return record;
+}
+
+}  // namespace
 
 std::string json_report(const RunRecord& record) {
   const Verdict verdict = verdict_of(record);
-  Json summary = Json::object();
+  JsonStream json;
+  json.open('{').always("format", results_format);
+  json.always("exit_code", verdict.exit_code);
+  json.key("summary").open('{');
   for (std::size_t status = 0; status < status_names.size(); ++status) {
-    if (verdict.counts[status] > 0) summary[std::string(status_names[status])] = verdict.counts[status];
+    if (verdict.counts[status] > 0) json.key(status_names[status]).value(verdict.counts[status]);
   }
-  std::string text =
-      fmt::format("{{\"format\":{},\"exit_code\":{},\"summary\":{},\n\"run\":{},\n\"cells\":[",
-                  results_format, verdict.exit_code, json_text(summary), json_text(record.info));
-  for (const CellResult& result : record.cells) {
-    Json outcome = result.outcome;
-    outcome.erase("log_tail");
-    outcome["reproduce"] = reproduce_command(record.info, result);
-    text += &result == record.cells.data() ? "\n" : ",\n";
-    text += joined_objects(json_text(result), json_text(outcome));
+  json.close('}').break_line().always("run", record.info);
+  json("sources", record.sources);
+  json.break_line().key("findings").open('[');
+  for (const Finding& finding : record.findings) write_finding(json.break_line(), finding);
+  json.close(']').break_line().key("cells").open('[');
+  for (const CellResult& result : record.cells) write_cell(json.break_line(), record, result);
+  return json.close(']').close('}').end_line().take();
+}
+
+RunRecord read_json_report(std::string_view text, const std::string& path) {
+  try {
+    return read_record(text);
+  } catch (const std::exception& error) {
+    throw InputError(path + ": " + error.what());
   }
-  return text + "]}\n";
 }
 
 }  // namespace gauntlet

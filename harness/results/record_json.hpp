@@ -18,6 +18,7 @@ void describe(auto& field, RunInfo& info) {
   field("commit", info.commit);
   field("labels", info.labels);
   field("shard", info.shard);
+  field("folder", info.folder);
   field("suite_digests", info.suite_digests);
   field.always("reproduce", info.reproduce);
   field.always("environment", info.environment);
@@ -33,12 +34,6 @@ void describe(auto& field, CellResult& result) {
   if (field.reads || result.gpu_use != GpuUse::inherited) field.always("gpu_use", result.gpu_use);
   field("built_in", result.is_kernel);
   field("may_be_unavailable", result.may_be_unavailable);
-}
-
-// One object with the fields of both.
-inline std::string joined_objects(std::string first, std::string_view second) {
-  if (second.size() > 2) first.back() = ',';
-  return second.size() > 2 ? first.append(second.substr(1)) : first;
 }
 
 }  // namespace gauntlet

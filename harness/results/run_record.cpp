@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/text.hpp"
 
 namespace gauntlet {
@@ -20,8 +22,8 @@ bool Verdict::counts_against(const CellResult& result) const {
 }
 
 Verdict verdict_of(const RunRecord& record) {
-  Verdict verdict;
-  bool failed = !record.info.regressions.empty();
+  Verdict verdict{.regressions = record.info.regressions.size()};
+  bool failed = verdict.regressions > 0;
   bool incomplete = false;
   for (const CellResult& result : record.cells) {
     const Status status = result.outcome.status;
@@ -34,11 +36,28 @@ Verdict verdict_of(const RunRecord& record) {
   return verdict;
 }
 
-std::string reproduce_command(const RunInfo& info, const CellResult& result) {
+bool needs_newer_driver(const Outcome& outcome) {
+  if (outcome.status == Status::unavailable) return outcome.detail == name_of(Cause::driver_too_old);
+  return outcome.status == Status::failed && outcome.cause == Cause::driver_too_old;
+}
+
+bool has_failed(const Attempt& attempt) {
+  return attempt.status == Status::failed || attempt.status == Status::xfailed ||
+         attempt.status == Status::error;
+}
+
+std::size_t failed_attempts(const Outcome& outcome) {
+  return std::ranges::count_if(outcome.attempts, has_failed);
+}
+
+std::string reproduce_start(const RunInfo& info, const CellResult& result) {
   const bool needs_hosts = result.nodes > 1 && !info.inventory.declared;
-  return fmt::format("{}{} --only {}",
-                     needs_hosts ? fmt::format("mpirun -np {} --map-by node ", result.nodes) : "",
-                     info.reproduce, shell_quote(result.cell.id));
+  return (needs_hosts ? fmt::format("mpirun -np {} --map-by node ", result.nodes) : "") + info.reproduce +
+         " --only ";
+}
+
+std::string reproduce_command(const RunInfo& info, const CellResult& result) {
+  return reproduce_start(info, result) + shell_quote(result.cell.id);
 }
 
 }  // namespace gauntlet

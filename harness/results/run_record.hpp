@@ -31,6 +31,7 @@ struct RunInfo {
   std::string shard{};                                 // "2/4"
   std::map<std::string, std::string> suite_digests{};  // each changes with anything that decides a result
   std::vector<std::string> regressions{};              // against a baseline; any of them fails the run
+  std::string folder{};                                // where a run that was merged was read from
 };
 
 struct CellResult {
@@ -60,6 +61,7 @@ struct RunRecord {
 struct Verdict {
   std::array<std::size_t, status_names.size()> counts{};
   std::size_t tested = 0;
+  std::size_t regressions = 0;
   int exit_code = 0;
 
   std::size_t count(Status status) const { return counts[static_cast<std::size_t>(status)]; }
@@ -70,6 +72,14 @@ struct Verdict {
 
 Verdict verdict_of(const RunRecord& record);
 
+// Whether the cell could not run, or failed, because the driver is too old.
+bool needs_newer_driver(const Outcome& outcome);
+
+std::size_t failed_attempts(const Outcome& outcome);
+bool has_failed(const Attempt& attempt);
+
+// The command that runs a cell again, without and with the cell's id.
+std::string reproduce_start(const RunInfo& info, const CellResult& result);
 std::string reproduce_command(const RunInfo& info, const CellResult& result);
 
 }  // namespace gauntlet

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+// Joins shards, reruns and runs on different clusters. A cell may then be there several times: once for each
+// kind of hardware and set of labels, and once for each result that runs disagree on. Cells that were left to
+// a shard that is not among the runs are `cancelled`.
+RunRecord merge_runs(std::vector<RunRecord> runs);
+
+// The commits that are known, each once.
+std::vector<std::string> commits_of(const RunRecord& record);
+
+}  // namespace gauntlet
