@@ -11,8 +11,10 @@ gauntlet_component(node USES model compat protocol process diagnose LIBRARIES ${
 file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/kernels/*.[ch]pp ${PROJECT_SOURCE_DIR}/kernels/*.cu protocol/*.[ch]pp)
 gauntlet_embed(gauntlet_node worker_sources ${worker_sources})
-gauntlet_component(results USES model)
+gauntlet_component(results USES model LIBRARIES simdjson::simdjson)
 gauntlet_component(report USES model results LIBRARIES pugixml::pugixml)
+file(GLOB page_sources CONFIGURE_DEPENDS report/page/*)
+gauntlet_embed(gauntlet_report page_sources ${page_sources})
 gauntlet_component(cluster USES model node LIBRARIES MPI::MPI_CXX)
 gauntlet_component(run USES model matrix schedule results diagnose report node cluster)
 gauntlet_component(cli USES run)

@@ -36,6 +36,8 @@ Option format_option(std::string& format, std::vector<std::string> choices);
 Subcommand expand_command();
 Subcommand plan_command();
 Subcommand run_command(const std::string& program);
+Subcommand report_command();
+Subcommand compare_command();
 Subcommand doctor_command();
 
 }  // namespace gauntlet::cli

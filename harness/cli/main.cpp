@@ -48,7 +48,8 @@ void add(CLI::App& app, const Subcommand& subcommand) {
 }
 
 int run(int argc, char** argv) {
-  const std::vector subcommands{expand_command(), plan_command(), run_command(argv[0]), doctor_command()};
+  const std::vector subcommands{expand_command(), plan_command(),    run_command(argv[0]),
+                                report_command(), compare_command(), doctor_command()};
   CLI::App app("Runs a matrix of GPU configurations, and says which cells work, which do not, and why.",
                "gauntlet");
   app.set_version_flag("--version", "gauntlet " GAUNTLET_VERSION);

@@ -3,9 +3,81 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "model/text.hpp"
+#include "report/terminal_text.hpp"
 
 namespace gauntlet {
+namespace {
+
+constexpr std::size_t most_items = 12;
+
+bool went_wrong(const TestCase& test) {
+  return test.result == TestCase::Result::failed || test.result == TestCase::Result::error;
+}
+
+std::string tests_text(const std::vector<TestCase>& tests) {
+  if (tests.empty()) return {};
+  const auto count = [&](TestCase::Result result) {
+    return std::ranges::count(tests, result, &TestCase::result);
+  };
+  return fmt::format("{} passed, {} failed, {} skipped", count(TestCase::Result::passed),
+                     std::ranges::count_if(tests, went_wrong), count(TestCase::Result::skipped));
+}
+
+std::string metrics_text(const std::vector<Metric>& metrics) {
+  std::vector<std::string> shown(metrics.size());
+  for (std::size_t at = 0; at < std::min(metrics.size(), most_items); ++at)
+    shown[at] = metric_name(metrics[at]) + " " + metric_value(metrics[at]);
+  return first_few(shown, "; ", most_items);
+}
+
+class Facts {
+ public:
+  explicit Facts(const RunInfo& run) : folder_(run.folder) {}
+
+  void add(std::string_view label, std::string text) {
+    if (!text.empty()) list.push_back({label, std::move(text)});
+  }
+
+  void add_path(std::string_view label, const std::string& path) {
+    if (!path.empty())
+      list.push_back({label, folder_.empty() ? path : fmt::format("{}/{}", folder_, path), true});
+  }
+
+  void add_attempts(const Outcome& outcome) {
+    add("attempts", attempts_text(outcome));
+    for (std::size_t number = 0, shown = 0; const Attempt& attempt : outcome.attempts) {
+      ++number;
+      if (!has_failed(attempt) || ++shown > 3) continue;
+      add("failed run", fmt::format("number {}: {}", number, attempt.reason));
+      if (attempt.log != outcome.log) add_path("its log", attempt.log);
+    }
+  }
+
+  void add_tests(const std::vector<TestCase>& tests) {
+    add("tests", tests_text(tests));
+    for (std::size_t shown = 0; const TestCase& test : tests) {
+      if (went_wrong(test) && ++shown <= most_items)
+        add("failed test",
+            test_name(test) + (test.message.empty() ? "" : ": " + shortened(test.message, 300)));
+    }
+  }
+
+  void add_artifacts(const std::vector<std::string>& paths) {
+    for (const std::string& path : paths | std::views::take(most_items)) add_path("artifact", path);
+    if (paths.size() > most_items) add("artifacts", fmt::format("{} more", paths.size() - most_items));
+  }
+
+  std::vector<Fact> list;
+
+ private:
+  std::string_view folder_;
+};
+
+}  // namespace
 
 std::string caveat_text(const RunInfo& info, const CellResult& result) {
   if (!was_tested(result.outcome.status)) return {};
@@ -24,6 +96,60 @@ std::string places_text(const Outcome& outcome) {
     places.push_back(gpus.empty() ? node : fmt::format("{} GPU {}", node, fmt::join(gpus, ",")));
   }
   return join(places, "; ");
+}
+
+std::string attempts_text(const Outcome& outcome) {
+  if (outcome.attempts.empty()) return {};
+  const std::size_t failed = failed_attempts(outcome);
+  const std::size_t passed = std::ranges::count(outcome.attempts, Status::passed, &Attempt::status);
+  return fmt::format("{} {} of {}", failed > 0 ? "failed" : "passed", failed > 0 ? failed : passed,
+                     counted(outcome.attempts.size(), "run"));
+}
+
+std::string test_name(const TestCase& test) {
+  return test.class_name.empty() ? test.name : test.class_name + "::" + test.name;
+}
+
+std::vector<Fact> facts_of(const RunRecord& record, const CellResult& result) {
+  const RunInfo& run = record.info_of(result);
+  const Outcome& outcome = result.outcome;
+  Facts facts(run);
+  facts.add("detail", outcome.detail);
+  if (outcome.reason.find(outcome.evidence) == std::string::npos) facts.add("evidence", outcome.evidence);
+  facts.add("advice", outcome.advice);
+  facts.add("note", caveat_text(run, result));
+  if (result.disputed) facts.add("note", "another run on the same hardware had another result");
+  facts.add_attempts(outcome);
+  facts.add("ran before it", first_few(outcome.ran_before, ", ", most_items));
+  facts.add_tests(outcome.tests);
+  facts.add("observed", pairs_text(outcome.observed));
+  facts.add("declared, not observed", pairs_text(outcome.declared));
+  facts.add("settings", pairs_text(outcome.settings));
+  facts.add("ran on", places_text(outcome));
+  if (!record.sources.empty()) {
+    facts.add("run", run.folder);
+    facts.add("labels", pairs_text(run.labels));
+  }
+  facts.add_path("log", outcome.log);
+  facts.add_artifacts(outcome.artifacts);
+  facts.add_path("bug report", outcome.bug_report);
+  return std::move(facts.list);
+}
+
+std::string fact_lines(const RunRecord& record, const CellResult& result, std::string_view indent,
+                       std::string_view folder) {
+  constexpr std::size_t longest_fact = 4000;
+  std::string lines;
+  const auto add = [&](std::string_view label, std::string_view text) {
+    lines.append(indent).append(label).append(": ").append(one_line(text, longest_fact)).append("\n");
+  };
+  for (const auto& [label, text, is_path] : facts_of(record, result))
+    is_path && !folder.empty() ? add(label, fmt::format("{}/{}", folder, text)) : add(label, text);
+  const Outcome& outcome = result.outcome;
+  if (!outcome.metrics.empty()) add("metrics", metrics_text(outcome.metrics));
+  if (fails_the_run(outcome.status) || outcome.status == Status::flaky || outcome.status == Status::xfailed)
+    add("reproduce", reproduce_command(record.info_of(result), result));
+  return lines;
 }
 
 }  // namespace gauntlet

@@ -3,6 +3,7 @@
 // The words for a cell that all reports share.
 
 #include <string>
+#include <vector>
 
 #include "results/run_record.hpp"
 #include "results/wording.hpp"
@@ -14,5 +15,25 @@ std::string caveat_text(const RunInfo& info, const CellResult& result);
 
 // "node-1 GPU 0,1".
 std::string places_text(const Outcome& outcome);
+
+// "failed 3 of 10 runs", or "" for a cell that ran once.
+std::string attempts_text(const Outcome& outcome);
+
+// A test's class and name.
+std::string test_name(const TestCase& test);
+
+struct Fact {
+  std::string_view label;
+  std::string text;
+  bool is_path = false;  // relative to the results folder; to the working directory where runs were merged
+};
+
+// All that is known of a cell beyond its status and reason, but for its metrics and the end of its log.
+std::vector<Fact> facts_of(const RunRecord& record, const CellResult& result);
+
+// The facts, the first metrics and, where something went wrong, the command that reproduces it. Each is a
+// line "label: text" after `indent`, and paths are below `folder` if one is given.
+std::string fact_lines(const RunRecord& record, const CellResult& result, std::string_view indent = {},
+                       std::string_view folder = {});
 
 }  // namespace gauntlet

@@ -8,6 +8,7 @@
 #include "model/ordered_groups.hpp"
 #include "model/stored_json.hpp"
 #include "model/text.hpp"
+#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {
@@ -72,9 +73,9 @@ void write_suite_table(std::FILE* output, std::span<const Cell> cells, std::span
           .append(column.width + 2 - std::min(width_of(row[column.number]), column.width), ' ');
     }
     line.append(last).erase(line.find_last_not_of(' ') + 1);
-    write(output, line + '\n');
+    write(output, terminal_text(line) + '\n');
   };
-  write(output, printable(cells.front().suite + ": " + counted(cells.size(), "cell") + "\n"));
+  write(output, terminal_text(cells.front().suite + ": " + counted(cells.size(), "cell") + "\n"));
   for (const auto& [name, column] : columns) row.emplace_back(name);
   write_row("");
   for (std::size_t at = 0; at < cells.size(); ++at) {
@@ -158,7 +159,7 @@ std::string inventory_text(const Inventory& inventory) {
       add("NCCL", fmt::format("{:<8} {}", nccl.version.text(), nccl.path));
     if (node.software.nccls.empty()) add("NCCL", "none; run: gauntlet toolkit install --nccl VERSION");
   }
-  return printable(text);
+  return terminal_text(text);
 }
 
 std::string inventory_json(const Inventory& inventory) {

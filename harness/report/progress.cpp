@@ -4,6 +4,7 @@
 
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
+#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {
@@ -22,7 +23,7 @@ Progress::Progress(std::FILE* output, int columns, std::size_t cells)
 
 void Progress::say(const std::string& line) {
   clear();
-  std::fputs((printable(line) + '\n').c_str(), output_);
+  std::fputs((terminal_text(line) + '\n').c_str(), output_);
   std::fflush(output_);
 }
 
@@ -46,7 +47,7 @@ void Progress::show(const RunState& state) {
   if (state.seconds_left) line += fmt::format(", about {} left", duration_text(*state.seconds_left));
   if (!state.oldest_running.empty()) line += ": " + state.oldest_running;
   if (columns_ == 0) return say(line);
-  std::fprintf(output_, "\r%s\x1b[K", shortened(printable(line), std::max(columns_, 20) - 4).c_str());
+  std::fprintf(output_, "\r%s\x1b[K", terminal_text(one_line(line, std::max(columns_, 20) - 4)).c_str());
   std::fflush(output_);
   status_shown_ = true;
 }

@@ -2,33 +2,52 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
-#include <unordered_map>
+#include <ranges>
 
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
+#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {
 
 constexpr std::size_t most_listed = 20;
 
-std::string failures_text(const RunRecord& record, const std::string& folder) {
+std::string more_text(std::size_t count) {
+  return count > most_listed
+             ? fmt::format("\n... and {} more, which report.json lists\n", count - most_listed)
+             : "";
+}
+
+std::string findings_text(const std::vector<Finding>& findings) {
+  if (findings.empty()) return {};
+  std::string text = "\nFindings:\n";
+  for (const Finding& finding : findings | std::views::take(most_listed)) {
+    text += fmt::format("  {}: {}\n", one_line(finding_title(finding)), one_line(finding.text));
+    for (const std::string& line : finding_details(finding)) text += fmt::format("    {}\n", one_line(line));
+  }
+  return text + more_text(findings.size());
+}
+
+std::string regressions_text(const std::vector<std::string>& regressions) {
+  if (regressions.empty()) return {};
+  std::string text = "\nRegressions against the baseline:\n";
+  for (const std::string& sentence : regressions | std::views::take(most_listed))
+    text += "  " + one_line(sentence) + "\n";
+  return text + more_text(regressions.size());
+}
+
+std::string cells_text(const RunRecord& record, const std::string& folder, bool (*is_listed)(Status)) {
   std::string text;
   std::size_t count = 0;
   for (const CellResult& result : record.cells) {
     const Outcome& outcome = result.outcome;
-    if (!fails_the_run(outcome.status) || ++count > most_listed) continue;
-    text += fmt::format("\n{} {}\n  {}\n", status_text(outcome), result.cell.id, outcome.reason);
-    if (!outcome.advice.empty()) text += fmt::format("  {}\n", outcome.advice);
-    if (!outcome.log.empty()) text += fmt::format("  log: {}/{}\n", folder, outcome.log);
-    text += fmt::format("  reproduce: {}\n", reproduce_command(record.info, result));
+    if (!is_listed(outcome.status) || ++count > most_listed) continue;
+    text += fmt::format("\n{} {}\n  {}\n{}", status_text(outcome), result.cell.id, outcome.reason,
+                        fact_lines(record, result, "  ", folder));
   }
-  if (count > most_listed)
-    text += fmt::format("\n... and {} more, which report.json lists\n", count - most_listed);
-  return text;
+  return text + more_text(count);
 }
 
 std::string untested_text(const RunRecord& record) {
@@ -50,78 +69,12 @@ std::string untested_text(const RunRecord& record) {
 
 }  // namespace
 
-std::string counts_text(const Verdict& verdict) {
-  std::vector<std::string> parts;
-  for (std::size_t status = 0; status < status_names.size(); ++status) {
-    if (verdict.counts[status] > 0)
-      parts.push_back(fmt::format("{} {}", verdict.counts[status], status_names[status]));
-  }
-  return join(parts);
-}
-
-std::string verdict_text(const Verdict& verdict) {
-  if (verdict.exit_code == 0) return "PASSED";
-  if (verdict.exit_code == 1) return "FAILED";
-  return verdict.tested == 0 ? "NOTHING WAS TESTED" : "INCOMPLETE";
-}
-
-std::vector<std::string> values_that_never_ran(const RunRecord& record) {
-  OrderedGroups<OrderedGroups<OrderedGroups<bool>>> suites;
-  std::unordered_map<const AxisValue*, std::pair<const std::string*, bool*>> known;
-  for (const CellResult& result : record.cells) {
-    for (const auto& axis : result.cell.axes) {
-      auto& [suite, ran] = known[axis.get()];
-      if (ran == nullptr || *suite != result.cell.suite) {
-        suite = &result.cell.suite;
-        ran = &suites[result.cell.suite][axis->axis][display_text(axis->value)];
-      }
-      *ran = *ran || was_tested(result.outcome.status);
-    }
-  }
-  std::vector<std::string> lines;
-  for (const auto& [suite, axes] : suites) {
-    std::vector<std::string> terms;
-    for (const auto& [axis, values] : axes) {
-      std::vector<std::string_view> missed;
-      for (const auto& [value, ran] : values) {
-        if (!ran) missed.push_back(value);
-      }
-      if (!missed.empty()) terms.push_back(axis + "=" + shortened(join(missed, "|"), 1000));
-    }
-    if (!terms.empty()) lines.push_back(suite + ": " + join(terms));
-  }
-  return lines;
-}
-
-std::vector<std::string> run_caveats(const RunRecord& record) {
-  std::size_t wanted_gpu = 0;
-  std::size_t used_gpu = 0;
-  std::size_t shared = 0;
-  std::size_t compiled = 0;
-  for (const CellResult& result : record.cells) {
-    const bool tested = was_tested(result.outcome.status);
-    wanted_gpu += result.gpu_use == GpuUse::held ? 1 : 0;
-    used_gpu += result.gpu_use == GpuUse::held && tested ? 1 : 0;
-    shared += tested && result.outcome.shared_gpu ? 1 : 0;
-    compiled += tested && result.gpu_use == GpuUse::hidden ? 1 : 0;
-  }
-  std::vector<std::string> caveats;
-  if (!record.info.stopped_by.empty())
-    caveats.push_back("The run was stopped by " + record.info.stopped_by + ".");
-  if (!record.info.lost_nodes.empty())
-    caveats.push_back("These nodes stopped answering: " + join(record.info.lost_nodes) + ".");
-  if (record.info.inventory.declared)
-    caveats.emplace_back("This was a rehearsal: the inventory was declared, not found.");
-  if (wanted_gpu > 0 && used_gpu == 0) caveats.emplace_back("No GPU cell ran.");
-  if (compiled > 0) caveats.push_back(counted(compiled, "cell") + " only compiled, or ran without a GPU.");
-  if (shared > 0)
-    caveats.push_back(counted(shared, "cell") + " ran with ranks sharing a GPU, which tests no link.");
-  return caveats;
-}
-
 std::string closing_summary(const RunRecord& record, const std::string& folder) {
   const Verdict verdict = verdict_of(record);
-  std::string text = failures_text(record, folder) + untested_text(record);
+  std::string text = findings_text(record.findings) + regressions_text(record.info.regressions) +
+                     cells_text(record, folder, fails_the_run) +
+                     cells_text(record, folder, [](Status status) { return status == Status::flaky; }) +
+                     untested_text(record);
   if (const auto never = values_that_never_ran(record); !never.empty()) {
     text += "\nValues that never ran:\n  " + join(never, "\n  ") + "\n";
   }
@@ -129,7 +82,19 @@ std::string closing_summary(const RunRecord& record, const std::string& folder) 
   for (const std::string& caveat : run_caveats(record)) text += caveat + "\n";
   text += fmt::format("{}: {} in {} (exit {})\nReports are in {}\n", verdict_text(verdict),
                       counts_text(verdict), duration_text(record.info.seconds), verdict.exit_code, folder);
-  return printable(text);
+  return terminal_text(text);
+}
+
+std::string comparison_text(const Comparison& comparison) {
+  constexpr std::array headings{"Newly failing", "No longer tested", "Slower", "Fixed"};
+  OrderedGroups<std::vector<std::string>> groups;
+  for (const Change& change : comparison.changes)
+    groups[headings.at(static_cast<std::size_t>(change.kind))].push_back(one_line(change.sentence, 4000));
+  std::string text;
+  for (const auto& [heading, sentences] : groups)
+    text += fmt::format("{} ({}):\n  {}\n\n", heading, sentences.size(), join(sentences, "\n  "));
+  for (const std::string& note : comparison.notes) text += note + "\n";
+  return terminal_text(text + (comparison.has_regressions() ? "REGRESSED\n" : "No regressions\n"));
 }
 
 }  // namespace gauntlet

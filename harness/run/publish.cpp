@@ -1,18 +1,100 @@
 #include "run/publish.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "model/text.hpp"
 #include "process/files.hpp"
+#include "report/csv.hpp"
+#include "report/html.hpp"
+#include "report/junit.hpp"
+#include "report/markdown.hpp"
+#include "report/summary.hpp"
 #include "results/journal.hpp"
+#include "results/json_report.hpp"
+#include "results/merge.hpp"
 
 namespace gauntlet {
+namespace {
+
+bool is_json_report(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  return path.extension() == ".json" && !is_directory(path, unreadable);
+}
+
+std::vector<std::string> axis_names(std::string_view list) {
+  std::vector<std::string> names;
+  if (list.empty()) return names;
+  for (const std::string_view name : split(list, ',')) names.emplace_back(trim(name));
+  return names;
+}
+
+RunRecord merged_results(const ReportRequest& request) {
+  std::vector<RunRecord> runs;
+  for (const std::filesystem::path path : request.folders) {
+    // It does not list the cells of other shards, so a missing shard would go unnoticed.
+    if (is_json_report(path))
+      throw InputError(path.string() + " is a report; name the folder that has its journal");
+    runs.emplace_back(read_results(path)).info.folder = (is_directory(path) ? path / "" : path).parent_path();
+  }
+  RunRecord record = merge_runs(std::move(runs));
+  if (const auto commits = commits_of(record); commits.size() > 1 && !request.allow_mixed_commits) {
+    throw InputError(fmt::format(
+        "these runs are of different commits ({}); to merge them anyway, add --allow-mixed-commits",
+        join(commits)));
+  }
+  add_findings(record);
+  return record;
+}
+
+std::string report_text(const RunRecord& record, const ReportRequest& request) {
+  if (request.format == "json") return json_report(record);
+  if (request.format == "junit") return std::move(junit_reports(record).front());
+  const Grid grid(record);
+  const auto write = request.format == "html"  ? html_report
+                     : request.format == "csv" ? csv_report
+                                               : markdown_report;
+  return write(record, grid, choose_layouts(grid, {axis_names(request.rows), axis_names(request.columns)}));
+}
+
+}  // namespace
 
 RunRecord read_results(const std::filesystem::path& path) {
-  const auto file = is_directory(path) ? path / "journal.jsonl" : path;
-  if (!is_regular_file(file)) throw InputError("there are no results in " + path.string());
-  return journal::read(MappedFile(file).bytes(), file);
+  try {
+    const auto file = is_directory(path) ? path / "journal.jsonl" : path;
+    return (is_json_report(file) ? read_json_report : journal::read)(MappedFile(file).bytes(), file);
+  } catch (const std::system_error& error) {
+    throw InputError(fmt::format("there are no results in {}: {}", path.string(), error.what()));
+  }
 }
 
 void add_findings(RunRecord& record) {
   record.findings.clear();
+}
+
+void print_report(const ReportRequest& request) {
+  const bool has_tables = request.format != "json" && request.format != "junit";
+  if (!has_tables && (!request.rows.empty() || !request.columns.empty()))
+    throw InputError("--rows and --columns shape tables, which only markdown, html and csv have");
+  const std::string text = report_text(merged_results(request), request);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+}
+
+double parse_tolerance(std::string_view percent) {
+  if (percent.empty()) return default_tolerance_percent;
+  const auto number =
+      parse_number<double>(percent.substr(0, percent.size() - (percent.ends_with('%') ? 1 : 0)));
+  if (!number || !std::isfinite(*number) || *number < 0)
+    throw InputError(fmt::format("--tolerance takes a percentage such as 10, not '{}'", percent));
+  return *number;
+}
+
+int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent) {
+  const RunRecord old_run = read_results(old_path);
+  const Comparison comparison = compare(old_run, read_results(new_path), tolerance_percent);
+  std::fputs(comparison_text(comparison).c_str(), stdout);
+  return comparison.has_regressions() ? 1 : 0;
 }
 
 }  // namespace gauntlet

@@ -1,0 +1,65 @@
+#pragma once
+
+// How tables show cells. An entry is named after the gravest mark among the cells behind it.
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+// The gravest is first.
+enum class Mark {
+  failed,
+  disputed,
+  known_failure,
+  not_tested,
+  old_driver,
+  flaky,
+  rehearsed,
+  shared_gpu,
+  passed,
+  no_gpu,
+  compiled,
+  unsupported
+};
+
+struct MarkStyle {
+  std::string_view symbol;  // so that no colour is needed
+  std::string_view word;
+  std::string_view tone;      // a class of the page's style sheet
+  std::string_view partly{};  // the entry's name where other cells behind it work
+  bool works = false;
+};
+
+inline constexpr std::array<MarkStyle, 12> mark_styles{{
+    {"✗", "failed", "bad", "partly failed"},
+    {"≠", "runs disagree", "bad"},
+    {"!", "known failure", "warn", "known failure in part"},
+    {"?", "not tested", "gap", "partly tested"},
+    {"⊘", "incompatible (driver too old)", "off", "partly incompatible"},
+    {"~", "flaky", "warn", "", true},
+    {"◇", "rehearsed", "weak", "", true},
+    {"◐", "passed on a shared GPU", "weak", "", true},
+    {"✓", "passed", "good", "", true},
+    {"○", "ran without a GPU", "plain", "", true},
+    {"○", "compiled", "plain", "", true},
+    {"⊘", "incompatible", "off"},
+}};
+
+// Follows the name of an entry whose cells work, but for some that are unsupported.
+inline constexpr std::string_view where_supported = " where supported";
+
+using MarkCounts = std::array<std::size_t, mark_styles.size()>;
+
+Mark mark_of(const RunInfo& info, const CellResult& result);
+
+// The cell's footnote, or "" for a plain pass.
+std::string footnote_of(const RunInfo& info, const CellResult& result);
+
+// "✗ partly failed (1 failed, 3 passed)".
+std::string entry_text(const MarkCounts& counts);
+
+}  // namespace gauntlet

@@ -1,0 +1,4 @@
+// Each section fills its own part of page.html.
+showOverview();
+showTable();
+showCells();

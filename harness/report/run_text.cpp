@@ -1,0 +1,144 @@
+#include "report/run_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "model/ordered_groups.hpp"
+#include "model/text.hpp"
+#include "results/hardware.hpp"
+#include "results/merge.hpp"
+#include "results/wording.hpp"
+
+namespace gauntlet {
+namespace {
+
+void add_merge_caveats(const RunRecord& record, std::vector<std::string>& caveats) {
+  const std::vector<std::string> commits = commits_of(record);
+  if (commits.size() > 1) caveats.push_back("These results mix different commits: " + join(commits) + ".");
+  const std::size_t unknown = std::ranges::count(record.sources, "", &RunInfo::commit);
+  if (unknown > 0 && !commits.empty())
+    caveats.push_back("The commit of " + counted(unknown, "run") + " is not known.");
+  std::set<std::string_view> disputed;
+  for (const CellResult& result : record.cells) {
+    if (result.disputed) disputed.insert(result.cell.id);
+  }
+  if (!disputed.empty())
+    caveats.push_back("Runs on the same hardware disagree on " + counted(disputed.size(), "cell") + ".");
+}
+
+}  // namespace
+
+std::string finding_title(const Finding& finding) {
+  return fmt::format("{} in {}{}{}", name_of(finding.cause), counted(finding.cell_ids.size(), "cell"),
+                     finding.suite.empty() ? "" : " of ", finding.suite);
+}
+
+std::vector<std::string> finding_details(const Finding& finding) {
+  std::vector<std::string> others;
+  for (const When& when : finding.alternatives) {
+    std::vector<std::string> terms;
+    for (const auto& [axis, values] : when) terms.push_back(axis + "=" + join(values, "|"));
+    others.push_back(join(terms, ","));
+  }
+  std::vector<std::string> lines;
+  if (!finding.places.empty()) lines.push_back("on: " + first_few(finding.places, "; ", 8));
+  if (!others.empty()) lines.push_back("fits just as well: " + first_few(others, "; "));
+  if (!finding.evidence.empty()) lines.push_back("evidence: " + finding.evidence);
+  if (!finding.advice.empty()) lines.push_back("advice: " + finding.advice);
+  return lines;
+}
+
+std::string run_text(const RunRecord& record) {
+  const RunInfo& info = record.info;
+  std::vector<std::string> parts{info.matrix_file,
+                                 record.sources.empty() ? "" : counted(record.sources.size(), "run"),
+                                 info.commit.empty() ? "" : "commit " + info.commit,
+                                 pairs_text(info.labels),
+                                 hardware_of(info.inventory).text(),
+                                 info.started,
+                                 info.seconds > 0 ? duration_text(info.seconds) : ""};
+  std::erase(parts, "");
+  return join(parts, " · ");
+}
+
+std::string counts_text(const Verdict& verdict) {
+  std::vector<std::string> parts;
+  for (std::size_t status = 0; status < status_names.size(); ++status) {
+    if (verdict.counts[status] > 0)
+      parts.push_back(fmt::format("{} {}", verdict.counts[status], status_names[status]));
+  }
+  if (verdict.regressions > 0) parts.push_back(counted(verdict.regressions, "regression"));
+  return parts.empty() ? "no cells" : join(parts);
+}
+
+std::string verdict_text(const Verdict& verdict) {
+  if (verdict.exit_code == 0) return "PASSED";
+  if (verdict.exit_code == 1) return "FAILED";
+  return verdict.tested == 0 ? "NOTHING WAS TESTED" : "INCOMPLETE";
+}
+
+std::vector<std::string> values_that_never_ran(const RunRecord& record) {
+  OrderedGroups<OrderedGroups<OrderedGroups<bool>>> suites;
+  std::unordered_map<const AxisValue*, std::pair<const std::string*, bool*>> known;
+  for (const CellResult& result : record.cells) {
+    for (const auto& axis : result.cell.axes) {
+      auto& [suite, ran] = known[axis.get()];
+      if (ran == nullptr || *suite != result.cell.suite) {
+        suite = &result.cell.suite;
+        ran = &suites[result.cell.suite][axis->axis][display_text(axis->value)];
+      }
+      *ran = *ran || was_tested(result.outcome.status);
+    }
+  }
+  std::vector<std::string> lines;
+  for (const auto& [suite, axes] : suites) {
+    std::vector<std::string> terms;
+    for (const auto& [axis, values] : axes) {
+      std::vector<std::string_view> missed;
+      for (const auto& [value, ran] : values) {
+        if (!ran) missed.push_back(value);
+      }
+      if (!missed.empty()) terms.push_back(axis + "=" + shortened(join(missed, "|"), 1000));
+    }
+    if (!terms.empty()) lines.push_back(suite + ": " + join(terms));
+  }
+  return lines;
+}
+
+std::vector<std::string> run_caveats(const RunRecord& record) {
+  std::size_t wanted_gpu = 0;
+  std::size_t used_gpu = 0;
+  std::size_t shared = 0;
+  std::size_t compiled = 0;
+  for (const CellResult& result : record.cells) {
+    const bool tested = was_tested(result.outcome.status);
+    wanted_gpu += result.gpu_use == GpuUse::held ? 1 : 0;
+    used_gpu += result.gpu_use == GpuUse::held && tested ? 1 : 0;
+    shared += tested && result.outcome.shared_gpu ? 1 : 0;
+    compiled += tested && result.gpu_use == GpuUse::hidden ? 1 : 0;
+  }
+  std::vector<std::string> caveats;
+  add_merge_caveats(record, caveats);
+  if (!record.other_shards.empty()) {
+    caveats.push_back(fmt::format("This is shard {}, which leaves {} to others.", record.info.shard,
+                                  counted(record.other_shards.size(), "cell")));
+  }
+  if (!record.info.stopped_by.empty())
+    caveats.push_back("The run was stopped by " + record.info.stopped_by + ".");
+  if (!record.info.lost_nodes.empty())
+    caveats.push_back("These nodes stopped answering: " + join(record.info.lost_nodes) + ".");
+  if (record.info.inventory.declared)
+    caveats.emplace_back(record.sources.empty()
+                             ? "This was a rehearsal: the inventory was declared, not found."
+                             : "These results include a rehearsal, whose inventory was declared, not found.");
+  if (wanted_gpu > 0 && used_gpu == 0) caveats.emplace_back("No GPU cell ran.");
+  if (compiled > 0) caveats.push_back(counted(compiled, "cell") + " only compiled, or ran without a GPU.");
+  if (shared > 0)
+    caveats.push_back(counted(shared, "cell") + " ran with ranks sharing a GPU, which tests no link.");
+  return caveats;
+}
+
+}  // namespace gauntlet
