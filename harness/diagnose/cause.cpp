@@ -2,66 +2,146 @@
 
 #include <re2/re2.h>
 
-#include <array>
+#include <algorithm>
 #include <deque>
+#include <optional>
 
+#include "diagnose/log_line.hpp"
+#include "diagnose/phrase_finder.hpp"
+#include "diagnose/rule.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet {
 namespace {
 
-// A fault on one rank shows on the others as a lost connection or a time-out, often earlier in the log.
-enum class Weight { origin, may_be_echo };
+// A row of the tables. Few logs need more than a few patterns, so each is compiled at its first use.
+class CompiledRule : public Rule {
+ public:
+  explicit CompiledRule(const Rule& rule)
+      : Rule(rule), source_(std::string("(?i)") + (pattern == nullptr ? "" : pattern)) {}
 
-struct Rule {
-  Cause cause;
-  Weight weight;
-  const char* pattern;
-  const char* advice;
+  bool pattern_fits(std::string_view line) const {
+    return pattern == nullptr || RE2::PartialMatch({line.data(), line.size()}, *compiled_);
+  }
+
+ private:
+  std::string source_;
+  LazyRE2 compiled_{source_.c_str(), RE2::Latin1};
 };
 
-constexpr std::array rules{
-    Rule{Cause::no_kernel_image, Weight::origin, "no kernel image is available",
-         "Build for this GPU's architecture, or include PTX."},
-    Rule{Cause::driver_too_old, Weight::origin,
-         "driver version is insufficient|PTX was compiled with an unsupported toolchain",
-         "Update the driver, install cuda-compat, or use an older toolkit."},
-    Rule{
-        Cause::driver_mismatch, Weight::origin,
-        "Driver/library version mismatch|unsupported display driver / cuda driver|system not yet initialized",
-        "Make the kernel module, the driver's libraries and the fabric manager one version, and start them."},
-    Rule{Cause::illegal_address, Weight::origin,
-         "an illegal memory access was encountered|misaligned address",
-         "Run the cell under compute-sanitizer to find the access."},
-    Rule{Cause::device_assert, Weight::origin,
-         R"(device-side assert triggered|thread: \[\d+,\d+,\d+\] Assertion)",
-         "Run with CUDA_LAUNCH_BLOCKING=1 to find the launch."},
-    Rule{Cause::out_of_memory, Weight::origin, R"((?i)cuda.{0,40}out of memory|RESOURCE_EXHAUSTED)",
-         "Use smaller sizes, or see what else holds the GPU's memory."},
-    Rule{Cause::graph_error, Weight::origin,
-         R"(cuda(Graph\w+|Stream(Begin|End)Capture) failed with cudaError(Invalid|Graph|StreamCapture)|)"
-         R"(CUDA_ERROR_STREAM_CAPTURE|Failed to update graph)",
-         "Try graph: none, to see whether the work itself is sound."},
-    Rule{Cause::hardware_fault, Weight::origin, "uncorrectable (ECC|NVLink) error|GPU has fallen off the bus",
-         "Take the GPU out of service and look for Xid messages in the kernel log."},
-    Rule{Cause::missing_library, Weight::origin, "error while loading shared libraries|undefined symbol: ",
-         "Put the right version of the library on LD_LIBRARY_PATH."},
-    Rule{Cause::check_failed, Weight::may_be_echo, R"(Check failed: |GGML_ASSERT\()",
-         "Report the failed check to the library's authors."},
-    Rule{Cause::collective_timeout, Weight::may_be_echo, "Watchdog caught collective operation timeout",
-         "Find the rank that never reached the collective."},
-    Rule{Cause::nccl_transport, Weight::may_be_echo,
-         "NCCL [Ee]rror.{0,6}(unhandled system error|remote process exited)",
-         "Read NCCL's first warning, and try another transport."},
+struct Rulebook {
+  std::vector<PhraseFinder::Phrase> add_rules() {
+    std::vector<PhraseFinder::Phrase> phrases;
+    for (const auto table : {gpu_rules(), communication_rules(), host_rules()}) {
+      for (const Rule& rule : table) {
+        for (const std::string_view phrase : split(rule.phrases, '|'))
+          phrases.push_back({phrase, rules.size()});
+        rules.emplace_back(rule);
+      }
+    }
+    return phrases;
+  }
+
+  std::deque<CompiledRule> rules{};
+  PhraseFinder finder{add_rules()};
 };
 
-const std::deque<RE2>& compiled_patterns() {
-  static const std::deque<RE2> patterns = [] {
-    std::deque<RE2> all;
-    for (const Rule& rule : rules) all.emplace_back(rule.pattern, RE2::Latin1);
-    return all;
-  }();
-  return patterns;
+const Rulebook& rulebook() {
+  static const Rulebook book;
+  return book;
+}
+
+// No process goes on after these, whatever it calls them.
+bool ends_the_context(Cause cause) {
+  return cause == Cause::illegal_address || cause == Cause::device_assert || cause == Cause::hardware_fault;
+}
+
+std::optional<Role> role_on_line(const Rule& rule, const LogLine& line) {
+  const Tone tone = line.tone();
+  if (tone == Tone::harmless || line.is_at_test_name()) return std::nullopt;
+  if (tone == Tone::comparison && rule.cause != Cause::test_failure) return std::nullopt;
+  if (rule.role == role::hint || ends_the_context(rule.cause)) return rule.role;
+  // Frameworks only warn of a driver that they can't use, and fail later for want of a GPU.
+  if (rule.cause == Cause::driver_too_old || rule.cause == Cause::driver_mismatch) {
+    return tone == Tone::warning ? role::assertion : rule.role;
+  }
+  if (tone != Tone::warning) return line.is_followed_by_recovery() ? role::hint : rule.role;
+  const bool tells_of_an_end = rule.cause == Cause::crash || rule.cause == Cause::timeout ||
+                               rule.cause == Cause::collective_timeout || rule.role == role::echo;
+  return tells_of_an_end ? std::optional(role::hint) : std::nullopt;
+}
+
+struct Sighting {
+  const Rule* rule;
+  Role role;
+  LogLine line;
+};
+
+// What the line shows, if that has more claim than `hold`.
+std::optional<Sighting> read_line(const LogLine& line, int hold) {
+  const Rulebook& book = rulebook();
+  const std::vector<PhraseFinder::Hit> hits = book.finder.hits_in(line.text());
+  if (std::ranges::none_of(hits, [&](const auto& hit) { return book.rules[hit.label].role.claim > hold; })) {
+    return std::nullopt;
+  }
+  for (const auto [number, offset] : hits) {
+    const CompiledRule& rule = book.rules[number];
+    if (!rule.pattern_fits(line.text())) continue;
+    const LogLine focused = line.focused_on(offset);
+    const std::optional<Role> role = role_on_line(rule, focused);
+    if (role) return role->claim > hold ? std::optional(Sighting{&rule, *role, focused}) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+std::optional<Sighting> first_real_error(std::string_view log) {
+  const PhraseFinder& finder = rulebook().finder;
+  std::optional<Sighting> best;
+  for (std::size_t at = finder.find(log, 0); at != std::string_view::npos;) {
+    const LogLine line(log, at);
+    if (const auto found = read_line(line, best ? best->role.hold : 0)) best = found;
+    if (best && best->role == role::origin) break;
+    // Where an endless line was cut, a phrase may lie across the cut.
+    constexpr std::size_t overlap = 100;
+    const bool was_cut = line.end() < log.size() && log[line.end()] != '\n';
+    at = finder.find(log, line.end() - (was_cut ? overlap : 0));
+  }
+  return best;
+}
+
+std::optional<LogLine> first_line_matching(std::string_view log, const std::string& pattern) {
+  RE2::Options options(RE2::Quiet);
+  options.set_never_nl(true);
+  const RE2 compiled("(?m)" + pattern, options);
+  re2::StringPiece match;
+  for (std::size_t from = 0; from < log.size() && compiled.Match({log.data(), log.size()}, from, log.size(),
+                                                                 RE2::UNANCHORED, &match, 1);) {
+    const LogLine line(log, match.data() - log.data());
+    if (!line.is_gauntlets_note()) return line;
+    from = line.end() + 1;
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnosis> diagnose_by_own_rules(std::string_view log, std::span<const CauseRule> rules) {
+  std::optional<Diagnosis> earliest;
+  for (const CauseRule& rule : rules) {
+    const std::optional<LogLine> line = first_line_matching(log, rule.pattern);
+    if (!line) continue;
+    earliest = {rule.cause, rule.detail, line->evidence(),
+                rule.advice.empty() ? std::string(usual_advice(rule.cause)) : rule.advice};
+    log = log.substr(0, line->start());
+  }
+  return earliest;
+}
+
+std::string last_words(std::string_view log) {
+  for (log = trim(log); !log.empty();) {
+    const LogLine line(log, log.size() - 1);
+    if (!line.is_gauntlets_note()) return line.evidence();
+    log = trim(log.substr(0, line.start()));
+  }
+  return {};
 }
 
 }  // namespace
@@ -70,25 +150,15 @@ std::string why_pattern_is_invalid(const std::string& pattern) {
   return RE2(pattern, RE2::Quiet).error();
 }
 
-Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> /*own_rules*/) {
-  const Rule* best = nullptr;
-  std::size_t best_at = 0;
-  for (std::size_t number = 0; number < rules.size(); ++number) {
-    re2::StringPiece match;
-    if (!compiled_patterns()[number].Match({log.data(), log.size()}, 0, log.size(), RE2::UNANCHORED, &match,
-                                           1))
-      continue;
-    const std::size_t at = match.data() - log.data();
-    if (best != nullptr && std::pair(best->weight, best_at) <= std::pair(rules[number].weight, at)) continue;
-    best = &rules[number];
-    best_at = at;
-  }
-  if (best == nullptr) return {};
-  constexpr std::size_t longest_evidence = 400;
-  const std::size_t start =
-      std::max(log.rfind('\n', best_at) + 1, std::max(best_at, longest_evidence / 2) - longest_evidence / 2);
-  const std::string_view line = log.substr(start, log.find('\n', best_at) - start);
-  return Diagnosis{best->cause, "", printable(shortened(trim(line), longest_evidence)), best->advice};
+Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> own_rules) {
+  const std::optional<std::string> plain = without_terminal_codes(log);
+  if (plain) log = *plain;
+  if (auto own = diagnose_by_own_rules(log, own_rules)) return std::move(*own);
+  const std::optional<Sighting> found = first_real_error(log);
+  if (!found) return {.evidence = last_words(log), .advice = std::string(usual_advice(Cause::test_failure))};
+  const Rule& rule = *found->rule;
+  return {rule.cause, std::string(rule.detail), found->line.evidence(),
+          std::string(rule.advice.empty() ? usual_advice(rule.cause) : rule.advice)};
 }
 
 }  // namespace gauntlet

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "model/outcome.hpp"
+
+namespace gauntlet {
+
+// What a line tells about a failure. The first error stands until a later one has more `claim` than it has
+// `hold`: a fault on one rank shows on the others as a lost peer or a stall, often earlier in the log.
+struct Role {
+  int claim;
+  int hold;
+
+  bool operator==(const Role&) const = default;
+};
+
+namespace role {
+inline constexpr Role origin{6, 6};     // names the fault itself
+inline constexpr Role symptom{5, 5};    // a real error, but an origin elsewhere would explain it
+inline constexpr Role stop{3, 5};       // a stall or a fatal signal, which any earlier error may have caused
+inline constexpr Role assertion{3, 3};  // an error in the program's own logic
+inline constexpr Role exception{2, 3};  // any other, which may only pass on an earlier one
+inline constexpr Role echo{2, 2};       // a peer is gone
+inline constexpr Role limit{1, 5};      // time ran out, and what follows comes of being stopped
+inline constexpr Role ending{1, 2};     // how the process ended
+inline constexpr Role hint{1, 1};       // is often harmless, so it counts only where nothing else does
+}  // namespace role
+
+struct Rule {
+  Cause cause;
+  std::string_view detail;
+  Role role;
+  std::string_view phrases;       // the line has one of these, in any case; joined by '|'
+  const char* pattern = nullptr;  // and it matches this, in any case
+  std::string_view advice{};      // where the cause's usual advice does not fit
+};
+
+// Of the rows that fit one line the first counts, and the tables count in this order.
+std::span<const Rule> gpu_rules();
+std::span<const Rule> communication_rules();
+std::span<const Rule> host_rules();
+
+std::string_view usual_advice(Cause cause);
+
+}  // namespace gauntlet
