@@ -52,12 +52,13 @@ std::string algorithm_list(const Algorithm& algorithm) {
 }
 
 void add_algorithm(const NcclSituation& situation, Settings& settings) {
+  const NcclChoice& choice = situation.needs.choice;
   if (uses_tuner(situation)) {
-    settings.insert(settings.end(),
-                    {{"NCCL_TUNER_PLUGIN", "STATIC_PLUGIN"}, {"NCCL_ALGO", ""}, {"NCCL_PROTO", ""}});
+    settings.push_back({"NCCL_TUNER_PLUGIN", "STATIC_PLUGIN"});
+    if (!choice.algorithm.empty()) settings.push_back({"NCCL_ALGO", ""});
+    if (!choice.protocol.empty()) settings.push_back({"NCCL_PROTO", ""});
     return;
   }
-  const NcclChoice& choice = situation.needs.choice;
   if (const int number = algorithm_number(choice.algorithm); number >= 0) {
     settings.push_back({"NCCL_ALGO", algorithm_list(algorithms[number])});
   }
@@ -89,6 +90,7 @@ bool uses_tuner(const NcclSituation& situation) {
 
 std::vector<Variable> nccl_settings(const NcclSituation& situation) {
   Settings settings;
+  if (situation.needs.kernel && situation.needs.kernel->collective.empty()) return settings;
   add_transport(situation.needs.choice, settings);
   add_switch_offloads(situation.needs.choice, settings);
   add_algorithm(situation, settings);

@@ -53,6 +53,22 @@ std::vector<Field> Field::members() const {
   return fields;
 }
 
+std::string Field::canonical_text() const {
+  if (is(YamlNode::Kind::mapping)) {
+    std::vector<std::string> parts;
+    for (const Field& member : members()) {
+      if (!member.is_extension())
+        parts.push_back(fmt::format("{}:{}{}", member.key().size(), member.key(), member.canonical_text()));
+    }
+    std::ranges::sort(parts);
+    return "{" + join(parts, "") + "}";
+  }
+  if (!is(YamlNode::Kind::list)) return fmt::format("{}:{}", node_->text.size(), node_->text);
+  std::string text = "[";
+  for (const Field& item : items()) text += item.canonical_text();
+  return text + "]";
+}
+
 void Field::fail(std::string_view problem) const {
   const std::string name = key_ != nullptr ? fmt::format("'{}'", key()) : "the file";
   throw InputError(position(), fmt::format("{}{} {}", is_item_ ? "an item of " : "", name, problem));

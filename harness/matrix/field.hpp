@@ -36,6 +36,9 @@ class Field {
   std::vector<Field> nonempty_items() const;
   std::vector<Field> members() const;
 
+  // Equal for equal content, whatever the layout, comments, `x-` keys and order of keys.
+  std::string canonical_text() const;
+
   // The message follows the key's name: "'timeout' must be ...".
   [[noreturn]] void fail(std::string_view problem) const;
   [[noreturn]] void fail_as_unknown(const std::vector<std::string_view>& known_keys) const;

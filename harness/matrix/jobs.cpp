@@ -36,6 +36,8 @@ bool is_used(std::string_view axis, const SuiteDefinition& definition) {
                             [&](auto path) { return paths.contains(path); }))
       return true;
   }
+  const auto is_axis = [&](const std::string& name) { return equal_ignoring_case(name, axis); };
+  if (definition.suite->setup && std::ranges::any_of(definition.suite->setup->per, is_axis)) return true;
   return std::ranges::any_of(values, [&](const auto& value) {
     return std::ranges::any_of(matrix_variables(*value), [&](const Variable& variable) {
       return mentions(definition.suite->activate, variable.name);
@@ -54,7 +56,13 @@ void check_keys(const SuiteDefinition& definition) {
                "'sizes' is for built-in kernels, and does nothing in a suite with 'run'");
     refuse_key(definition, "iterations",
                "'iterations' is for built-in kernels, and does nothing in a suite with 'run'");
-  } else if (definition.suite->bundled_toolkit) {
+    return;
+  }
+  for (const char* key : {"probe", "cleanup", "silence"}) {
+    refuse_key(definition, key,
+               fmt::format("'{}' is for suites with 'run', and does nothing for built-in kernels", key));
+  }
+  if (definition.suite->bundled_toolkit) {
     refuse_key(definition, "toolkit",
                "'toolkit: bundled' is for suites with 'run'; built-in kernels need an installed toolkit");
   }

@@ -35,6 +35,7 @@ inline constexpr std::uint64_t search_steps = 50'000'000;
 inline constexpr std::uint64_t size_bytes = 1ULL << 40;
 inline constexpr int timeout_days = 30;
 inline constexpr int iterations = 1'000'000;
+inline constexpr int retries = 100;
 
 inline constexpr int nodes = 100'000;
 inline constexpr int gpus = 1'000'000;

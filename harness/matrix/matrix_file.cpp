@@ -10,37 +10,13 @@
 #include "matrix/limits.hpp"
 #include "matrix/placeholder_checks.hpp"
 #include "matrix/read_matrix.hpp"
+#include "matrix/suite_draft.hpp"
 #include "matrix/units.hpp"
+#include "matrix/verdict_keys.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet {
 namespace {
-
-struct SuiteDraft {
-  Suite suite{};
-  SuiteDefinition definition{};
-  std::vector<Field> templates{};  // checked last, because `matrix` may follow them
-};
-
-std::string read_script(const Field& field) {
-  const std::string_view script = trim(field.text());
-  if (script.empty() || field.is_null()) field.fail("is empty");
-  refuse_placeholders(field);
-  return std::string(script);
-}
-
-void read_run(const Field& field, SuiteDraft& draft) {
-  Command& command = draft.suite.run.emplace();
-  if (!field.is(YamlNode::Kind::list)) {
-    command.script = read_script(field);
-    return;
-  }
-  for (const Field& word : field.nonempty_items()) {
-    command.words.push_back(word.text());
-    draft.templates.push_back(word);
-  }
-  if (command.words.front().empty()) field.fail("starts with an empty word instead of a program");
-}
 
 bool is_variable_name(std::string_view name) {
   const auto is_allowed = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
@@ -61,13 +37,10 @@ void read_env(const Field& field, SuiteDraft& draft) {
   }
 }
 
-void read_timeout(const Field& field, SuiteDraft& draft) {
-  const auto seconds = parse_seconds(field.text());
-  if (!seconds || *seconds <= 0 || *seconds > limits::timeout_days * 24 * 60 * 60) {
-    field.fail(fmt::format("must be a time such as 90s, 10m or 1h30m, above zero and at most {} days",
-                           limits::timeout_days));
-  }
-  draft.suite.timeout_seconds = *seconds;
+void read_exclusive(const Field& field, SuiteDraft& draft) {
+  const std::string word = lower_case(field.text());
+  if (word != "node" && word != "gpu") field.fail("must be 'node', or 'gpu', which is the default");
+  draft.suite.books_whole_node = word == "node";
 }
 
 void read_sizes(const Field& field, SuiteDraft& draft) {
@@ -96,9 +69,25 @@ void read_toolkit(const Field& field, SuiteDraft& draft) {
 
 constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
     {"matrix", [](const Field& field, SuiteDraft& draft) { draft.definition.matrix = read_matrix(field); }},
-    {"run", read_run},
+    {"run", [](const Field& field, SuiteDraft& draft) { draft.suite.run = read_command(field, draft); }},
+    {"setup", read_setup},
+    {"probe", [](const Field& field, SuiteDraft& draft) { draft.suite.probe = read_command(field, draft); }},
+    {"cleanup",
+     [](const Field& field, SuiteDraft& draft) { draft.suite.cleanup = read_command(field, draft); }},
+    {"exclusive", read_exclusive},
     {"env", read_env},
-    {"timeout", read_timeout},
+    {"timeout",
+     [](const Field& field, SuiteDraft& draft) { draft.suite.timeout_seconds = read_seconds(field); }},
+    {"silence",
+     [](const Field& field, SuiteDraft& draft) { draft.suite.silence_seconds = read_seconds(field); }},
+    {"retries", [](const Field& field,
+                   SuiteDraft& draft) { draft.suite.retries = field.whole_number(0, limits::retries); }},
+    {"expect", read_expectations},
+    {"require", read_requirements},
+    {"causes",
+     [](const Field& field, SuiteDraft& draft) { draft.suite.cause_rules = read_cause_rules(field); }},
+    {"cover",
+     [](const Field& field, SuiteDraft& draft) { draft.suite.cover = field.whole_number(1, limits::axes); }},
     {"sizes", read_sizes},
     {"iterations", read_iterations},
     {"toolkit", read_toolkit},
@@ -120,7 +109,8 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
     definition.matrix = {{MatrixBlock{.position = definition.position}}, definition.position};
   }
   const ValuePaths axes(definition.matrix.possible_values());
-  for (const Field& text : draft.templates) check_placeholders(text, axes);
+  check_references(draft, axes);
+  draft.suite.digest = hex_digest(mapping.canonical_text());
   for (const Field& member : mapping.members())
     definition.key_positions.emplace(member.key(), member.key_position());
   definition.suite = std::make_shared<const Suite>(std::move(draft.suite));

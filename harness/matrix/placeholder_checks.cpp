@@ -15,11 +15,11 @@ constexpr std::string_view matrix_prefix = "matrix.";
 }
 
 void check_name(const Field& field, std::string_view name) {
-  if (name == "cell.dir" || name.starts_with(matrix_prefix)) return;
-  if (name == "setup.dir") fail(field, name, "stands for nothing, because the suite has no 'setup'");
+  if (name == "cell.dir" || name == "setup.dir" || name.starts_with(matrix_prefix)) return;
   const std::string as_axis = std::string(matrix_prefix).append(name.substr(name.find('.') + 1));
-  const std::string hint = suggestion(name, {"cell.dir", as_axis});
-  fail(field, name, "is not a placeholder" + (hint.empty() ? "; there are matrix.AXIS and cell.dir" : hint));
+  const std::string hint = suggestion(name, {"cell.dir", "setup.dir", as_axis});
+  fail(field, name,
+       "is not a placeholder" + (hint.empty() ? "; there are matrix.AXIS, cell.dir and setup.dir" : hint));
 }
 
 std::vector<std::string_view> checked_names(const Field& field) {
@@ -36,8 +36,10 @@ std::vector<std::string_view> checked_names(const Field& field) {
 
 }  // namespace
 
-void check_placeholders(const Field& field, const ValuePaths& axes) {
+void check_placeholders(const Field& field, const ValuePaths& axes, bool has_setup) {
   for (const std::string_view name : checked_names(field)) {
+    if (name == "setup.dir" && !has_setup)
+      fail(field, name, "stands for nothing, because the suite has no 'setup'");
     if (!name.starts_with(matrix_prefix)) continue;
     const std::string_view path = name.substr(matrix_prefix.size());
     if (!axes.contains(path)) fail(field, name, "names no axis of this suite" + axes.advice(path));
@@ -48,8 +50,9 @@ void refuse_placeholders(const Field& shell_script) {
   const auto names = checked_names(shell_script);
   if (names.empty()) return;
   const std::string_view name = names.front();
-  const std::string variable =
-      name == "cell.dir" ? "GAUNTLET_CELL_DIR" : variable_name(name.substr(matrix_prefix.size()));
+  const std::string variable = name == "cell.dir"    ? "GAUNTLET_CELL_DIR"
+                               : name == "setup.dir" ? "GAUNTLET_SETUP_DIR"
+                                                     : variable_name(name.substr(matrix_prefix.size()));
   fail(shell_script, name,
        fmt::format(R"(is not replaced in a shell script; write "${}" instead)", variable));
 }

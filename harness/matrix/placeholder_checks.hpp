@@ -10,7 +10,7 @@
 namespace gauntlet {
 
 // Throws InputError for a placeholder that would have nothing to stand for.
-void check_placeholders(const Field& field, const ValuePaths& axes);
+void check_placeholders(const Field& field, const ValuePaths& axes, bool has_setup);
 
 // Throws InputError for any placeholder, because the shell would run its value as code.
 void refuse_placeholders(const Field& shell_script);

@@ -144,7 +144,7 @@ TEST(MatrixFile, ReadsTimesAndSizes) {
 TEST(MatrixFile, RefusesBadSuiteKeys) {
   expect_errors(parse, {
                            {"run: a\ntimeuot: 1", 2, "unknown key 'timeuot'; did you mean 'timeout'?"},
-                           {"run: a\nretries: 1", 2, "the keys here are"},
+                           {"run: a\ncolour: 1", 2, "the keys here are"},
                            {"suite:\n  a: {run: a}", 1, "did you mean 'suites'?"},
                            {"suites:\n  a: {run: a}\ntimeout: 1", 3, "belongs inside a suite"},
                            {"suites: {}", 1, "holds no suite"},

@@ -43,15 +43,17 @@ std::string kernel_contradiction(const Request& request, const catalogue::Kernel
   if (!kernel.reduces && !asked.op.empty() && asked.op != default_operator) {
     return unused("reduces nothing", fmt::format("'op: {}'", asked.op));
   }
-  if (!kernel.collective.empty()) {
-    if (request.needs.devices != 0) return {};
+  if (kernel.default_devices != 0 && request.needs.devices == 0) {
     return fmt::format("{} runs on GPUs, so 'devices' must be at least 1", kernel.name);
   }
+  if (!kernel.collective.empty()) return {};
   const KernelRequest defaults;
   constexpr std::string_view lack = "runs no collective";
-  if (asked.graph != defaults.graph) return unused(lack, fmt::format("'graph: {}'", asked.graph));
+  if (asked.graph != defaults.graph && !kernel.has_graph_modes)
+    return unused(lack, fmt::format("'graph: {}'", asked.graph));
   if (asked.dtype != defaults.dtype) return unused(lack, fmt::format("'dtype: {}'", asked.dtype));
-  if (asked.layout != defaults.layout) return unused(lack, fmt::format("'layout: {}'", asked.layout));
+  if (asked.layout != defaults.layout && !kernel.is_one_process)
+    return unused(lack, fmt::format("'layout: {}'", asked.layout));
   return request.choice_axis != nullptr ? unused(lack, named(*request.choice_axis)) : "";
 }
 
@@ -79,6 +81,7 @@ Needs settle(Request request) {
     needs.kernel->collective = kernel->collective;
     if (needs.kernel->op.empty()) needs.kernel->op = default_operator;
     if (!kernel->reduces) needs.kernel->op.clear();
+    if (kernel->is_one_process) needs.kernel->layout = "thread";
   }
   if (needs.contradiction.empty()) needs.contradiction = device_contradiction(request);
   return std::move(needs);

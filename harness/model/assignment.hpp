@@ -29,8 +29,10 @@ struct Part {
   bool shares_gpus() const { return ranks > static_cast<int>(gpus.size()); }
 };
 
-// A build is done once on a node for all the cells that need it, and holds no GPU.
-enum class TaskKind { cell, build };
+// A build or a set-up is done once on a node for all the cells that need it, and holds no GPU.
+enum class TaskKind { cell, build, setup };
+
+inline constexpr int port_slots = 11000;
 
 using TaskId = std::uint64_t;
 
@@ -46,6 +48,9 @@ struct Assignment {
 
   // Kernel cells with the same number run in the same worker processes.
   std::uint64_t worker_group = 0;
+
+  // No other running cell has this number, from which a command's MASTER_PORT is made.
+  int port_slot = 0;
 };
 
 }  // namespace gauntlet

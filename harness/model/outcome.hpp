@@ -78,6 +78,8 @@ struct TestCase {
   double seconds = 0;
   std::string message{};
   std::string text{};  // the body of its failure or error
+
+  bool is_failure() const { return result == Result::failed || result == Result::error; }
 };
 
 // One run of a cell that was run several times.

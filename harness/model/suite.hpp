@@ -48,6 +48,7 @@ struct Requirement {
 // What all cells of a suite have in common.
 struct Suite {
   std::string name;
+  std::string digest{};          // of its definition
   std::optional<Command> run{};  // without it, the `kernel` axis names built-in kernels
   std::vector<Variable> env{};   // values may hold placeholders
   std::string activate{};        // a shell snippet that sets up the environment

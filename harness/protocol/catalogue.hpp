@@ -13,10 +13,12 @@ enum class BusTraffic { whole, all_but_own_share, twice_all_but_own_share };
 
 struct Kernel {
   std::string_view name;
-  std::string_view collective;  // the NCCL operation that it runs; empty for a kernel with no data
+  std::string_view collective;  // the NCCL operation that it runs; empty if it uses no NCCL
   bool reduces = false;
   BusTraffic traffic = BusTraffic::whole;
   int default_devices = 1;
+  bool has_graph_modes = !collective.empty();
+  bool is_one_process = false;  // whatever the layout
 };
 
 inline constexpr std::array kernels{
@@ -34,6 +36,10 @@ inline constexpr std::array kernels{
     Kernel{"fault_illegal_address", "all_reduce", true},
     Kernel{"fault_abort", "all_reduce", true},
     Kernel{"fault_hang", "all_reduce", true},
+    Kernel{.name = "fault_shared_staged_graph",
+           .collective = "",
+           .has_graph_modes = true,
+           .is_one_process = true},
 };
 
 struct DataType {

@@ -1,0 +1,33 @@
+#pragma once
+
+// A suite while its keys are being read, and the readers of the keys that hold commands and times.
+
+#include <string>
+#include <vector>
+
+#include "matrix/field.hpp"
+#include "matrix/matrix_file.hpp"
+#include "matrix/value_paths.hpp"
+
+namespace gauntlet {
+
+struct SuiteDraft {
+  Suite suite{};
+  SuiteDefinition definition{};
+
+  // These name axes, and are checked last because `matrix` may follow them.
+  std::vector<Field> templates{};
+  std::vector<Field> conditions{};
+  std::vector<Field> setup_axes{};
+  std::vector<Field> setup_templates{};
+};
+
+std::string read_script(const Field& field);
+Command read_command(const Field& field, SuiteDraft& draft);
+double read_seconds(const Field& field);
+void read_setup(const Field& field, SuiteDraft& draft);
+
+// Throws InputError where a placeholder, a condition or `per` names what the suite lacks.
+void check_references(const SuiteDraft& draft, const ValuePaths& axes);
+
+}  // namespace gauntlet

@@ -1,0 +1,33 @@
+#include "model/setup_job.hpp"
+
+#include <algorithm>
+
+#include "model/activation.hpp"
+#include "model/text.hpp"
+
+namespace gauntlet {
+
+Job setup_job(const Job& job) {
+  const std::vector<Variable> activating = shared_activation(job).variables;
+  const auto is_activating = [&](const Variable& variable) {
+    return std::ranges::count(activating, variable) > 0;
+  };
+  Axes axes;
+  Needs needs{.gpu_use = GpuUse::hidden};
+  for (const auto& axis : job.cell.axes) {
+    const auto is_named = [&](const std::string& name) { return equal_ignoring_case(name, axis->axis); };
+    if (std::ranges::none_of(job.suite->setup->per, is_named) &&
+        (activating.empty() || std::ranges::none_of(matrix_variables(*axis), is_activating))) {
+      continue;
+    }
+    axes.push_back(axis);
+    if (is_named("cuda")) needs.cuda = job.needs.cuda;
+  }
+  return {make_cell(job.cell.suite, std::move(axes)), job.suite, needs};
+}
+
+std::string setup_id(const Job& job) {
+  return job.suite->setup ? setup_job(job).cell.id : "";
+}
+
+}  // namespace gauntlet
