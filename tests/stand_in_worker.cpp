@@ -55,7 +55,7 @@ Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& r
   if (request.protocol == 1) return {rank, Kind::ruled_out};
   for (const std::uint64_t bytes :
        request.iterations > 0 ? request.sizes_bytes : std::vector<std::uint64_t>{}) {
-    channel.send(Timing{bytes, false, static_cast<std::uint64_t>(request.iterations) * 1000 * (rank + 1)});
+    channel.send(Timing{bytes, bytes, false, {std::uint64_t{1'000'000} * (rank + 1)}});
   }
   channel.send(Identity{std::stoi(setting("STAND_IN_RUNTIME", "13000")), "sm_90", 13000, 22809, 90});
   return {rank, Kind::passed, "", setting("STAND_IN_LAZY").empty() ? 1U : 0U};

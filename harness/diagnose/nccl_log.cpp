@@ -32,7 +32,8 @@ void read_route(re2::StringPiece line, NcclEvidence& evidence) {
   // The plugins of HPC-X call themselves IBext and SHARP.
   if (is_network && (transport.starts_with("ib") || transport == "sharp")) transport = "ib";
   evidence.routes.insert({transport, kind + "/" + std::string(trim(name)), is_network});
-  evidence.gpu_direct = evidence.gpu_direct || line.find("/GDRDMA") != re2::StringPiece::npos;
+  evidence.gpu_direct = evidence.gpu_direct ||
+                        std::string_view(line.data(), line.size()).find("/GDRDMA") != std::string_view::npos;
 }
 
 void read_call(re2::StringPiece line, NcclEvidence& evidence) {

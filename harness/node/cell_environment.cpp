@@ -3,24 +3,30 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "model/text.hpp"
 
 namespace gauntlet {
 
 CellEnvironment::CellEnvironment(const Task& task, const CellFolders& folders)
     : variables_(task.environment) {
-  for (const auto& [name, text] : task.job().suite->env) {
-    const std::string value = fill_placeholders(text, task.job().cell.axes, folders);
-    variables_.set(name, value);
-    if (name.starts_with("NCCL_") || name.starts_with("CUDA_")) settings_[name] = value;
-  }
-  variables_.set("GAUNTLET_NODE", task.node.name);
-  if (task.needs().gpu_use == GpuUse::inherited) return;
+  add_suite_variables(task, folders);
+  const std::set<std::string> from_suite = names_;
+  set_unrecorded("GAUNTLET_NODE", task.node.name);
+  if (!folders.setup.empty()) set_unrecorded("GAUNTLET_SETUP_DIR", folders.setup);
+  const GpuUse use = task.needs().gpu_use;
+  if (use == GpuUse::inherited) return;
 
-  set("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
-  set("CUDA_VISIBLE_DEVICES", fmt::format("{}", fmt::join(task.part().gpus, ",")));
-  if (task.part().stack.uses_compat_driver) prepend("LD_LIBRARY_PATH", task.toolkit()->compat_folder);
+  if (use == GpuUse::hidden || task.needs().kernel || !task.job().suite->books_whole_node) {
+    set("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+    set("CUDA_VISIBLE_DEVICES", fmt::format("{}", fmt::join(task.part().gpus, ",")));
+  }
+  if (task.part().stack.uses_compat_driver && task.toolkit() != nullptr)
+    prepend("LD_LIBRARY_PATH", task.toolkit()->compat_folder);
   for (const auto& [name, value] : compat::nccl_settings(nccl_situation(task))) {
+    // What the suite sets is what it means to test. Should that defeat an axis, the proof will show it.
+    if (from_suite.contains(name)) continue;
     if (!value.empty()) {
       set(name, value);
     } else if (variables_.has(name)) {
@@ -30,9 +36,36 @@ CellEnvironment::CellEnvironment(const Task& task, const CellFolders& folders)
   }
 }
 
+void CellEnvironment::add_suite_variables(const Task& task, const CellFolders& folders) {
+  const Axes& axes = task.job().cell.axes;
+  const auto differs_between_its_cells = [&](std::string_view name) {
+    return name == "cell.dir" ||
+           (name != "setup.dir" && find_value(axes, name.substr(name.find('.') + 1)) == nullptr);
+  };
+  for (const auto& [name, text] : task.job().suite->env) {
+    if (task.assignment.kind == TaskKind::setup &&
+        std::ranges::any_of(placeholder_names(text), differs_between_its_cells))
+      continue;
+    const std::string value = fill_placeholders(text, axes, folders);
+    set_unrecorded(name, value);
+    if (name.starts_with("NCCL_") || name.starts_with("CUDA_")) settings_[name] = value;
+  }
+}
+
 void CellEnvironment::set(const std::string& name, const std::string& value) {
-  variables_.set(name, value);
+  set_unrecorded(name, value);
   settings_[name] = value;
+}
+
+void CellEnvironment::set_unrecorded(const std::string& name, std::string value) {
+  variables_.set(name, std::move(value));
+  names_.insert(name);
+}
+
+void CellEnvironment::list_for_containers() {
+  for (const char* of_this_host : {"CUDA_VISIBLE_DEVICES", "CUDA_HOME", "CUDA_PATH", "CUDACXX"})
+    names_.erase(of_this_host);
+  variables_.set("GAUNTLET_VARIABLES", join(names_, " "));
 }
 
 void CellEnvironment::prepend(const std::string& name, const std::string& entry) {
@@ -49,7 +82,7 @@ void CellEnvironment::log_nccl_to(const std::filesystem::path& folder, const std
                            : asked.starts_with('^') ? "ALL"
                                                     : asked + ",INIT,TUNING");
   // A file for each process, because lines tear on a shared stream.
-  variables_.set("NCCL_DEBUG_FILE", join(split(folder.native(), '%'), "%%") + "/" + name);
+  set_unrecorded("NCCL_DEBUG_FILE", join(split(folder.native(), '%'), "%%") + "/" + name);
 }
 
 compat::NcclSituation nccl_situation(const Task& task) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 
 #include "compat/nccl_settings.hpp"
@@ -20,17 +21,23 @@ class CellEnvironment {
   void prepend(const std::string& name, const std::string& entry);
 
   // For what is the cell's own, such as its folder, and so says nothing in a report.
-  void set_unrecorded(const std::string& name, std::string value) { variables_.set(name, std::move(value)); }
+  void set_unrecorded(const std::string& name, std::string value);
 
-  // Has NCCL write its log to this path, in which %h and %p stand for the host and process.
+  // Has NCCL write its log to this file, in whose name %h and %p stand for the host and process.
   void log_nccl_to(const std::filesystem::path& folder, const std::string& name);
+
+  // Adds GAUNTLET_VARIABLES: the names of all that was set so far and that holds in a container too.
+  void list_for_containers();
 
   const Environment& variables() const { return variables_; }
   const std::map<std::string, std::string>& settings() const { return settings_; }
 
  private:
+  void add_suite_variables(const Task& task, const CellFolders& folders);
+
   Environment variables_;
   std::map<std::string, std::string> settings_;
+  std::set<std::string> names_;
 };
 
 compat::NcclSituation nccl_situation(const Task& task);

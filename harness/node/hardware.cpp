@@ -36,7 +36,7 @@ void list_gpus(const Nvml& nvml, NodeInventory& node) {
   unsigned count = 0;
   nvml.call("nvmlDeviceGetCount_v2", &count);
   for (int index = 0; index < static_cast<int>(count); ++index) {
-    const Nvml::Device device = device_at(index);
+    Nvml::Device device = device_at(index);
     int major = 0;
     int minor = 0;
     if (const int code = nvml.call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor);
@@ -73,8 +73,8 @@ void find_gpu_links(const Nvml& nvml, NodeInventory& node) {
   node.p2p = true;
   for (Gpu& gpu : node.gpus) {
     for (const Gpu& other : node.gpus) {
-      const Nvml::Device from = device_at(gpu.index);
-      const Nvml::Device to = device_at(other.index);
+      Nvml::Device from = device_at(gpu.index);
+      Nvml::Device to = device_at(other.index);
       int pcie_level = 0;  // from 0 on one board, in tens, to 50 across processors
       if (from == to || has_peer(from, to, by_nvlink)) {
         gpu.distances.push_back(0);

@@ -9,9 +9,9 @@
 #include "model/text.hpp"
 #include "node/conversation.hpp"
 #include "node/failure_cause.hpp"
+#include "node/kernel_metrics.hpp"
 #include "node/nccl_proof.hpp"
 #include "process/run_process.hpp"
-#include "protocol/catalogue.hpp"
 
 namespace gauntlet {
 namespace {
@@ -110,27 +110,6 @@ void judge_failure(const Task& task, const Conversation& heard) {
   fail_by_log(task, Cause::test_failure, reason);
 }
 
-// The slowest rank sets the time of a collective.
-void add_metrics(const Task& task, const Conversation& heard) {
-  std::map<std::pair<std::uint64_t, bool>, std::uint64_t> slowest;
-  for (const auto& [bytes, in_place, nanoseconds] : heard.timings) {
-    slowest[{bytes, in_place}] = std::max(slowest[{bytes, in_place}], nanoseconds);
-  }
-  const int ranks = task.part().ranks * task.assignment.part_count;
-  const auto traffic = catalogue::find(catalogue::kernels, task.needs().kernel->name)->traffic;
-  for (const auto& [trial, total] : slowest) {
-    const double nanoseconds = static_cast<double>(total) / task.job().suite->iterations;
-    const std::map<std::string, std::string> labels{
-        {"bytes", std::to_string(trial.first)}, {"placement", trial.second ? "in_place" : "out_of_place"}};
-    task.outcome.metrics.push_back({"latency", nanoseconds / 1e3, "us", labels});
-    // Ranks that share a GPU take turns, and one rank moves nothing: neither says anything about a link.
-    if (task.outcome.shared_gpu || ranks == 1 || total == 0) continue;
-    const double rate = static_cast<double>(trial.first) / nanoseconds;
-    task.outcome.metrics.push_back(
-        {"bus_bandwidth", rate * catalogue::bus_factor(traffic, ranks), "GB/s", labels});
-  }
-}
-
 void judge_answers(const Task& task, const Conversation& heard) {
   Outcome& outcome = task.outcome;
   if (std::ranges::count(heard.verdicts, Kind::ruled_out, &protocol::Verdict::kind) > 0) {
@@ -153,7 +132,7 @@ void judge_answers(const Task& task, const Conversation& heard) {
   }
   outcome.conclude(Status::passed, "");
   outcome.checked_launches = checked;
-  add_metrics(task, heard);
+  outcome.metrics = collective_metrics(task, heard.timings);
 }
 
 }  // namespace

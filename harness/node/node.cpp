@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 
+#include "model/setup_job.hpp"
 #include "model/text.hpp"
 #include "node/activation_shell.hpp"
 #include "node/cache_entry.hpp"
@@ -34,6 +35,12 @@ std::string tail_of(std::string_view log) {
   log.remove_prefix(log.size() - tail_bytes);
   const std::size_t line_end = log.substr(0, tail_bytes / 2).find('\n');
   return printable(log.substr(line_end + 1));
+}
+
+Assignment narrowed_to_setup(Assignment assignment) {
+  assignment.job = std::make_shared<const Job>(setup_job(*assignment.job));
+  if (assignment.job->needs.cuda.empty()) assignment.part.stack.toolkit = -1;
+  return assignment;
 }
 
 void record_hardware(const Task& task) {
@@ -84,7 +91,8 @@ Outcome Node::run(const Assignment& assignment, TaskLink& link) {
                   .places = {{inventory_.name, assignment.part.gpus}},
                   .shared_gpu = assignment.part.shares_gpus()};
   try {
-    run_in(root_ / assignment.folder, assignment, link, outcome);
+    const bool is_setup = assignment.kind == TaskKind::setup;
+    run_in(root_ / assignment.folder, is_setup ? narrowed_to_setup(assignment) : assignment, link, outcome);
   } catch (const std::exception& error) {
     outcome.conclude(Status::error, printable(error.what()));
   }
@@ -101,14 +109,17 @@ void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink
   const Environment* environment = &environments_.at(assignment.part.stack.activation);
   Activated own;
   if (const Activation full = full_activation(*assignment.job);
-      assignment.job->suite->run && full.key() != assignment.part.stack.activation) {
+      (assignment.job->suite->run || assignment.kind == TaskKind::setup) &&
+      full.key() != assignment.part.stack.activation) {
     own = activate(full, environments_.at(""), &link.stop);
     environment = &own.environment;
   }
   try {
     if (link.stop.raised()) throw Stopped();
     if (!own.error.empty()) throw std::runtime_error(own.error);
-    dispatch({assignment, inventory_, declared_, *environment, folder, log, link, outcome});
+    const fs::path setup =
+        assignment.kind == TaskKind::cell ? setups_.folder(setup_id(*assignment.job)) : fs::path();
+    dispatch({assignment, inventory_, declared_, *environment, folder, log, link, outcome, setup});
   } catch (const Stopped&) {
     outcome.status = Status::cancelled;
   } catch (const std::exception& error) {
@@ -125,9 +136,10 @@ void Node::dispatch(const Task& task) {
     worker_for(task);
     return task.outcome.conclude(Status::passed, "");
   }
+  if (task.assignment.kind == TaskKind::setup) return setups_.run(task);
   record_hardware(task);
   if (task.needs().kernel) return run_kernel(task);
-  if (task.needs().gpu_use == GpuUse::inherited) pool_.evict_all();
+  if (task.needs().gpu_use == GpuUse::inherited || task.job().suite->books_whole_node) pool_.evict_all();
   pool_.evict(task.part().gpus);
   run_command_cell(task);
 }

@@ -8,6 +8,7 @@
 
 #include "model/activation.hpp"
 #include "node/hardware.hpp"
+#include "node/setups.hpp"
 #include "node/task.hpp"
 #include "node/worker_cache.hpp"
 #include "node/worker_pool.hpp"
@@ -51,6 +52,7 @@ class Node {
   NodeInventory inventory_;
   std::map<std::string, Environment> environments_;  // by activation key
   WorkerCache cache_;
+  Setups setups_;
   WorkerPool pool_;
 };
 

@@ -38,21 +38,6 @@ Version release_of(const fs::path& root, const Version& compiler) {
   return is_release ? named : compat::release_of_compiler(compiler);
 }
 
-std::optional<Toolkit> inspect_toolkit(const fs::path& root, const Environment& environment) {
-  const std::string nvcc = root / "bin/nvcc";
-  const Version compiler = version_after(capture_process({nvcc, "--version"}, environment).output, ", V");
-  if (compiler.size() < 2) return std::nullopt;
-  Toolkit toolkit{
-      .version = release_of(root, compiler), .root = root, .nvcc = nvcc, .build = compiler.text()};
-  const Captured listed = capture_process({nvcc, "--list-gpu-code"}, environment);
-  for (const std::string_view line : split(listed.output, '\n')) {
-    if (const auto target = Target::parse(trim(line))) toolkit.capabilities.push_back(target->capability);
-  }
-  const auto compat_drivers = glob_paths(root, "{compat,cuda-compat}/libcuda.so.1");
-  if (!compat_drivers.empty()) toolkit.compat_folder = compat_drivers.front().parent_path();
-  return toolkit;
-}
-
 std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places, const Environment& environment) {
   std::set<fs::path> seen;
   std::vector<std::future<std::optional<Toolkit>>> inspections;
@@ -76,20 +61,6 @@ std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places, const En
   return toolkits;
 }
 
-// Its name may say only libnccl.so.2, and loading it would bring CUDA into this process. But it holds
-// the line that it prints at start-up, ahead of its hundreds of megabytes of GPU code.
-std::optional<NcclLibrary> inspect_nccl(const fs::path& path) try {
-  const MappedFile file(path);
-  constexpr std::string_view marker = "NCCL version ";
-  const Version version = version_after(file.bytes(), marker);
-  if (version.size() != 3) return std::nullopt;
-  const std::string_view line =
-      file.bytes().substr(file.bytes().find(std::string(marker) + version.text()), 80);
-  return NcclLibrary{version, path, version_after(line, "+cuda")};
-} catch (const std::system_error&) {
-  return std::nullopt;
-}
-
 std::vector<NcclLibrary> find_nccls(const std::vector<fs::path>& places) {
   std::set<fs::path> seen;
   std::vector<NcclLibrary> libraries;
@@ -105,6 +76,35 @@ std::vector<NcclLibrary> find_nccls(const std::vector<fs::path>& places) {
 }
 
 }  // namespace
+
+std::optional<Toolkit> inspect_toolkit(const fs::path& root, const Environment& environment) {
+  const std::string nvcc = root / "bin/nvcc";
+  const Version compiler = version_after(capture_process({nvcc, "--version"}, environment).output, ", V");
+  if (compiler.size() < 2) return std::nullopt;
+  Toolkit toolkit{
+      .version = release_of(root, compiler), .root = root, .nvcc = nvcc, .build = compiler.text()};
+  const Captured listed = capture_process({nvcc, "--list-gpu-code"}, environment);
+  for (const std::string_view line : split(listed.output, '\n')) {
+    if (const auto target = Target::parse(trim(line))) toolkit.capabilities.push_back(target->capability);
+  }
+  const auto compat_drivers = glob_paths(root, "{compat,cuda-compat}/libcuda.so.1");
+  if (!compat_drivers.empty()) toolkit.compat_folder = compat_drivers.front().parent_path();
+  return toolkit;
+}
+
+// Its name may say only libnccl.so.2, and loading it would bring CUDA into this process. But it holds
+// the line that it prints at start-up, ahead of its hundreds of megabytes of GPU code.
+std::optional<NcclLibrary> inspect_nccl(const fs::path& path) try {
+  const MappedFile file(path);
+  constexpr std::string_view marker = "NCCL version ";
+  const Version version = version_after(file.bytes(), marker);
+  if (version.size() != 3) return std::nullopt;
+  const std::string_view line =
+      file.bytes().substr(file.bytes().find(std::string(marker) + version.text()), 80);
+  return NcclLibrary{version, path, version_after(line, "+cuda")};
+} catch (const std::system_error&) {
+  return std::nullopt;
+}
 
 Software find_software(const Environment& environment) {
   Software software{find_toolkits(toolkit_places(environment), environment),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "model/inventory.hpp"
 #include "process/environment.hpp"
@@ -10,6 +11,10 @@ namespace gauntlet {
 // The toolkits and NCCLs that can be found from this environment, and the toolkits whose workers are in
 // the cache.
 Software find_software(const Environment& environment);
+
+// Nothing where the folder has no working bin/nvcc, or the file is no NCCL.
+std::optional<Toolkit> inspect_toolkit(const std::filesystem::path& root, const Environment& environment);
+std::optional<NcclLibrary> inspect_nccl(const std::filesystem::path& path);
 
 // The folder of a toolkit's libraries, or an empty path.
 std::filesystem::path library_folder(const std::filesystem::path& toolkit_root);

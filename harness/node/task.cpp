@@ -20,4 +20,13 @@ std::vector<const Gpu*> Task::gpus() const {
   return held;
 }
 
+std::vector<int> Task::near_cpus() const {
+  std::vector<int> cpus;
+  for (const Gpu* gpu : gpus()) {
+    if (gpu->near_cpus.empty() || declared || job().suite->books_whole_node) return {};
+    cpus.insert(cpus.end(), gpu->near_cpus.begin(), gpu->near_cpus.end());
+  }
+  return cpus;
+}
+
 }  // namespace gauntlet

@@ -33,6 +33,7 @@ struct Task {
   CappedLog& log;
   TaskLink& link;
   Outcome& outcome;
+  std::filesystem::path setup_folder{};
 
   const Job& job() const { return *assignment.job; }
   const Needs& needs() const { return job().needs; }
@@ -40,6 +41,9 @@ struct Task {
   const Toolkit* toolkit() const;
   const NcclLibrary* nccl() const;
   std::vector<const Gpu*> gpus() const;
+
+  // The CPUs near its GPUs; none where that is not known, or the whole node is the task's.
+  std::vector<int> near_cpus() const;
 
   // Where facts about the hardware go: they are not observed in a rehearsal.
   std::map<std::string, std::string>& hardware_facts() const {

@@ -9,8 +9,8 @@ namespace gauntlet {
 namespace fs = std::filesystem;
 
 WorkerGroup::Worker::Worker(const std::string& program, const Environment& environment,
-                            protocol::Join its_join, fs::path its_nccl_log)
-    : child({program}, environment, Child::Link::channel),
+                            const std::vector<int>& cpus, protocol::Join its_join, fs::path its_nccl_log)
+    : child({program}, environment, {true, cpus}),
       channel(child.channel_descriptor()),
       join(std::move(its_join)),
       nccl_log(std::move(its_nccl_log)) {
@@ -19,7 +19,7 @@ WorkerGroup::Worker::Worker(const std::string& program, const Environment& envir
 
 WorkerGroup::WorkerGroup(const Task& task, const fs::path& program) : gpus_(task.part().gpus) {
   const Part& part = task.part();
-  CellEnvironment environment(task, {.cell = task.folder});
+  CellEnvironment environment(task, {task.folder, task.setup_folder});
   const bool poses = compat::ranks_pose_as_hosts(nccl_situation(task));
   if (poses && task.assignment.part_count == 1 && !environment.variables().has("NCCL_SOCKET_IFNAME")) {
     environment.set("NCCL_SOCKET_IFNAME", "lo");
@@ -37,7 +37,10 @@ WorkerGroup::WorkerGroup(const Task& task, const fs::path& program) : gpus_(task
     environment.log_nccl_to(logs_.path(), log_name);
     if (poses) environment.set("NCCL_HOSTID", fmt::format("gauntlet-rank-{}", join.first_rank));
     if (local_rank == 0) settings_ = environment.settings();
-    workers_.emplace_back(program, environment.variables(), std::move(join), logs_.path() / log_name);
+    const std::vector<int> cpus = ranks_per_process > 1 || task.declared
+                                      ? task.near_cpus()
+                                      : task.gpus().at(join.devices.front())->near_cpus;
+    workers_.emplace_back(program, environment.variables(), cpus, std::move(join), logs_.path() / log_name);
   }
 }
 

@@ -70,17 +70,21 @@ std::string Exit::text() const {
   return signal != 0 ? "was killed by " + signal_name(signal) : fmt::format("exited with code {}", code);
 }
 
-Child::Child(const std::vector<std::string>& words, const Environment& environment, Link link)
+Child::Child(const std::vector<std::string>& words, const Environment& environment,
+             const ChildOptions& options)
     : program_(words.at(0)), supervisor_(supervisors().borrow()) {
   DescriptorPair output = make_pipe();
-  DescriptorPair channel = link == Link::channel ? make_socket_pair() : DescriptorPair{};
+  DescriptorPair channel = options.has_channel ? make_socket_pair() : DescriptorPair{};
   std::vector<int> descriptors{output.theirs.get()};
   if (channel.theirs) descriptors.push_back(channel.theirs.get());
 
   std::string text = environment.find_program(program_) + '\0';
   for (const std::string& word : words) text.append(word.substr(0, word.find('\0'))).push_back('\0');
   text += environment.block();
-  supervisor::send_order(supervisor_.link.get(), {.word_count = words.size()}, text, descriptors);
+  supervisor::Order order{.word_count = words.size()};
+  if (options.cpus.empty()) sched_getaffinity(0, sizeof order.cpus, &order.cpus);
+  for (const int cpu : options.cpus) CPU_SET(cpu, &order.cpus);
+  supervisor::send_order(supervisor_.link.get(), order, text, descriptors);
   output_ = std::move(output.ours);
   channel_ = std::move(channel.ours);
 }

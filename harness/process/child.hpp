@@ -30,13 +30,16 @@ struct Exit {
 
 using OutputSink = std::function<void(std::string_view)>;
 
+struct ChildOptions {
+  bool has_channel = false;  // a socket on its descriptor 3
+  std::vector<int> cpus{};   // unless empty, where it may run
+};
+
 // A supervised process, with standard output and error on one pipe and nothing on standard input. It
 // has ended only when all of its descendants have. Destroying it kills them.
 class Child {
  public:
-  enum class Link { none, channel };  // a channel is a socket on the child's descriptor 3
-
-  Child(const std::vector<std::string>& words, const Environment& environment, Link link = Link::none);
+  Child(const std::vector<std::string>& words, const Environment& environment, const ChildOptions& options);
   Child(const Child&) = delete;
   ~Child();
 

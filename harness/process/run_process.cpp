@@ -4,21 +4,31 @@ namespace gauntlet {
 
 std::string Ending::text() const {
   if (kind == Kind::by_itself) return exit.text();
-  return kind == Kind::timed_out ? "timed out" : "was stopped";
+  return kind == Kind::stopped ? "was stopped" : "timed out";
 }
 
 Ending run_process(const std::vector<std::string>& words, const Environment& environment,
                    const RunLimits& limits, const OutputSink& sink) {
-  Child child(words, environment);
-  const int wake = limits.stop != nullptr ? limits.stop->descriptor() : -1;
-  if (const auto& exit = child.wait(after_seconds(limits.timeout_seconds), sink, wake))
-    return {.exit = *exit};
-  if (limits.stop != nullptr && limits.stop->raised()) {
-    // mpirun kills its ranks a second after it has signalled them, and the reports are still to write.
-    constexpr double hurried_grace_seconds = 0.5;
-    return {Ending::Kind::stopped, child.end(hurried_grace_seconds, sink)};
+  Child child(words, environment, {.cpus = limits.cpus});
+  const Deadline timeout = after_seconds(limits.timeout_seconds);
+  const auto silence_from_now = [&] {
+    return limits.silence_seconds > 0 ? after_seconds(limits.silence_seconds) : timeout;
+  };
+  Deadline silence = silence_from_now();
+  const OutputSink listening = [&](std::string_view bytes) {
+    sink(bytes);
+    silence = silence_from_now();
+  };
+  for (const int wake = limits.stop != nullptr ? limits.stop->descriptor() : -1;;) {
+    if (const auto& exit = child.wait(std::min(timeout, silence), listening, wake)) return {.exit = *exit};
+    if (limits.stop != nullptr && limits.stop->raised()) {
+      // mpirun kills its ranks a second after it has signalled them, and the reports are still to write.
+      constexpr double hurried_grace_seconds = 0.4;
+      return {Ending::Kind::stopped, child.end(hurried_grace_seconds, sink)};
+    }
+    if (Clock::now() >= timeout) return {Ending::Kind::timed_out, child.end(limits.grace_seconds, sink)};
+    if (Clock::now() >= silence) return {Ending::Kind::fell_silent, child.end(limits.grace_seconds, sink)};
   }
-  return {Ending::Kind::timed_out, child.end(limits.grace_seconds, sink)};
 }
 
 Captured capture_process(const std::vector<std::string>& words, const Environment& environment,

@@ -10,11 +10,13 @@ namespace gauntlet {
 struct RunLimits {
   double timeout_seconds = 60;
   const StopFlag* stop = nullptr;
-  double grace_seconds = 5;  // between SIGTERM and SIGKILL after a time-out
+  double silence_seconds = 0;  // unless 0, the longest that it may print nothing
+  std::vector<int> cpus{};     // unless empty, where it may run
+  double grace_seconds = 5;    // between SIGTERM and SIGKILL after a time-out
 };
 
 struct Ending {
-  enum class Kind { by_itself, timed_out, stopped };
+  enum class Kind { by_itself, timed_out, fell_silent, stopped };
 
   Kind kind = Kind::by_itself;
   Exit exit{};

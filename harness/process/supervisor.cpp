@@ -31,6 +31,7 @@ Spawned start(Parcel& parcel) {
   const auto variables_at = static_cast<std::ptrdiff_t>(parcel.order.word_count + 2);
   strings.insert(strings.begin() + variables_at - 1, nullptr);
   strings.push_back(nullptr);
+  sched_setaffinity(0, sizeof parcel.order.cpus, &parcel.order.cpus);  // for the child to inherit
   const int output = parcel.descriptors.at(0).get();
   std::vector<int> descriptors{-1, output, output};
   if (parcel.descriptors.size() > 1) descriptors.push_back(parcel.descriptors[1].get());

@@ -2,6 +2,8 @@
 
 // What a Child and its supervisor say to each other. Both ends are the same program, so plain structs do.
 
+#include <sched.h>
+
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -21,6 +23,7 @@ struct Order {
   double grace_seconds = 0;  // stop: between SIGTERM and SIGKILL
   std::size_t word_count = 0;
   std::size_t text_bytes = 0;
+  cpu_set_t cpus{};
 };
 
 // The text is the program's path, its words and its environment, each ending in a zero byte. The

@@ -80,11 +80,12 @@ struct Step {
 
 struct Timing {
   static constexpr std::string_view name = "timing";
-  std::uint64_t bytes = 0;
+  std::uint64_t size = 0;   // as the suite names it
+  std::uint64_t bytes = 0;  // after rounding to elements and ranks
   bool in_place = false;
-  std::uint64_t nanoseconds = 0;  // for all of the iterations
+  std::vector<std::uint64_t> picoseconds{};  // for one launch, in each batch of iterations
 
-  void fields(auto&& visit) { visit(bytes, in_place, nanoseconds); }
+  void fields(auto&& visit) { visit(size, bytes, in_place, picoseconds); }
 };
 
 struct Verdict {

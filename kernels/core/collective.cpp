@@ -22,20 +22,22 @@ Operator operator_of(const protocol::Request& request) {
   return static_cast<Operator>(found - catalogue::operators.begin());
 }
 
-// The launches of one size, in place or out of place.
+// The launches of one size, in place or out of place. The root moves on from each trial to the next.
 class Trial {
  public:
-  Trial(Rank& rank, const protocol::Request& request, const Collective& collective, const Role& role,
-        bool in_place, std::uint64_t seed)
+  Trial(Rank& rank, const protocol::Request& request, const Collective& collective, std::uint64_t size,
+        bool in_place, int number)
       : rank_(rank),
         request_(request),
         collective_(collective),
-        role_(role),
+        size_(size),
+        role_{rank.number(), rank.count(), number % rank.count(),
+              std::max<std::size_t>(1, size / data_type(request).bytes)},
         in_place_(in_place),
-        seed_(seed),
+        seed_(pattern::mix(request.seed, number)),
         type_(data_type(request)),
         mode_(graph_mode(request.graph)) {
-    const Shape shape = collective.shape(role);
+    const Shape shape = collective.shape(role_);
     bytes_ = std::max(shape.input_count, shape.output_count) * type_.bytes;
     name_ = request.kernel + " of " + std::to_string(bytes_) + " bytes " +
             (in_place ? "in place" : "out of place");
@@ -45,7 +47,7 @@ class Trial {
     rank.meet();
     std::byte* memory = rank.reserve(count * stride);
     for (std::size_t at = 0; at < count; ++at) {
-      sets_.emplace_back(memory + at * stride, shape, type_.bytes, role.rank, in_place);
+      sets_.emplace_back(memory + at * stride, shape, type_.bytes, role_.rank, in_place);
     }
   }
 
@@ -102,16 +104,25 @@ class Trial {
   void measure(Launcher& launcher) {
     rank_.step("timing " + name_, true);
     // The checked launch before this one has just brought the ranks into step.
-    const Event start = record_event(rank_.stream());
-    for (int iteration = 0; iteration < request_.iterations; ++iteration) {
-      launcher.aim_at(next_buffers().buffers());
-      launcher.launch();
+    const int batches = std::min(request_.iterations, 5);
+    const auto launches_before = [&](int batch) { return request_.iterations * batch / batches; };
+    std::vector<Event> marks;
+    marks.push_back(record_event(rank_.stream()));
+    for (int batch = 0; batch < batches; ++batch) {
+      for (int launch = launches_before(batch); launch < launches_before(batch + 1); ++launch) {
+        launcher.aim_at(next_buffers().buffers());
+        launcher.launch();
+      }
+      marks.push_back(record_event(rank_.stream()));
     }
-    const Event stop = record_event(rank_.stream());
     rank_.wait();
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "cudaEventElapsedTime");
-    rank_.send(protocol::Timing{bytes_, in_place_, static_cast<std::uint64_t>(milliseconds * 1e6)});
+    protocol::Timing timing{size_, bytes_, in_place_};
+    for (int batch = 0; batch < batches; ++batch) {
+      const double each = seconds_between(marks[batch], marks[batch + 1]) /
+                          (launches_before(batch + 1) - launches_before(batch));
+      timing.picoseconds.push_back(static_cast<std::uint64_t>(each * 1e12));
+    }
+    rank_.send(timing);
 
     // Launching back to back is what wears down NCCL's flags and queues, so look again afterwards.
     checked_launch(launcher, mode_.stages);
@@ -120,6 +131,7 @@ class Trial {
   Rank& rank_;
   const protocol::Request& request_;
   const Collective& collective_;
+  std::uint64_t size_;
   Role role_;
   bool in_place_;
   std::uint64_t seed_;
@@ -148,9 +160,7 @@ Kernel checked(Collective collective) {
     for (const std::uint64_t bytes : request.sizes_bytes) {
       for (const bool in_place : {false, true}) {
         if (in_place && !collective.works_in_place) continue;
-        const std::size_t size = std::max<std::size_t>(1, bytes / data_type(request).bytes);
-        const Role role{rank.number(), rank.count(), trials % rank.count(), size};
-        Trial(rank, request, collective, role, in_place, pattern::mix(request.seed, trials++)).run();
+        Trial(rank, request, collective, bytes, in_place, trials++).run();
       }
     }
   };

@@ -26,6 +26,12 @@ Event record_event(cudaStream_t stream) {
   return event;
 }
 
+double seconds_between(const Event& start, const Event& end) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), end.get()), "cudaEventElapsedTime");
+  return milliseconds / 1e3;
+}
+
 DeviceMemory allocate_device(std::size_t bytes) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, bytes), ("cudaMalloc of " + std::to_string(bytes) + " bytes").c_str());

@@ -31,6 +31,7 @@ using PinnedMemory = Owner<std::byte*, cudaFreeHost>;
 
 Stream make_stream();
 Event record_event(cudaStream_t stream);
+double seconds_between(const Event& start, const Event& end);
 DeviceMemory allocate_device(std::size_t bytes);
 PinnedMemory allocate_pinned(std::size_t bytes);
 void copy_async(void* to, const void* from, std::size_t bytes, cudaStream_t stream);

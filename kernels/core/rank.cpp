@@ -36,7 +36,16 @@ void Rank::begin_cell() {
   checked_launches = 0;
   if (!stream_) step("creating the CUDA context");
   check(cudaSetDevice(device_), "cudaSetDevice");
-  if (stream_) return;
+  if (!stream_) create_resources();
+}
+
+Rank Rank::twin_in_current_context() const {
+  Rank twin(process_, number_ - process_.join.first_rank);
+  twin.create_resources();
+  return twin;
+}
+
+void Rank::create_resources() {
   stream_ = make_stream();
   report_ = allocate_device(report_bytes);
   host_report_ = allocate_pinned(report_bytes);
@@ -55,6 +64,11 @@ protocol::Identity Rank::identity() const {
   identity.capability = 10 * device_attribute(cudaDevAttrComputeCapabilityMajor, device_) +
                         device_attribute(cudaDevAttrComputeCapabilityMinor, device_);
   return identity;
+}
+
+bool Rank::shares_context() const {
+  const std::vector<int>& devices = process_.join.devices;
+  return std::ranges::find(devices, device_) - devices.begin() < number_ - process_.join.first_rank;
 }
 
 Communicator Rank::communicator() {

@@ -30,6 +30,7 @@ class Rank {
 
   int number() const { return number_; }
   int count() const { return process_.join.ranks; }
+  int device() const { return device_; }
   bool is_last() const { return number() == count() - 1; }
   cudaStream_t stream() const { return stream_.get(); }
   const Nccl& nccl() const { return *process_.nccl; }
@@ -37,6 +38,12 @@ class Rank {
   // Makes the device current on this thread, and proves that the device code runs there.
   void begin_cell();
   protocol::Identity identity() const;
+
+  // Whether an earlier rank of this process is on the same device, and so in the same context.
+  bool shares_context() const;
+
+  // The same rank with a stream and memory of its own, in whichever context is current.
+  Rank twin_in_current_context() const;
 
   // Joins the other ranks on first use.
   Communicator communicator();
@@ -78,6 +85,7 @@ class Rank {
  private:
   static constexpr std::size_t report_bytes = 256;
 
+  void create_resources();
   void read_bytes(void* to, const void* from, std::size_t bytes);
 
   Process& process_;

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "model/outcome.hpp"
+
+namespace gauntlet {
+
+struct BenchmarkResults {
+  std::vector<Metric> metrics{};
+  std::vector<TestCase> failures{};  // benchmarks that reported an error
+};
+
+// What Google Benchmark's JSON holds; nothing for any other text. A metric is named after its benchmark,
+// and is its real time; rates add "/bytes_per_second" or "/items_per_second" to the name.
+BenchmarkResults read_benchmarks(std::string_view json);
+
+}  // namespace gauntlet
