@@ -12,17 +12,12 @@ NodeLoad::NodeLoad(const NodeInventory& node, int slots) : node_(&node), slots_(
   }
 }
 
-bool NodeLoad::can_take(Claim claim, const Fit& fit) const {
+bool NodeLoad::can_take(Claim claim, const std::vector<int>& pool, int gpus) const {
   if (!has_free_slot()) return false;
   if (claim == Claim::nothing) return true;
+  if (claim == Claim::whole_node) return running_ == 0;
   if (claim == Claim::any_gpu) return holders_ == 0;
-  return roamers_ == 0 &&
-         std::ranges::count_if(fit.pool, [&](int gpu) { return !gpus_[gpu].held; }) >= fit.gpus_taken();
-}
-
-bool NodeLoad::are_free(const std::vector<int>& gpus) const {
-  return has_free_slot() && roamers_ == 0 &&
-         std::ranges::none_of(gpus, [&](int gpu) { return gpus_[gpu].held; });
+  return roamers_ == 0 && std::ranges::count_if(pool, [&](int gpu) { return !gpus_[gpu].held; }) >= gpus;
 }
 
 int NodeLoad::distance(int from, int to) const {
@@ -56,6 +51,7 @@ std::vector<int> NodeLoad::choose_gpus(const Fit& fit) const {
 }
 
 double NodeLoad::free_at(Claim claim, const Fit& fit) const {
+  if (claim == Claim::whole_node || is_booked_) return running_ == 0 ? 0 : busy_until_;
   double at = 0;
   if (claim == Claim::any_gpu) {
     for (const GpuState& gpu : gpus_) at = std::max(at, gpu.held_until);
@@ -70,7 +66,8 @@ double NodeLoad::free_at(Claim claim, const Fit& fit) const {
 }
 
 void NodeLoad::add(Claim claim, const std::vector<int>& gpus, double expected_end) {
-  ++running_;
+  busy_until_ = running_++ == 0 ? expected_end : std::max(busy_until_, expected_end);
+  is_booked_ = claim == Claim::whole_node;
   if (claim == Claim::some_gpus) ++holders_;
   if (claim == Claim::any_gpu)
     roamers_until_ = roamers_++ == 0 ? expected_end : std::max(roamers_until_, expected_end);
@@ -79,6 +76,7 @@ void NodeLoad::add(Claim claim, const std::vector<int>& gpus, double expected_en
 
 void NodeLoad::remove(Claim claim, const std::vector<int>& gpus) {
   --running_;
+  is_booked_ = false;
   if (claim == Claim::some_gpus) --holders_;
   if (claim == Claim::any_gpu) --roamers_;
   for (const int gpu : gpus) gpus_[gpu] = {false, 0, gpus_[gpu].position};

@@ -12,6 +12,7 @@ enum class Claim {
   nothing,    // it sees no GPU
   some_gpus,  // it holds those of its part
   any_gpu,    // it may use any, so it runs only beside tasks that hold none
+  whole_node,
 };
 
 // What is running on one node. Times are seconds from the start of the run, as far as they can be foreseen.
@@ -19,9 +20,8 @@ class NodeLoad {
  public:
   NodeLoad(const NodeInventory& node, int slots);
 
-  bool has_free_slot() const { return running_ < slots_; }
-  bool can_take(Claim claim, const Fit& fit) const;
-  bool are_free(const std::vector<int>& gpus) const;
+  bool has_free_slot() const { return running_ < slots_ && !is_booked_; }
+  bool can_take(Claim claim, const std::vector<int>& pool, int gpus) const;
 
   // Free GPUs of the fit's pool that are close together.
   std::vector<int> choose_gpus(const Fit& fit) const;
@@ -44,6 +44,8 @@ class NodeLoad {
   const NodeInventory* node_;
   int slots_;
   int running_ = 0;
+  bool is_booked_ = false;
+  double busy_until_ = 0;
   int holders_ = 0;
   int roamers_ = 0;  // tasks that claim any GPU
   double roamers_until_ = 0;

@@ -9,11 +9,13 @@
 
 #include "compat/nccl_settings.hpp"
 #include "model/placeholders.hpp"
+#include "model/setup_job.hpp"
 
 namespace gauntlet {
 namespace {
 
 Claim claim_of(const Job& job) {
+  if (job.suite->books_whole_node) return Claim::whole_node;
   if (job.needs.gpu_use == GpuUse::held) return Claim::some_gpus;
   return job.needs.gpu_use == GpuUse::inherited ? Claim::any_gpu : Claim::nothing;
 }
@@ -46,7 +48,7 @@ std::string worker_settings(const Job& job, const Demand& demand, const Inventor
     for (const auto& [name, value] : compat::nccl_settings(situation)) add(name, value);
   }
   for (const auto& [name, value] : job.suite->env) {
-    add(name, fill_placeholders(value, job.cell.axes, {.cell = job.cell.id}));
+    add(name, fill_placeholders(value, job.cell.axes, {job.cell.id, setup_id(job)}));
   }
   return text;
 }
@@ -58,16 +60,20 @@ std::span<const Fit> Queue::fits_on(int node) const {
 }
 
 std::vector<Preparation> Queue::preparations(const Fit& fit) const {
-  if (!uses_workers) return {};
-  return {{TaskKind::build,
-           fmt::format("{} {} {}", fit.stack.activation, fit.stack.toolkit, fit.stack.target->text())}};
+  std::vector<Preparation> needed;
+  if (!setup.empty()) needed.push_back({TaskKind::setup, setup});
+  if (uses_workers) {
+    needed.push_back({TaskKind::build, fmt::format("{} {} {}", fit.stack.activation, fit.stack.toolkit,
+                                                   fit.stack.target->text())});
+  }
+  return needed;
 }
 
 std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Inventory& inventory,
                                const std::vector<double>& expected_seconds) {
   std::unordered_map<std::string, std::size_t> places;
   std::unordered_map<const Demand*, std::size_t> places_of_demand;
-  std::map<std::tuple<std::size_t, Claim, std::string>, std::size_t> numbers;
+  std::map<std::tuple<std::size_t, Claim, std::string, std::string>, std::size_t> numbers;
   std::vector<Queue> queues;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const auto& [job, demand, obstacle] = plan[index];
@@ -75,18 +81,28 @@ std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Invent
     const auto [place, is_new_demand] = places_of_demand.try_emplace(demand.get());
     if (is_new_demand) place->second = places.try_emplace(places_text(*demand), places.size()).first->second;
 
+    const std::string setup = setup_id(*job);
     const Claim claim = claim_of(*job);
-    const bool uses_workers = job->needs.kernel && claim == Claim::some_gpus;
+    const bool uses_workers = job->needs.kernel && job->needs.gpu_use == GpuUse::held;
     const auto [number, is_new] = numbers.try_emplace(
-        {place->second, claim, uses_workers ? worker_settings(*job, *demand, inventory) : ""}, queues.size());
+        {place->second, claim, setup, uses_workers ? worker_settings(*job, *demand, inventory) : ""},
+        queues.size());
     if (is_new) {
-      const int width = demand->nodes * std::max(1, demand->fits.front().gpus_taken());
-      queues.push_back({demand, job, claim, uses_workers, width});
+      const Fit& fit = demand->fits.front();
+      const int on_each = claim == Claim::whole_node
+                              ? std::max(2, static_cast<int>(inventory.nodes[fit.node].gpus.size()))
+                              : std::max(1, fit.gpus_taken());
+      queues.push_back({demand, setup, claim, uses_workers, demand->nodes * on_each});
     }
     queues[number->second].jobs.push_back({index, expected_seconds[index]});
   }
-  for (Queue& queue : queues)
-    std::ranges::stable_sort(queue.jobs, std::greater{}, &Waiting::expected_seconds);
+  for (Queue& queue : queues) {
+    // Short cells keep the file's order, so that a failure caused by an earlier cell repeats.
+    const double short_seconds = queue.uses_workers ? worth_a_cold_start_seconds : 0.1;
+    std::ranges::stable_sort(queue.jobs, std::greater{}, [&](const Waiting& one) {
+      return std::max(one.expected_seconds, short_seconds);
+    });
+  }
   return queues;
 }
 

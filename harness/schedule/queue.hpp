@@ -12,6 +12,9 @@
 
 namespace gauntlet {
 
+// About what it costs to start workers and join their communicator, with room to spare.
+inline constexpr double worth_a_cold_start_seconds = 30;
+
 struct Waiting {
   std::size_t job = 0;  // in the plan
   double expected_seconds = 0;
@@ -27,7 +30,7 @@ struct Preparation {
 // follow each other in the same workers. Scheduling costs by the queue, not by the job.
 struct Queue {
   std::shared_ptr<const Demand> demand{};
-  std::shared_ptr<const Job> example{};
+  std::string setup{};  // its id
   Claim claim = Claim::nothing;
   bool uses_workers = false;
   int width = 0;                                   // GPUs, or nodes where there are none

@@ -4,12 +4,6 @@
 #include <utility>
 
 namespace gauntlet {
-namespace {
-
-// About what it costs to start workers and join their communicator, with room to spare.
-constexpr double worth_a_cold_start_seconds = 30;
-
-}  // namespace
 
 Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inventory, int slots,
                      const std::vector<double>& expected_seconds)
@@ -60,7 +54,8 @@ bool Scheduler::continue_warm(int node) {
     if (queue.jobs.empty() || longest > queue.jobs.front().expected_seconds + worth_a_cold_start_seconds)
       continue;
     const auto is_free = [&](const Part& part) {
-      return loads_[part.node].are_free(part.gpus) && may_use(group->queue, part.node);
+      return loads_[part.node].can_take(queue.claim, part.gpus, static_cast<int>(part.gpus.size())) &&
+             may_use(group->queue, part.node);
     };
     if (!std::ranges::all_of(group->parts, is_free)) continue;
     start_cell(group->queue, group->parts, group);
@@ -72,8 +67,8 @@ bool Scheduler::continue_warm(int node) {
 bool Scheduler::start_from(std::size_t number, int node) {
   const Queue& queue = queues_[number];
   const auto is_open = [&](const Fit& fit) {
-    return loads_[fit.node].can_take(queue.claim, fit) && !lost_[fit.node] && may_use(number, fit.node) &&
-           is_ready(queue, fit);
+    return loads_[fit.node].can_take(queue.claim, fit.pool, fit.gpus_taken()) && !lost_[fit.node] &&
+           may_use(number, fit.node) && is_ready(queue, fit);
   };
   for (const Fit& own : queue.fits_on(node)) {
     if (prepare(number, own)) return true;
@@ -122,7 +117,9 @@ bool Scheduler::prepare(std::size_t number, const Fit& fit) {
 }
 
 bool Scheduler::may_use(std::size_t queue, int node) const {
-  if (!reservation_ || reservation_->queue == queue || queues_[queue].claim == Claim::nothing) return true;
+  if (!reservation_ || reservation_->queue == queue) return true;
+  if (queues_[queue].claim == Claim::nothing && queues_[reservation_->queue].claim != Claim::whole_node)
+    return true;
   return !reservation_->covers(node) ||
          now_ + queues_[queue].jobs.front().expected_seconds <= reservation_->begins;
 }
@@ -141,8 +138,9 @@ void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGrou
   if (queue.uses_workers && group == nullptr) group = &warm_.create(number, parts);
   if (group != nullptr) group->jobs_run.push_back(next.job);
   for (const Part& part : parts) {
-    if (queue.claim == Claim::any_gpu) warm_.drop_all_on(part.node);
-    if (group == nullptr) warm_.drop_on(part);
+    if (group != nullptr) continue;
+    if (queue.claim == Claim::any_gpu || queue.claim == Claim::whole_node) warm_.drop_all_on(part.node);
+    warm_.drop_on(part);
   }
   Start start{
       .job = next.job, .parts = std::move(parts), .worker_group = group != nullptr ? group->number : 0};

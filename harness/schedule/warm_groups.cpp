@@ -5,7 +5,9 @@
 namespace gauntlet {
 
 WarmGroup& WarmGroups::create(std::size_t queue, const std::vector<Part>& parts) {
-  const std::uint64_t number = ++last_number_;
+  // Agents outlive a scheduler, and must not take a later one's group for one that they still have.
+  static std::uint64_t last_number = 0;
+  const std::uint64_t number = ++last_number;
   for (const Part& part : parts) {
     drop_on(part);
     on_node_[part.node].push_back(number);

@@ -32,7 +32,6 @@ class WarmGroups {
  private:
   std::unordered_map<std::uint64_t, WarmGroup> groups_;
   std::vector<std::vector<std::uint64_t>> on_node_;
-  std::uint64_t last_number_ = 0;
 };
 
 }  // namespace gauntlet

@@ -1,0 +1,124 @@
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "schedule/test_helpers.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+struct Ran {
+  Start start;
+  double from = 0;
+  double to = 0;
+};
+
+// By job. `actual` may differ from what the scheduler expects.
+std::map<std::size_t, Ran> run_all(const std::vector<Job>& jobs, const Inventory& inventory,
+                                   const std::vector<double>& expected, const std::vector<double>& actual,
+                                   int slots = 0) {
+  Scheduler scheduler(make_plan(jobs, inventory, {}), inventory, slots, expected);
+  std::map<std::size_t, Ran> ran;
+  simulate(scheduler, [&](const Start& start, double now) {
+    if (start.kind != TaskKind::cell) return 1.0;
+    EXPECT_TRUE(ran.emplace(start.job, Ran{start, now, now + actual[start.job]}).second);
+    return actual[start.job];
+  });
+  return ran;
+}
+
+bool get_in_each_others_way(const Ran& one, const Ran& other) {
+  if (one.to <= other.from || other.to <= one.from) return false;
+  for (const Part& part : one.start.parts) {
+    for (const Part& rival : other.start.parts) {
+      const bool shares_a_gpu = std::ranges::find_first_of(part.gpus, rival.gpus) != part.gpus.end();
+      if (part.node == rival.node && (shares_a_gpu || part.gpus.empty() != rival.gpus.empty())) return true;
+    }
+  }
+  return false;
+}
+
+RC_GTEST_PROP(Scheduler, RunsEachCellOnceAndNeverBooksAGpuTwice, ()) {
+  const auto widths =
+      *rc::gen::resize(25, rc::gen::container<std::vector<int>>(rc::gen::element(0, 1, 2, 3, 8, 16, 24)));
+  std::vector<Job> jobs;
+  std::vector<double> expected;
+  std::vector<double> actual;
+  for (const int width : widths) {
+    jobs.push_back(job_on(width));
+    if (width > 0 && *rc::gen::arbitrary<bool>())
+      jobs.back().needs.kernel = KernelRequest{"all_gather", "all_gather"};
+    expected.push_back(*rc::gen::element(1, 10, 100));
+    actual.push_back(*rc::gen::element(1, 7, 100, 300));
+  }
+  const auto ran = run_all(jobs, cluster_of(3), expected, actual, *rc::gen::element(0, 1, 2));
+  RC_ASSERT(ran.size() == jobs.size());
+  for (const auto& [job, one] : ran) {
+    RC_ASSERT(static_cast<int>(one.start.parts.size() * one.start.parts.front().gpus.size()) == widths[job]);
+    for (const auto& [other_job, other] : ran)
+      RC_ASSERT(job == other_job || !get_in_each_others_way(one, other));
+  }
+}
+
+TEST(Scheduler, StartsLongCellsFirst) {
+  const std::vector<double> seconds{1, 50, 5};
+  const auto ran = run_all({job_on(8), job_on(8), job_on(8)}, cluster_of(1), seconds, seconds);
+  EXPECT_EQ(ran.at(1).from, 0);
+  EXPECT_EQ(ran.at(2).from, 50);
+}
+
+TEST(Scheduler, FillsGapsWithoutDelayingAWideCell) {
+  std::vector jobs{job_on(4), job_on(16)};
+  std::vector<double> seconds{100, 90};
+  jobs.resize(400, job_on(1));
+  seconds.resize(400, 7);
+  const auto ran = run_all(jobs, cluster_of(2), seconds, seconds);
+  EXPECT_EQ(ran.at(1).from, 100);
+  const auto in_the_gap = std::ranges::count_if(ran, [](const auto& entry) { return entry.second.to < 100; });
+  EXPECT_EQ(in_the_gap, 12 * 14);  // twelve GPUs, for 98 s
+}
+
+TEST(Scheduler, EndsAMixedLoadNearTheLowerBound) {
+  const Workload load = mixed_workload(3000, 32, 1);
+  double end = 0;
+  for (const auto& [job, ran] : run_all(load.jobs, cluster_of(32), load.seconds, load.seconds))
+    end = std::max(end, ran.to);
+  EXPECT_LT(end, 1.05 * load.lower_bound_seconds);
+}
+
+TEST(Scheduler, ChoosesGpusThatAreCloseTogether) {
+  Inventory inventory = cluster_of(1, 4);
+  for (Gpu& gpu : inventory.nodes[0].gpus) {
+    for (int other = 0; other < 4; ++other) gpu.distances.push_back((gpu.index + other) % 2 * 5);
+  }
+  const auto ran = run_all({job_on(2), job_on(2)}, inventory, {1, 1}, {1, 1});
+  EXPECT_THAT(ran.at(0).start.parts[0].gpus, ElementsAre(0, 2));
+  EXPECT_THAT(ran.at(1).start.parts[0].gpus, ElementsAre(1, 3));
+}
+
+TEST(Scheduler, BuildsWithoutHoldingAGpuWhileOtherCellsRun) {
+  Job kernel = job_on(8);
+  kernel.needs.kernel = KernelRequest{"all_gather", "all_gather"};
+  const Inventory inventory = cluster_of(1);
+  Scheduler scheduler(make_plan({kernel, kernel, job_on(8)}, inventory, {}), inventory, 0, {1, 1, 1});
+  const std::vector<Start> starts = scheduler.starts(0);
+  ASSERT_EQ(starts.size(), 2);
+  EXPECT_EQ(starts[0].kind, TaskKind::build);
+  EXPECT_THAT(starts[0].parts[0].gpus, IsEmpty());
+  EXPECT_EQ(starts[1].job, 2);
+  EXPECT_THAT(scheduler.finish(starts[0].task, false), ElementsAre(0, 1));
+}
+
+TEST(Scheduler, MovesALostNodesCellAndGivesUpThoseThatNeededIt) {
+  const Inventory inventory = cluster_of(2);
+  Scheduler scheduler(make_plan({job_on(8), job_on(16)}, inventory, {}), inventory, 0, {9, 1});
+  const Start first = scheduler.starts(0).at(0);
+  EXPECT_THAT(scheduler.lose_node(first.parts[0].node), ElementsAre(1));
+  ASSERT_TRUE(scheduler.put_back(first.task));
+  EXPECT_NE(scheduler.starts(1).at(0).parts[0].node, first.parts[0].node);
+}
+
+}  // namespace
+}  // namespace gauntlet::test
