@@ -81,12 +81,24 @@ void Cluster::send(int node, const Order& order) {
 }
 
 void Cluster::send_to_rank(int rank, const Order& order) {
-  if (rank != 0) return post_->send(rank, pack(order));
-  if (own_agent_) own_agent_->take(order);
+  if (rank != 0) {
+    post_->send(rank, pack(order));
+    post_->note_work();
+  } else if (own_agent_) {
+    own_agent_->take(order);
+  }
 }
 
 void Cluster::stop_all() {
   for (int rank = 0; rank < std::ssize(peers_); ++rank) send_to_rank(rank, StopOrder{});
+}
+
+std::vector<int> Cluster::lost_nodes() const {
+  std::vector<int> lost;
+  for (int node = 0; node < std::ssize(rank_of_node_); ++node) {
+    if (peers_[rank_of_node_[node]].lost) lost.push_back(node);
+  }
+  return lost;
 }
 
 std::vector<News> Cluster::wait(std::chrono::milliseconds patience) {
@@ -95,9 +107,9 @@ std::vector<News> Cluster::wait(std::chrono::milliseconds patience) {
   std::vector<News> news;
   do {
     for (std::size_t count = 0; post_ != nullptr && count < most_at_once; ++count) {
-      const auto delivery = post_->receive();
+      auto delivery = post_->receive();
       if (!delivery) break;
-      hear(delivery->from, unpack_news(delivery->bytes), news);
+      hear(delivery->from, unpack_news(std::move(delivery->bytes)), news);
     }
     std::chrono::nanoseconds pause = news.empty() ? deadline - Clock::now() : Clock::duration{};
     if (post_ != nullptr) pause = std::min(pause, post_->pause());
@@ -117,6 +129,7 @@ void Cluster::hear(int rank, News news, std::vector<News>& passed_on) {
     peer.hello = std::move(*hello);
   } else {
     peer.has_quit = peer.has_quit || std::holds_alternative<Goodbye>(news);
+    if (rank != 0) post_->note_work();
     passed_on.push_back(std::move(news));
   }
 }

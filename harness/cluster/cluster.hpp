@@ -23,6 +23,7 @@ class Cluster {
 
   void send(int node, const Order& order);
   void stop_all();
+  std::vector<int> lost_nodes() const;
 
   // Waits until there is news but no longer than this. Nothing more is heard from a node that was lost.
   std::vector<News> wait(std::chrono::milliseconds patience);

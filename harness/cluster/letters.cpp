@@ -1,66 +1,139 @@
 #include "cluster/letters.hpp"
 
-#include "model/stored_json.hpp"
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
 
-// Every rank runs the same program, so none of these names is a format that must last.
-#define GAUNTLET_FIELD(name) field.always(#name, value.name);
-#define GAUNTLET_DESCRIBE(Struct, ...)                                     \
-  void describe(auto& field, Struct& value) {                              \
-    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(GAUNTLET_FIELD, __VA_ARGS__)) \
+#include <sstream>
+
+// Every rank runs the same program, so the bytes are no format that must last. The binding stops this from
+// compiling when a struct gains a field that is not listed.
+#define GAUNTLET_FIELDS(Struct, ...)              \
+  template <typename Archive>                     \
+  void serialize(Archive& archive, Struct& all) { \
+    auto& [__VA_ARGS__] = all;                    \
+    archive(__VA_ARGS__);                         \
   }
+
+#define GAUNTLET_NO_FIELDS(Struct) \
+  template <typename Archive>      \
+  void serialize(Archive& /*archive*/, Struct& /*all*/) {}
 
 namespace gauntlet {
 
-GAUNTLET_DESCRIBE(Variable, name, value)
-GAUNTLET_DESCRIBE(Cell, id, suite, axes)
-GAUNTLET_DESCRIBE(Command, script, words)
-GAUNTLET_DESCRIBE(Suite, name, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes, iterations)
-GAUNTLET_DESCRIBE(NcclChoice, transport, network, algorithm, protocol)
-GAUNTLET_DESCRIBE(KernelRequest, name, collective, graph, dtype, op, layout)
-GAUNTLET_DESCRIBE(Needs, gpu_use, devices, nodes, cuda, nccl, arch, each_cuda, each_nccl, each_arch, choice,
-                  kernel)
-GAUNTLET_DESCRIBE(Job, cell, suite, needs)
-GAUNTLET_DESCRIBE(Stack, activation, toolkit, nccl, target, uses_compat_driver)
-GAUNTLET_DESCRIBE(Part, node, gpus, ranks, stack)
-GAUNTLET_DESCRIBE(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group)
-GAUNTLET_DESCRIBE(Grant, cpus, visible_devices)
-GAUNTLET_DESCRIBE(Activation, script, variables)
-GAUNTLET_DESCRIBE(Survey, grants, declared, find_software, activations)
-GAUNTLET_DESCRIBE(SurveyOrder, node, survey)
-GAUNTLET_DESCRIBE(StopOrder, task)
-GAUNTLET_DESCRIBE(MeetingPoint, task, value)
-GAUNTLET_DESCRIBE(Hello, host, grant)
-GAUNTLET_DESCRIBE(Surveyed, node, inventory, error)
-GAUNTLET_DESCRIBE(FilePiece, path, bytes)
-GAUNTLET_DESCRIBE(Finished, task, part_index, outcome)
-GAUNTLET_DESCRIBE(Heartbeat, signal)
-GAUNTLET_DESCRIBE(NodeLost, node)
+// NOLINTBEGIN(bugprone-macro-parentheses)
+GAUNTLET_FIELDS(Target, capability, features, ptx)
+GAUNTLET_FIELDS(Value, kind, text, members)
+GAUNTLET_FIELDS(Value::Member, key, value)
+GAUNTLET_FIELDS(Variable, name, value)
+GAUNTLET_FIELDS(Command, script, words)
+GAUNTLET_FIELDS(Setup, run, per, key_files, timeout_seconds)
+GAUNTLET_FIELDS(CauseRule, pattern, cause, detail, advice)
+GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes,
+                iterations, setup, probe, cleanup, books_whole_node, silence_seconds, cause_rules, retries,
+                expectations, requirements, cover)
+GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
+GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout)
+GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
+                each_arch, choice, kernel, contradiction)
+GAUNTLET_FIELDS(Job, cell, suite, needs)
+GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)
+GAUNTLET_FIELDS(Part, node, gpus, ranks, stack)
+GAUNTLET_FIELDS(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group, port_slot)
+
+GAUNTLET_FIELDS(Gpu, index, name, capability, uuid, memory_mib, distances, near_cpus)
+GAUNTLET_FIELDS(Toolkit, version, root, nvcc, build, capabilities, cached_targets, compat_folder)
+GAUNTLET_FIELDS(NcclLibrary, version, path, cuda)
+GAUNTLET_FIELDS(Software, toolkits, nccls, activation_error)
+GAUNTLET_FIELDS(NodeInventory, name, cpus, driver, driver_cuda, gpus, gpu_problem, p2p, ib, software,
+                activated)
+GAUNTLET_FIELDS(Grant, cpus, visible_devices)
+GAUNTLET_FIELDS(Activation, script, variables)
+GAUNTLET_FIELDS(Survey, grants, declared, find_software, activations)
+
+GAUNTLET_FIELDS(Metric, name, value, unit, labels, noise)
+GAUNTLET_FIELDS(Place, node, gpus)
+GAUNTLET_FIELDS(TestCase, class_name, name, result, seconds, message, text)
+GAUNTLET_FIELDS(Attempt, status, cause, reason, seconds, log)
+GAUNTLET_FIELDS(Outcome, status, cause, detail, reason, evidence, advice, seconds, log, log_tail, places,
+                shared_gpu, observed, declared, settings, metrics, tests, artifacts, checked_launches,
+                attempts, bug_report, ran_before)
+
+GAUNTLET_FIELDS(SurveyOrder, node, survey)
+GAUNTLET_FIELDS(StopOrder, task)
+GAUNTLET_FIELDS(MeetingPoint, task, value)
+GAUNTLET_FIELDS(Hello, host, grant)
+GAUNTLET_FIELDS(Surveyed, node, inventory, error)
+GAUNTLET_FIELDS(FilePiece, path, bytes)
+GAUNTLET_FIELDS(Finished, task, part_index, outcome)
+GAUNTLET_FIELDS(Heartbeat, signal)
+GAUNTLET_FIELDS(NodeLost, node)
+GAUNTLET_NO_FIELDS(QuitOrder)
+GAUNTLET_NO_FIELDS(LeaveOrder)
+GAUNTLET_NO_FIELDS(Goodbye)
+
+// Only the coordinator applies these.
+GAUNTLET_NO_FIELDS(Expectation)
+GAUNTLET_NO_FIELDS(Requirement)
+// NOLINTEND(bugprone-macro-parentheses)
+
+using Writer = cereal::BinaryOutputArchive;
+using Reader = cereal::BinaryInputArchive;
+
+void save(Writer& archive, const Version& version) {
+  archive(version.text());
+}
+
+void load(Reader& archive, Version& version) {
+  std::string text;
+  archive(text);
+  version = Version::parse(text).value_or(Version{});
+}
+
+void save(Writer& archive, const Cell& cell) {
+  archive(cell.id, cell.suite, cell.axes.size());
+  for (const auto& entry : cell.axes) archive(entry->axis, entry->value);
+}
+
+void load(Reader& archive, Cell& cell) {
+  std::size_t axes = 0;
+  archive(cell.id, cell.suite, axes);
+  while (cell.axes.size() < axes) {
+    Value::Member entry;
+    archive(entry);
+    cell.axes.push_back(std::make_shared<const AxisValue>(std::move(entry.key), std::move(entry.value)));
+  }
+}
+
+template <typename Shared>
+void save(Writer& archive, const std::shared_ptr<const Shared>& shared) {
+  archive(*shared);
+}
+
+template <typename Shared>
+void load(Reader& archive, std::shared_ptr<const Shared>& shared) {
+  Shared value;
+  archive(value);
+  shared = std::make_shared<const Shared>(std::move(value));
+}
 
 namespace {
 
-// The kind of letter in one byte, and then MessagePack, whose strings may hold any bytes.
-template <typename Letter>
-std::string pack_any(const Letter& letter) {
-  std::string bytes(1, static_cast<char>(letter.index()));
-  std::visit(
-      [&]<typename Kind>(const Kind& content) {
-        if constexpr (!std::is_empty_v<Kind>) Json::to_msgpack(Json(content), bytes);
-      },
-      letter);
-  return bytes;
+std::string pack_any(const auto& letter) {
+  std::ostringstream bytes;
+  Writer{bytes}(letter);
+  return std::move(bytes).str();
 }
 
-template <typename Letter, std::size_t Index = 0>
-Letter unpack_any(std::string_view bytes) {
-  if constexpr (Index + 1 < std::variant_size_v<Letter>) {
-    if (bytes.at(0) != static_cast<char>(Index)) return unpack_any<Letter, Index + 1>(bytes);
-  }
-  using Kind = std::variant_alternative_t<Index, Letter>;
-  if constexpr (std::is_empty_v<Kind>) {
-    return Kind{};
-  } else {
-    return Json::from_msgpack(bytes.substr(1)).get<Kind>();
-  }
+template <typename Letter>
+Letter unpack_any(std::string bytes) {
+  std::istringstream stream(std::move(bytes));
+  Letter letter;
+  Reader{stream}(letter);
+  return letter;
 }
 
 }  // namespace
@@ -73,12 +146,12 @@ std::string pack(const News& news) {
   return pack_any(news);
 }
 
-Order unpack_order(std::string_view bytes) {
-  return unpack_any<Order>(bytes);
+Order unpack_order(std::string bytes) {
+  return unpack_any<Order>(std::move(bytes));
 }
 
-News unpack_news(std::string_view bytes) {
-  return unpack_any<News>(bytes);
+News unpack_news(std::string bytes) {
+  return unpack_any<News>(std::move(bytes));
 }
 
 }  // namespace gauntlet

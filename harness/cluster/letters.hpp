@@ -68,7 +68,7 @@ using News = std::variant<Hello, Surveyed, FilePiece, Finished, MeetingPoint, He
 
 std::string pack(const Order& order);
 std::string pack(const News& news);
-Order unpack_order(std::string_view bytes);
-News unpack_news(std::string_view bytes);
+Order unpack_order(std::string bytes);
+News unpack_news(std::string bytes);
 
 }  // namespace gauntlet

@@ -81,16 +81,12 @@ void MpiPost::send(int to, std::string bytes) {
   transfers_->backlog += transfer.bytes.size();
   MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE, to, 0, MPI_COMM_WORLD,
             &transfer.request);
-  last_traffic_ = std::chrono::steady_clock::now();
 }
 
 std::optional<MpiPost::Delivery> MpiPost::receive() {
   // A probe that finds nothing is what makes MPI look at the network, so it takes two to be sure.
   for (int empty_probes = 0; empty_probes < 2; empty_probes += transfers_->begin_receiving() ? 0 : 1) {
-    if (auto delivery = transfers_->take_received()) {
-      last_traffic_ = std::chrono::steady_clock::now();
-      return delivery;
-    }
+    if (auto delivery = transfers_->take_received()) return delivery;
   }
   transfers_->forget_sent();
   return std::nullopt;
@@ -102,7 +98,7 @@ std::size_t MpiPost::backlog() const {
 
 std::chrono::nanoseconds MpiPost::pause() const {
   using namespace std::chrono_literals;
-  return std::clamp<std::chrono::nanoseconds>((std::chrono::steady_clock::now() - last_traffic_) / 4, 50us,
+  return std::clamp<std::chrono::nanoseconds>((std::chrono::steady_clock::now() - last_work_) / 4, 50us,
                                               10ms);
 }
 

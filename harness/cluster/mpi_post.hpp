@@ -31,7 +31,10 @@ class MpiPost {
   // Bytes that have been sent but not yet taken.
   std::size_t backlog() const;
 
-  // How long to sleep before the next poll: longer the longer nothing has happened, up to 10 ms.
+  // Work comes in bursts, so polls are frequent just after some. Heartbeats do not count.
+  void note_work() { last_work_ = std::chrono::steady_clock::now(); }
+
+  // How long to sleep before the next poll: longer the longer there has been no work, up to 10 ms.
   std::chrono::nanoseconds pause() const;
 
   // Ends the whole job with this code, even where a rank is frozen.
@@ -43,7 +46,7 @@ class MpiPost {
   std::unique_ptr<Transfers> transfers_;
   int rank_ = 0;
   int size_ = 1;
-  std::chrono::steady_clock::time_point last_traffic_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_work_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace gauntlet

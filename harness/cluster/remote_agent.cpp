@@ -17,8 +17,9 @@ void serve_coordinator(MpiPost& post) {
 
   int signal_reported = 0;
   for (auto next_heartbeat = std::chrono::steady_clock::now();;) {
-    while (const auto delivery = post.receive()) {
-      const Order order = unpack_order(delivery->bytes);
+    while (auto delivery = post.receive()) {
+      post.note_work();
+      const Order order = unpack_order(std::move(delivery->bytes));
       if (std::holds_alternative<LeaveOrder>(order)) return;
       if (const auto* survey = std::get_if<SurveyOrder>(&order))
         run_on_cpus(granted_cpus(survey->survey.grants));
@@ -37,6 +38,7 @@ void serve_coordinator(MpiPost& post) {
       post.send(coordinator, pack(News{Heartbeat{signal_reported}}));
       next_heartbeat = now + heartbeat_period;
     }
+    if (!news.empty()) post.note_work();
     for (const News& item : news) post.send(coordinator, pack(item));
   }
 }

@@ -18,10 +18,11 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libcli11-dev libfmt-dev \
+  install_packages g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libcereal-dev libcli11-dev libfmt-dev \
     libpugixml-dev libre2-dev libsimdjson-dev libutfcpp-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
 }
 
 install_test_packages() {
-  install_packages libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libxml2-utils procps
+  install_packages libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libxml2-utils procps \
+    environment-modules iproute2 python3-pytest time
 }
