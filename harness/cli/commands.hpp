@@ -13,12 +13,13 @@
 namespace gauntlet::cli {
 
 struct Option {
-  std::string name;  // "--out", or "FILE" for one that is given by position and is required
+  std::string name;  // "--out", or "FILE" for one that is given by position
   std::variant<bool*, int*, std::string*, std::vector<std::string>*> target;
   std::string value_name;
   std::string help;
   std::vector<std::string> choices{};  // the first is the default
-  bool value_is_optional = false;      // given only after "=", and otherwise empty
+  bool value_is_optional = false;      // for a named option it follows "=", and is otherwise empty
+  bool takes_several = false;          // "--try A B" as well as "--try A --try B"
 };
 
 struct Subcommand {
@@ -31,13 +32,20 @@ struct Subcommand {
 
 std::vector<Option> selection_options(Selection& selection);
 std::vector<Option> plan_options(PlanRequest& request);
+std::vector<Option> run_options(RunOptions& run);
+Option allow_unavailable_option(RunOptions& run);
 Option format_option(std::string& format, std::vector<std::string> choices);
 
+Subcommand init_command();
 Subcommand expand_command();
 Subcommand plan_command();
+Subcommand build_command();
 Subcommand run_command(const std::string& program);
 Subcommand report_command();
 Subcommand compare_command();
+Subcommand diagnose_command();
+Subcommand minimize_command(const std::string& program);
+Subcommand toolkit_command();
 Subcommand doctor_command();
 
 }  // namespace gauntlet::cli

@@ -28,9 +28,10 @@ CLI::Option* bind(CLI::App& app, const Option& option, std::string* target) {
 
 // Values are taken one by one, because CLI11 would read brackets or commas in them as a list.
 CLI::Option* bind(CLI::App& app, const Option& option, std::vector<std::string>* target) {
-  CLI::Option* added = option.value_is_optional ? app.add_flag(option.name) : app.add_option(option.name);
-  if (!option.name.starts_with('-')) added->expected(1, -1)->allow_extra_args();
-  const bool is_flag = option.value_is_optional;
+  const bool is_named = option.name.starts_with('-');
+  const bool is_flag = is_named && option.value_is_optional;
+  CLI::Option* added = is_flag ? app.add_flag(option.name) : app.add_option(option.name);
+  if (!is_named || option.takes_several) added->expected(1, -1)->allow_extra_args();
   return added->description(option.help)->take_all()->each([target, is_flag](const std::string& value) {
     if (value.empty()) throw CLI::ValidationError("the value is empty");
     target->push_back(is_flag && value == "true" ? "" : value);
@@ -43,13 +44,14 @@ void add(CLI::App& app, const Subcommand& subcommand) {
   for (const Option& option : subcommand.options) {
     CLI::Option* bound =
         std::visit([&](auto* target) { return bind(*added, option, target); }, option.target);
-    bound->type_name(option.value_name)->required(!option.name.starts_with('-'));
+    bound->type_name(option.value_name)->required(!option.name.starts_with('-') && !option.value_is_optional);
   }
 }
 
 int run(int argc, char** argv) {
-  const std::vector subcommands{expand_command(), plan_command(),    run_command(argv[0]),
-                                report_command(), compare_command(), doctor_command()};
+  const std::vector subcommands{
+      init_command(),     expand_command(),          plan_command(),    build_command(), run_command(argv[0]),
+      report_command(), compare_command(), diagnose_command(), minimize_command(argv[0]), toolkit_command(), doctor_command()};
   CLI::App app("Runs a matrix of GPU configurations, and says which cells work, which do not, and why.",
                "gauntlet");
   app.set_version_flag("--version", "gauntlet " GAUNTLET_VERSION);

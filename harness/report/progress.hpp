@@ -22,6 +22,7 @@ class Progress {
   // `columns` is the terminal's width, or 0 for a log.
   Progress(std::FILE* output, int columns, std::size_t cells);
 
+  void expect_more(std::size_t cells) { cells_ += cells; }
   void say(const std::string& line);
   void cell_ended(const RunInfo& info, const CellResult& result);
 

@@ -3,23 +3,34 @@
 #include <string>
 #include <vector>
 
+#include "model/needs.hpp"
 #include "model/outcome.hpp"
 
 namespace gauntlet {
 
-// Decides whether a cell is run again on the same GPUs, and what its runs add up to.
+// Decides whether a cell is run again on the same GPUs, and what its runs add up to under the suite's
+// `retries`, `expect` and `require`.
 class Attempts {
  public:
-  // `ran_before` names the cells that had used the attempt's workers. True if another attempt is due.
-  bool add(Outcome outcome, std::vector<std::string> ran_before);
+  // With `repeat` above 1 the cell is run that often, and any failure fails it.
+  Attempts(const Job& job, int repeat) : job_(&job), repeat_(repeat) {}
 
-  std::size_t count() const { return outcomes_.size(); }
+  // `ran_before` names the cells that had used the attempt's workers. True if another attempt is due.
+  bool add(Outcome outcome, std::vector<std::string> ran_before = {});
+
+  int count() const { return static_cast<int>(outcomes_.size()); }
   bool has_failed() const;
   Outcome result() &&;
 
  private:
+  const Expectation* expectation_of(const Outcome& failure) const;
+  Outcome sum_of_several();
+  void apply_expectations(Outcome& result) const;
+
+  const Job* job_;
+  int repeat_;
   std::vector<Outcome> outcomes_;
-  std::vector<std::string> ran_before_;  // of the first attempt, if that failed
+  std::vector<std::string> ran_before_;  // of the first attempt, if it failed in a used worker
 };
 
 }  // namespace gauntlet

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <random>
 
 #include "cluster/interrupts.hpp"
+#include "model/setup_job.hpp"
 #include "process/child.hpp"
+#include "run/bug_report.hpp"
 #include "run/merge_parts.hpp"
 
 namespace gauntlet {
@@ -16,13 +19,8 @@ constexpr std::chrono::milliseconds tick{50};
 // After one part of a cell has failed, the others get this long to report what they saw.
 constexpr double seconds_for_other_parts = 2;
 
-std::string preparation_name(const Start& start, const Inventory& inventory) {
-  const Part& part = start.parts.front();
-  const NodeInventory& node = inventory.nodes[part.node];
-  return fmt::format("build for {} with CUDA {} on {}", part.stack.target->text(),
-                     node.software_under(part.stack.activation).toolkits[part.stack.toolkit].version.text(),
-                     node.name);
-}
+// mpirun kills its ranks a second after it has signalled them, and the reports must be written by then.
+constexpr double seconds_for_interrupted_cells = 0.55;
 
 bool leaves_workers_usable(const std::optional<Outcome>& part) {
   return part->status == Status::passed || part->status == Status::unavailable;
@@ -30,43 +28,61 @@ bool leaves_workers_usable(const std::optional<Outcome>& part) {
 
 }  // namespace
 
-Coordinator::Coordinator(Cluster& cluster, const Plan& plan, const RunOptions& options,
-                         const std::vector<double>& expected_seconds, RunRecord& record,
-                         ResultsFolder& folder, Progress& progress)
-    : cluster_(cluster),
-      plan_(plan),
-      options_(options),
-      record_(record),
-      folder_(folder),
-      progress_(progress),
-      scheduler_(plan.jobs, plan.inventory, options.plan.jobs, expected_seconds) {
-  for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
-    if (expected_seconds[job] >= 0) time_left_.expect(plan.jobs[job].job->suite.get());
+Coordinator::Coordinator(const RunContext& context, const std::vector<PlannedJob>& jobs,
+                         const std::vector<double>& expected_seconds, std::span<CellResult> results)
+    : context_(context),
+      jobs_(jobs),
+      results_(results),
+      scheduler_(jobs, context.info.inventory, context.rules.jobs, expected_seconds),
+      last_port_slot_(static_cast<int>(std::random_device()() % port_slots)) {  // apart from other runs
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    if (expected_seconds[job] >= 0) time_left_.expect(jobs[job].job->suite.get());
+  }
+  for (const int node : context.cluster.lost_nodes()) {
+    for (const std::size_t job : scheduler_.lose_node(node)) settle_for_lost_node(job);
   }
 }
 
 void Coordinator::run() {
   for (;;) {
-    if (interrupt() != 0) stop(signal_name(interrupt()));
+    if (interrupt() != 0) stop(signal_name(interrupt()), after_seconds(seconds_for_interrupted_cells));
     // New work goes out before the paperwork for the old is done.
-    if (!stopping_)
-      std::ranges::for_each(scheduler_.starts(now()), [&](Start& next) { start(std::move(next)); });
-    for (const std::size_t job : settled_) folder_.add_result(record_.cells[job]);
-    folder_.flush();
-    for (const std::size_t job : std::exchange(settled_, {}))
-      progress_.cell_ended(record_.info, record_.cells[job]);
-    if (flights_.empty()) return;
+    if (context_.info.stopped_by.empty()) {
+      for (const Start& next : scheduler_.starts(now())) start(next);
+    }
+    record_settled();
+    if (flights_.empty() || Clock::now() >= stop_waiting_at_) break;
     keep_time();
-    for (News& news : cluster_.wait(tick)) std::visit([this](auto& one) { hear(one); }, news);
+    for (News& news : context_.cluster.wait(tick)) std::visit([this](auto& one) { hear(one); }, news);
   }
+  for (auto& [task, flight] : flights_) {
+    if (flight.attempts.has_failed())
+      settle(flight.start.job, std::move(flight.attempts).result(), flight.folder);
+  }
+  record_settled();
 }
 
-void Coordinator::start(Start start) {
-  const bool is_cell = start.kind == TaskKind::cell;
-  const std::string folder = folder_.new_task_folder(is_cell ? plan_.jobs[start.job].job->cell.id
-                                                             : preparation_name(start, plan_.inventory));
-  const TaskId task = start.task;
-  send_attempt(flights_[task] = {std::move(start), now(), folder});
+std::string Coordinator::name_of_task(const Start& start) const {
+  const Job& job = *jobs_[start.job].job;
+  if (start.kind == TaskKind::cell) return job.cell.id;
+  const Part& part = start.parts.front();
+  const NodeInventory& node = context_.info.inventory.nodes[part.node];
+  if (start.kind == TaskKind::setup) return fmt::format("set-up of {} on {}", setup_id(job), node.name);
+  const Toolkit& toolkit = node.software_under(part.stack.activation).toolkits[part.stack.toolkit];
+  return fmt::format("build for {} with CUDA {} on {}", part.stack.target->text(), toolkit.version.text(),
+                     node.name);
+}
+
+void Coordinator::start(const Start& start) {
+  do {
+    last_port_slot_ = (last_port_slot_ + 1) % port_slots;
+  } while (std::ssize(port_slots_in_use_) < port_slots && !port_slots_in_use_.insert(last_port_slot_).second);
+  Flight flight{.start = start,
+                .attempts = {*jobs_[start.job].job, context_.rules.repeat},
+                .started_at = now(),
+                .folder = context_.folder.new_task_folder(name_of_task(start)),
+                .port_slot = last_port_slot_};
+  send_attempt(flights_.emplace(start.task, std::move(flight)).first->second);
 }
 
 void Coordinator::send_attempt(Flight& flight) {
@@ -78,40 +94,41 @@ void Coordinator::send_attempt(Flight& flight) {
     std::string folder = flight.folder;
     if (flight.attempts.count() > 0) folder += fmt::format("/attempt-{}", flight.attempts.count() + 1);
     if (part_count > 1) folder += fmt::format("/node-{}", index);
-    cluster_.send(start.parts[index].node,
-                  Assignment{start.task, start.kind, plan_.jobs[start.job].job, start.parts[index], index,
-                             part_count, std::move(folder), start.worker_group});
+    const Part& part = start.parts[index];
+    context_.cluster.send(part.node,
+                          Assignment{start.task, start.kind, jobs_[start.job].job, part, index, part_count,
+                                     std::move(folder), start.worker_group, flight.port_slot});
   }
 }
 
 void Coordinator::hear(const FilePiece& piece) {
-  folder_.append_file(piece.path, piece.bytes);
+  context_.folder.append_file(piece.path, piece.bytes);
 }
 
 void Coordinator::hear(const MeetingPoint& meeting) {
   const std::vector<Part>& parts = flights_.at(meeting.task).start.parts;
-  for (std::size_t index = 1; index < parts.size(); ++index) cluster_.send(parts[index].node, meeting);
+  for (std::size_t index = 1; index < parts.size(); ++index)
+    context_.cluster.send(parts[index].node, meeting);
 }
 
 void Coordinator::hear(Finished& finished) {
   Flight& flight = flights_.at(finished.task);
-  if (finished.outcome.status != Status::passed && flight.parts.size() > 1 && !flight.stop_others_at) {
+  Outcome& outcome = finished.outcome;
+  if (outcome.status != Status::passed && flight.parts.size() > 1 && !flight.stop_others_at) {
     flight.stop_others_at = after_seconds(seconds_for_other_parts);
   }
   // A launcher that signals the whole job hits the cells too, and that is no verdict on them.
-  if (interrupt() != 0 && fails_the_run(finished.outcome.status) &&
-      finished.outcome.cause != Cause::wrong_result) {
-    finished.outcome.conclude(Status::cancelled, "the run ended while the cell was running");
+  if (interrupt() != 0 && fails_the_run(outcome.status) && outcome.cause != Cause::wrong_result) {
+    outcome.conclude(Status::cancelled, "the run ended while the cell was running");
   }
-  flight.parts.at(finished.part_index) = std::move(finished.outcome);
+  flight.parts.at(finished.part_index) = std::move(outcome);
   end_attempt_if_complete(flight);
 }
 
 void Coordinator::hear(const NodeLost& lost) {
-  last_lost_node_ = lost.node;
-  const std::string& name = plan_.inventory.nodes[lost.node].name;
-  progress_.say(fmt::format("{} has stopped answering; its cells go to other nodes", name));
-  record_.info.lost_nodes.push_back(name);
+  const std::string& name = context_.info.inventory.nodes[lost.node].name;
+  context_.progress.say(fmt::format("{} has stopped answering; its cells go to other nodes", name));
+  context_.info.lost_nodes.push_back(name);
   for (const std::size_t job : scheduler_.lose_node(lost.node)) settle_for_lost_node(job);
   for (auto next = flights_.begin(); next != flights_.end();) {
     Flight& flight = (next++)->second;
@@ -125,42 +142,50 @@ void Coordinator::hear(const NodeLost& lost) {
 }
 
 void Coordinator::end_attempt_if_complete(Flight& flight) {
-  if (std::ranges::count(flight.parts, false, &std::optional<Outcome>::has_value) > 0) return;
-  const TaskId task = flight.start.task;
-  if (flight.lost_a_node) return end_on_lost_node(flight);
-  const bool workers_usable = std::ranges::all_of(flight.parts, leaves_workers_usable);
-  std::vector<Outcome> parts;
-  parts.reserve(flight.parts.size());
-  for (auto& part : flight.parts) parts.push_back(*std::move(part));
-  Outcome outcome = merge_parts(std::move(parts));
-
-  if (flight.start.kind != TaskKind::cell) {
-    end_preparation(flight, outcome);
+  if (!std::ranges::all_of(flight.parts, &std::optional<Outcome>::has_value)) return;
+  if (flight.lost_a_node) {
+    end_on_lost_node(flight);
   } else {
-    std::vector<std::string> ran_before;
-    for (const std::size_t job : workers_usable ? std::vector<std::size_t>{} : scheduler_.ran_before(task)) {
-      ran_before.push_back(plan_.jobs[job].job->cell.id);
+    const bool workers_usable = std::ranges::all_of(flight.parts, leaves_workers_usable);
+    std::vector<Outcome> parts;
+    parts.reserve(flight.parts.size());
+    for (auto& part : flight.parts) parts.push_back(*std::move(part));
+    Outcome outcome = merge_parts(std::move(parts));
+    if (flight.start.kind != TaskKind::cell) {
+      end_preparation(flight, outcome);
+    } else if (!end_cell_attempt(flight, std::move(outcome), workers_usable)) {
+      return;
     }
-    if (flight.attempts.add(std::move(outcome), std::move(ran_before)) && !stopping_) {
-      if (!workers_usable) flight.start.worker_group = scheduler_.replace_workers(task);
-      return send_attempt(flight);
-    }
-    scheduler_.finish(task, workers_usable);
-    settle(flight.start.job, std::move(flight.attempts).result());
   }
-  flights_.erase(task);
+  port_slots_in_use_.erase(flight.port_slot);
+  flights_.erase(TaskId{flight.start.task});
+}
+
+// False if the cell goes on with another attempt.
+bool Coordinator::end_cell_attempt(Flight& flight, Outcome outcome, bool workers_usable) {
+  const TaskId task = flight.start.task;
+  std::vector<std::string> ran_before;
+  if (!workers_usable) {
+    for (const std::size_t job : scheduler_.ran_before(task)) ran_before.push_back(jobs_[job].job->cell.id);
+  }
+  if (flight.attempts.add(std::move(outcome), std::move(ran_before)) && context_.info.stopped_by.empty()) {
+    if (!workers_usable) flight.start.worker_group = scheduler_.replace_workers(task);
+    send_attempt(flight);
+    return false;
+  }
+  scheduler_.finish(task, workers_usable);
+  settle(flight.start.job, std::move(flight.attempts).result(), flight.folder);
+  return true;
 }
 
 void Coordinator::end_on_lost_node(Flight& flight) {
-  const TaskId task = flight.start.task;
   if (flight.attempts.has_failed()) {
     // Starting over elsewhere would make a failure vanish.
-    scheduler_.finish(task, false);
-    settle(flight.start.job, std::move(flight.attempts).result());
-  } else if (!scheduler_.put_back(task)) {
+    scheduler_.finish(flight.start.task, false);
+    settle(flight.start.job, std::move(flight.attempts).result(), flight.folder);
+  } else if (!scheduler_.put_back(flight.start.task)) {
     settle_for_lost_node(flight.start.job);
   }
-  flights_.erase(task);
 }
 
 void Coordinator::end_preparation(const Flight& flight, const Outcome& outcome) {
@@ -175,40 +200,55 @@ void Coordinator::end_preparation(const Flight& flight, const Outcome& outcome) 
   }
 }
 
-void Coordinator::settle(std::size_t job, Outcome outcome) {
-  time_left_.ended(plan_.jobs[job].job->suite.get(), outcome.seconds);
-  record_.cells[job].outcome = std::move(outcome);
+void Coordinator::settle(std::size_t job, Outcome outcome, std::string folder) {
+  time_left_.ended(jobs_[job].job->suite.get(), outcome.seconds);
+  if (fails_the_run(outcome.status)) {
+    outcome.bug_report = std::move(folder);
+    if (context_.rules.fail_fast) stop("--fail-fast");
+  }
+  results_[job].outcome = std::move(outcome);
   settled_.push_back(job);
 }
 
 void Coordinator::settle_for_lost_node(std::size_t job) {
   settle(job, {.reason = fmt::format("{} stopped answering, and no other node can take the cell",
-                                     plan_.inventory.nodes[last_lost_node_].name)});
+                                     context_.info.lost_nodes.back())});
+}
+
+void Coordinator::record_settled() {
+  for (const std::size_t job : settled_) context_.folder.add_result(results_[job]);
+  context_.folder.flush();
+  for (const std::size_t job : std::exchange(settled_, {})) {
+    const CellResult& result = results_[job];
+    if (!result.outcome.bug_report.empty()) {
+      complete_bug_report(context_.folder.path() / result.outcome.bug_report, context_.info, result);
+    }
+    context_.progress.cell_ended(context_.info, result);
+  }
 }
 
 void Coordinator::keep_time() {
   if (Clock::now() < next_tick_) return;
   next_tick_ = Clock::now() + tick;
+  if (Clock::now() >= context_.rules.deadline) stop("--max-time");
   double seconds_spent = 0;
   for (auto& [task, flight] : flights_) {
     seconds_spent += now() - flight.started_at;
     if (!flight.stop_others_at || Clock::now() < *flight.stop_others_at) continue;
     flight.stop_others_at = Deadline::max();
-    for (const Part& part : flight.start.parts) cluster_.send(part.node, StopOrder{task});
+    for (const Part& part : flight.start.parts) context_.cluster.send(part.node, StopOrder{task});
   }
-  if (!progress_.wants_state(now())) return;
-  const Start& oldest = flights_.begin()->second.start;
-  progress_.show({now(), flights_.size(),
-                  oldest.kind == TaskKind::cell ? plan_.jobs[oldest.job].job->cell.id
-                                                : preparation_name(oldest, plan_.inventory),
-                  time_left_.seconds(flights_.size(), seconds_spent)});
+  if (!context_.progress.wants_state(now())) return;
+  context_.progress.show({now(), flights_.size(), name_of_task(flights_.begin()->second.start),
+                          time_left_.seconds(flights_.size(), seconds_spent)});
 }
 
-void Coordinator::stop(std::string why) {
-  if (std::exchange(stopping_, true)) return;
-  record_.info.stopped_by = std::move(why);
-  folder_.secure();
-  cluster_.stop_all();
+void Coordinator::stop(std::string why, Deadline stop_waiting_at) {
+  stop_waiting_at_ = std::min(stop_waiting_at_, stop_waiting_at);
+  if (!context_.info.stopped_by.empty()) return;
+  context_.info.stopped_by = std::move(why);
+  context_.cluster.stop_all();
+  context_.folder.secure();
 }
 
 }  // namespace gauntlet

@@ -2,43 +2,60 @@
 
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "cluster/cluster.hpp"
 #include "report/progress.hpp"
 #include "run/attempts.hpp"
-#include "run/planning.hpp"
 #include "run/results_folder.hpp"
 #include "run/time_left.hpp"
 #include "schedule/scheduler.hpp"
 
 namespace gauntlet {
 
-// The loop between the scheduler, the agents and the journal. The record has a cell for each job of the plan.
+struct RunRules {
+  int jobs = 0;
+  int repeat = 1;
+  bool fail_fast = false;
+  Deadline deadline = Deadline::max();
+};
+
+// What stays the same when a command runs several batches of jobs, one after the other.
+struct RunContext {
+  Cluster& cluster;
+  RunInfo& info;
+  ResultsFolder& folder;
+  Progress& progress;
+  RunRules rules{};
+};
+
+// The loop between the scheduler, the agents and the journal, for one batch.
 class Coordinator {
  public:
-  // Jobs whose `expected_seconds` are negative are not run.
-  Coordinator(Cluster& cluster, const Plan& plan, const RunOptions& options,
-              const std::vector<double>& expected_seconds, RunRecord& record, ResultsFolder& folder,
-              Progress& progress);
+  // Each job has its place in `results` and `expected_seconds`. It is not run if the latter is negative.
+  Coordinator(const RunContext& context, const std::vector<PlannedJob>& jobs,
+              const std::vector<double>& expected_seconds, std::span<CellResult> results);
 
-  // Returns when every cell has a result, or the run was stopped and nothing is running any more.
+  // Returns when every job has a result, or the run was stopped and nothing is running any more.
   void run();
 
  private:
   // A task, from its first attempt to its last.
   struct Flight {
     Start start;
+    Attempts attempts;
     double started_at = 0;
     std::string folder{};
-    Attempts attempts{};
+    int port_slot = 0;
     std::vector<std::optional<Outcome>> parts{};
     std::optional<Deadline> stop_others_at{};
     bool lost_a_node = false;
   };
 
-  void start(Start start);
+  void start(const Start& start);
   void send_attempt(Flight& flight);
   void hear(Finished& finished);
   void hear(const FilePiece& piece);
@@ -46,28 +63,29 @@ class Coordinator {
   void hear(const NodeLost& lost);
   void hear(const auto& /*other*/) {}
   void end_attempt_if_complete(Flight& flight);
+  bool end_cell_attempt(Flight& flight, Outcome outcome, bool workers_usable);
   void end_on_lost_node(Flight& flight);
   void end_preparation(const Flight& flight, const Outcome& outcome);
-  void settle(std::size_t job, Outcome outcome);
+  void settle(std::size_t job, Outcome outcome, std::string folder = {});
   void settle_for_lost_node(std::size_t job);
+  void record_settled();
   void keep_time();
-  void stop(std::string why);
+  void stop(std::string why, Deadline stop_waiting_at = Deadline::max());
+  std::string name_of_task(const Start& start) const;
   double now() const { return seconds_since(began_); }
 
-  Cluster& cluster_;
-  const Plan& plan_;
-  const RunOptions& options_;
-  RunRecord& record_;
-  ResultsFolder& folder_;
-  Progress& progress_;
+  RunContext context_;
+  const std::vector<PlannedJob>& jobs_;
+  std::span<CellResult> results_;
   Scheduler scheduler_;
   TimeLeft time_left_;
   std::map<TaskId, Flight> flights_;
   std::vector<std::size_t> settled_;  // not yet in the journal
-  int last_lost_node_ = 0;
-  bool stopping_ = false;
+  std::set<int> port_slots_in_use_;
+  int last_port_slot_;
   Clock::time_point began_ = Clock::now();
   Deadline next_tick_ = began_;
+  Deadline stop_waiting_at_ = Deadline::max();
 };
 
 }  // namespace gauntlet

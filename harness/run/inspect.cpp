@@ -4,12 +4,50 @@
 
 #include <algorithm>
 
+#include "diagnose/cause.hpp"
+#include "matrix/verdict_keys.hpp"
+#include "model/json.hpp"
 #include "model/text.hpp"
 #include "report/listings.hpp"
+#include "run/durations.hpp"
 #include "run/planning.hpp"
-#include "run/selecting.hpp"
+#include "schedule/simulation.hpp"
 
 namespace gauntlet {
+
+namespace {
+
+std::string estimate_text(const Plan& plan, const PlanRequest& request) {
+  const Durations durations(request.selection.file);
+  const std::vector<double> expected = durations.expected_seconds(plan.jobs);
+  Scheduler scheduler(plan.jobs, plan.inventory, request.jobs, expected);
+  const Simulated run = simulate(scheduler, [&](const Start& start, double /*now*/) {
+    return start.kind == TaskKind::cell ? expected[start.job] : 0;
+  });
+  std::string text = "Estimated wall time: " + duration_text(run.seconds);
+  double gpus = 0;
+  for (const NodeInventory& node : plan.inventory.nodes) gpus += static_cast<double>(node.gpus.size());
+  if (run.gpu_seconds > 0) {
+    text += fmt::format("; GPU time: {}, which is {:.0f}% use", duration_text(run.gpu_seconds),
+                        100 * run.gpu_seconds / gpus / run.seconds);
+  }
+  const auto guessed = std::ranges::count_if(
+      plan.jobs, [&](const PlannedJob& one) { return one.demand && !durations.knows(one.job->cell); });
+  text += "\nThat leaves out builds and set-ups.";
+  if (guessed == 0) return text;
+  return text + fmt::format(" {} never ran here; each counts as the mean of its suite, or as {:.0f} s.",
+                            counted(guessed, "cell"), unknown_duration_seconds);
+}
+
+Diagnosis diagnose_file(const std::filesystem::path& log, const std::vector<CauseRule>& rules) {
+  if (std::filesystem::is_regular_file(log)) return diagnose_log(MappedFile(log).bytes(), rules);
+  if (!std::filesystem::exists(log) || std::filesystem::is_directory(log))
+    throw InputError(log.string() + ": no such file");
+  constexpr std::size_t most_piped_bytes = 256 << 20;
+  return diagnose_log(read_input_file(log, most_piped_bytes), rules);
+}
+
+}  // namespace
 
 void print_cells(const Selection& selection, const std::string& format) {
   const std::vector<Cell> cells = Selector(selection).cells();
@@ -18,7 +56,8 @@ void print_cells(const Selection& selection, const std::string& format) {
 }
 
 void print_plan(Cluster& cluster, const PlanRequest& request, const std::string& format) {
-  const Plan plan = plan_only(cluster, request);
+  Selector selector(request.selection);
+  const Plan plan = plan_run(cluster, selector, request, std::nullopt);
   std::vector<Cell> cells;
   std::vector<Prospect> prospects;
   for (const auto& [job, demand, obstacle] : plan.jobs) {
@@ -39,11 +78,33 @@ void print_plan(Cluster& cluster, const PlanRequest& request, const std::string&
   fmt::print("\n{}: {} runnable, {} unsupported, {} unavailable{}\n", counted(cells.size(), "cell"),
              count("runnable"), count("unsupported"), count("unavailable"),
              plan.inventory.declared ? ", on a declared inventory" : "");
+  if (count("runnable") > 0) fmt::print("{}\n", estimate_text(plan, request));
 }
 
 void print_inventory(Cluster& cluster, const std::string& format) {
   const Inventory inventory = cluster.survey({}, std::nullopt, {});
   std::fputs((format == "json" ? inventory_json(inventory) : inventory_text(inventory)).c_str(), stdout);
+}
+
+void print_diagnosis(const std::string& log, const std::string& rules_file, const std::string& format) {
+  const std::vector<CauseRule> rules =
+      rules_file.empty() ? std::vector<CauseRule>{} : load_cause_rules(rules_file);
+  for (const CauseRule& rule : rules) {
+    const std::string why = why_pattern_is_invalid(rule.pattern);
+    if (!why.empty())
+      throw InputError(fmt::format("{}: a pattern is no regular expression: {}", rules_file, why));
+  }
+  const Diagnosis found = diagnose_file(log == "-" ? "/dev/stdin" : log, rules);
+  if (format == "json") {
+    const Json json{{"cause", found.cause},
+                    {"detail", found.detail},
+                    {"evidence", found.evidence},
+                    {"advice", found.advice}};
+    return fmt::print("{}\n", json_text(json, 1));
+  }
+  fmt::print("cause:    {}{}\nevidence: {}\nadvice:   {}\n", name_of(found.cause),
+             found.detail.empty() ? "" : " (" + printable(found.detail) + ")", found.evidence,
+             printable(found.advice));
 }
 
 }  // namespace gauntlet

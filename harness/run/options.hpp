@@ -9,12 +9,15 @@ namespace gauntlet {
 struct Selection {
   std::string file{};
   std::vector<std::string> only{};
+  int cover = 0;  // 0 leaves it to each suite
+  std::string shard{};
+  std::string rerun_failed{};  // a results folder
+  bool share_gpus = false;
 };
 
 struct PlanRequest {
   Selection selection{};
   std::string inventory_file{};
-  bool share_gpus = false;
   int jobs = 0;  // 0 for as many as a node has CPUs or GPUs
 };
 
@@ -22,6 +25,14 @@ struct RunOptions {
   PlanRequest plan{};
   std::string program = "gauntlet";  // as it was called, for reproduce commands
   std::string out = "results";
+  bool resume = false;
+  int repeat = 1;
+  bool fail_fast = false;
+  std::string max_time{};
+  bool explain = false;
+  std::vector<std::string> labels{};
+  std::string baseline{};
+  std::string tolerance{};  // in percent
 
   // Conditions under which `unavailable` does not count against the run. An empty one always holds.
   std::vector<std::string> allow_unavailable{};

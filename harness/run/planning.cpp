@@ -1,12 +1,12 @@
 #include "run/planning.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "matrix/inventory_file.hpp"
-#include "run/selecting.hpp"
+#include "schedule/discovered.hpp"
 
 namespace gauntlet {
-namespace {
 
 Survey survey_for(const std::vector<Job>& jobs) {
   Survey survey{.find_software = false};
@@ -21,26 +21,20 @@ Survey survey_for(const std::vector<Job>& jobs) {
   return survey;
 }
 
-Plan make(Cluster& cluster, const PlanRequest& request, const std::optional<std::filesystem::path>& results) {
-  Selector selector(request.selection);
-  std::vector<Job> jobs = selector.candidates();
+Plan plan_run(Cluster& cluster, Selector& selector, const PlanRequest& request,
+              const std::optional<std::filesystem::path>& results) {
+  Selector::Jobs jobs = selector.candidates();
   std::optional<Inventory> declared;
   if (!request.inventory_file.empty()) declared = load_inventory_file(request.inventory_file);
-  Plan plan{declared && !results ? *declared
-                                 : cluster.survey(survey_for(jobs), declared, results.value_or(""))};
-  const PlanOptions options{request.share_gpus, !declared || !results || !stand_in_worker().empty()};
-  plan.jobs = make_plan(selector.resolve(std::move(jobs), plan.inventory), plan.inventory, options);
+  Survey survey = survey_for(jobs.own);
+  survey.find_software =
+      survey.find_software || std::ranges::any_of(jobs.of_other_shards, depends_on_discovery);
+  Plan plan{declared && !results ? *declared : cluster.survey(survey, declared, results.value_or("")),
+            {request.selection.share_gpus, !declared || !results || !stand_in_worker().empty()}};
+  jobs = selector.resolve(std::move(jobs), plan.inventory);
+  plan.jobs = make_plan(std::move(jobs.own), plan.inventory, plan.options);
+  plan.other_shards = std::move(jobs.of_other_shards);
   return plan;
-}
-
-}  // namespace
-
-Plan plan_run(Cluster& cluster, const PlanRequest& request, const std::filesystem::path& results) {
-  return make(cluster, request, results);
-}
-
-Plan plan_only(Cluster& cluster, const PlanRequest& request) {
-  return make(cluster, request, std::nullopt);
 }
 
 }  // namespace gauntlet

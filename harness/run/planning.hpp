@@ -1,24 +1,29 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <vector>
 
 #include "cluster/cluster.hpp"
 #include "run/options.hpp"
+#include "run/selecting.hpp"
 #include "schedule/plan.hpp"
 
 namespace gauntlet {
 
 struct Plan {
   Inventory inventory;
-  std::vector<PlannedJob> jobs;
+  PlanOptions options{};
+  std::vector<PlannedJob> jobs{};
+  std::vector<Job> other_shards{};
 };
 
-// From the matrix file to where each cell can run, on the cluster as it is now. `results` is where the
-// tasks' folders will go.
-Plan plan_run(Cluster& cluster, const PlanRequest& request, const std::filesystem::path& results);
+// What the nodes must find out for these jobs.
+Survey survey_for(const std::vector<Job>& jobs);
 
-// The same for a run that is not going to happen, so a declared inventory is taken at its word.
-Plan plan_only(Cluster& cluster, const PlanRequest& request);
+// From the matrix file to where each cell can run, on the cluster as it is now. `results` is where the
+// tasks' folders will go. Without it nothing is going to run, and a declared inventory is taken at its word.
+Plan plan_run(Cluster& cluster, Selector& selector, const PlanRequest& request,
+              const std::optional<std::filesystem::path>& results);
 
 }  // namespace gauntlet

@@ -42,13 +42,26 @@ void ResultsFolder::move_aside() const {
   for (const fs::path& entry : earlier) fs::rename(entry, aside / entry.filename());
 }
 
+bool ResultsFolder::has_journal() const {
+  return fs::exists(path_ / "journal.jsonl");
+}
+
 void ResultsFolder::begin(const RunRecord& record) {
-  move_aside();
   fs::create_directory(path_ / "cells");
+  for (const auto& earlier : fs::directory_iterator(path_ / "cells"))
+    task_folders_.insert(earlier.path().filename());
+  std::string text = journal::run_line(record);
+  for (const CellResult& result : record.cells) text += journal::cell_line(result);
+  for (const CellResult& result : record.other_shards) text += journal::other_shard_line(result);
+  for (const CellResult& result : record.cells) {
+    if (result.outcome.status != Status::cancelled) text += journal::result_line(result);
+  }
+  write_whole("journal.jsonl", text);
   journal_.emplace(path_ / "journal.jsonl");
-  unwritten_ = journal::run_line(record);
-  for (const CellResult& result : record.cells) unwritten_ += journal::cell_line(result);
-  flush();
+}
+
+void ResultsFolder::add_cell(const CellResult& result) {
+  unwritten_ += journal::cell_line(result);
 }
 
 void ResultsFolder::add_result(const CellResult& result) {

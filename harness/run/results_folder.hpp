@@ -17,9 +17,14 @@ class ResultsFolder {
   // Throws InputError if the folder cannot be written, or is another run's.
   explicit ResultsFolder(std::filesystem::path path);
 
-  // Moves earlier results aside, and starts the journal with the record's cells.
+  bool has_journal() const;
+  void move_aside() const;
+
+  // Starts the journal with the record's cells and the results that they have. An earlier journal is
+  // replaced in one step.
   void begin(const RunRecord& record);
 
+  void add_cell(const CellResult& result);
   void add_result(const CellResult& result);
 
   // Hands new results to the system, so that they outlive this process. Now and then, waits for the disk too.
@@ -39,7 +44,6 @@ class ResultsFolder {
   const std::filesystem::path& path() const { return path_; }
 
  private:
-  void move_aside() const;
   void write_whole(const std::string& name, std::string_view content) const;
 
   std::filesystem::path path_;

@@ -3,33 +3,88 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <unordered_set>
+#include <utility>
 
+#include "diagnose/cause.hpp"
 #include "matrix/expand.hpp"
 #include "matrix/jobs.hpp"
 #include "matrix/selection.hpp"
+#include "matrix/shard.hpp"
+#include "run/publish.hpp"
 #include "schedule/discovered.hpp"
 
 namespace gauntlet {
+namespace {
 
-std::vector<Condition> parse_conditions(const std::vector<std::string>& texts) {
+std::set<std::string> ids_that_failed(const std::string& folder) {
+  std::set<std::string> ids;
+  for (const CellResult& result : read_results(folder).cells) {
+    if (fails_the_run(result.outcome.status)) ids.insert(result.cell.id);
+  }
+  if (ids.empty()) throw InputError(fmt::format("--rerun-failed: no cell failed in {}", folder));
+  return ids;
+}
+
+template <typename Ids>
+std::vector<Condition> as_conditions(const Ids& ids) {
   std::vector<Condition> conditions;
-  for (const std::string& text : texts) conditions.push_back(Condition::parse(text));
+  conditions.reserve(ids.size());
+  for (const std::string& id : ids) conditions.push_back(Condition::parse(id));
   return conditions;
 }
 
-Selector::Selector(const Selection& selection)
-    : file_(load_matrix_file(selection.file)),
-      only_(parse_conditions(selection.only)),
-      has_matched_(only_.size()) {}
+template <typename Item, typename CellOf>
+std::vector<Item> take_other_shards(std::vector<Item>& items, const std::string& shard, CellOf cell_of) {
+  if (shard.empty()) return {};
+  std::vector<std::string_view> ids;
+  ids.reserve(items.size());
+  for (const Item& item : items) ids.emplace_back(std::invoke(cell_of, item).id);
+  const std::vector<bool> is_own = in_shard(ids, parse_shard(shard));
+  std::vector<Item> others;
+  for (std::size_t at = 0; Item& item : std::exchange(items, {}))
+    (is_own[at++] ? items : others).push_back(std::move(item));
+  return others;
+}
 
-std::vector<Cell> Selector::all_cells() const {
-  std::vector<Cell> cells = expand(file_);
-  check_axes_exist(only_, cells);
-  return cells;
+}  // namespace
+
+Selector::Selector(const Selection& selection)
+    : selection_(selection),
+      file_(load_matrix_file(selection.file)),
+      only_(conditions(selection.only)),
+      has_matched_(only_.size()) {
+  for (const SuiteDefinition& definition : file_.suites) {
+    for (const CauseRule& rule : definition.suite->cause_rules) {
+      const std::string why = why_pattern_is_invalid(rule.pattern);
+      if (!why.empty())
+        throw InputError(definition.key_positions.at("causes"), "a pattern is no regular expression: " + why);
+    }
+  }
+  if (selection.rerun_failed.empty()) return;
+  failed_ids_ = failed_ids_missing_ = ids_that_failed(selection.rerun_failed);
+}
+
+std::vector<Condition> Selector::conditions(const std::vector<std::string>& texts) const {
+  std::vector<Condition> parsed = as_conditions(texts);
+  if (parsed.empty()) return parsed;
+  std::vector<Cell> all_values;
+  for (const SuiteDefinition& definition : file_.suites) {
+    for (const auto& value : definition.matrix.possible_values()) all_values.push_back({.axes = {value}});
+  }
+  check_axes_exist(parsed, all_values);
+  return parsed;
+}
+
+std::vector<Cell> Selector::covered_cells() const {
+  return expand(file_,
+                {selection_.cover, failed_ids_ ? as_conditions(*failed_ids_) : only_, selection_.share_gpus});
 }
 
 bool Selector::is_selected(const Cell& cell) {
+  if (failed_ids_ && !failed_ids_->contains(cell.id)) return false;
+  if (failed_ids_) failed_ids_missing_.erase(cell.id);
   bool selected = only_.empty();
   for (std::size_t at = 0; at < only_.size(); ++at) {
     if ((!selected || !has_matched_[at]) && only_[at].holds(cell)) has_matched_[at] = selected = true;
@@ -38,38 +93,59 @@ bool Selector::is_selected(const Cell& cell) {
 }
 
 void Selector::check_all_matched() const {
+  if (!failed_ids_missing_.empty()) {
+    throw InputError(fmt::format("--rerun-failed: {} failed, but {} does not give that cell here",
+                                 *failed_ids_missing_.begin(), file_.path));
+  }
   for (std::size_t at = 0; at < only_.size(); ++at) {
-    if (!has_matched_[at]) {
-      throw InputError(fmt::format("--only '{}' matches no cell of {}; gauntlet plan lists them",
-                                   only_[at].text(), file_.path));
-    }
+    if (has_matched_[at]) continue;
+    throw InputError(fmt::format("--only '{}' matches no cell of {}; gauntlet plan lists them",
+                                 only_[at].text(), file_.path));
   }
 }
 
 std::vector<Cell> Selector::cells() {
-  std::vector<Cell> cells = all_cells();
-  std::erase_if(cells, [&](const Cell& cell) { return !is_selected(cell); });
+  std::vector<Cell> cells = covered_cells();
+  if (!only_.empty()) std::erase_if(cells, [&](const Cell& cell) { return !is_selected(cell); });
   check_all_matched();
+  take_other_shards(cells, selection_.shard, std::identity{});
   return cells;
 }
 
-std::vector<Job> Selector::candidates() {
-  std::vector<Job> jobs = make_jobs(file_, all_cells());
+// Shards are cut before discovery, so that machines with different toolkits still agree on them.
+Selector::Jobs Selector::candidates() {
+  std::vector<Job> jobs = make_jobs(file_, covered_cells());
   std::erase_if(jobs, [&](const Job& job) { return !depends_on_discovery(job) && !is_selected(job.cell); });
   if (std::ranges::none_of(jobs, depends_on_discovery)) check_all_matched();
-  return jobs;
+  std::vector<Job> others = take_other_shards(jobs, selection_.shard, &Job::cell);
+  return {std::move(jobs), std::move(others)};
 }
 
-std::vector<Job> Selector::resolve(std::vector<Job> candidates, const Inventory& inventory) {
-  if (std::ranges::none_of(candidates, depends_on_discovery)) return candidates;
-  std::vector<Job> jobs;
+Selector::Jobs Selector::resolve(Jobs candidates, const Inventory& inventory) {
   std::unordered_set<std::string> ids;
-  for (const Job& candidate : candidates) {
-    for (Job& job : resolve_discovered(candidate, inventory)) {
-      if (is_selected(job.cell) && ids.insert(job.cell.id).second) jobs.push_back(std::move(job));
+  for (std::vector<Job>* jobs : {&candidates.own, &candidates.of_other_shards}) {
+    if (std::ranges::none_of(*jobs, depends_on_discovery)) continue;
+    for (const Job& candidate : std::exchange(*jobs, {})) {
+      for (Job& job : resolve_discovered(candidate, inventory)) {
+        if (is_selected(job.cell) && ids.insert(job.cell.id).second) jobs->push_back(std::move(job));
+      }
     }
   }
   check_all_matched();
+  return candidates;
+}
+
+std::vector<Job> Selector::jobs_with_ids(const std::vector<std::string>& ids, const Inventory& inventory) {
+  if (ids.empty()) return {};
+  failed_ids_.reset();
+  std::set<std::string> wanted(ids.begin(), ids.end());
+  std::vector<Job> jobs;
+  for (const Job& candidate :
+       make_jobs(file_, expand(file_, {0, as_conditions(wanted), selection_.share_gpus}))) {
+    for (Job& job : resolve_discovered(candidate, inventory)) {
+      if (wanted.erase(job.cell.id) > 0 && is_selected(job.cell)) jobs.push_back(std::move(job));
+    }
+  }
   return jobs;
 }
 

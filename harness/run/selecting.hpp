@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "matrix/matrix_file.hpp"
@@ -10,30 +13,42 @@
 
 namespace gauntlet {
 
-// A matrix file and the conditions on it. Everything here throws InputError.
+// A matrix file and the options that narrow it. Everything here throws InputError.
 class Selector {
  public:
+  struct Jobs {
+    std::vector<Job> own{};
+    std::vector<Job> of_other_shards{};
+  };
+
   explicit Selector(const Selection& selection);
 
   // For `expand`, to which every axis is text.
   std::vector<Cell> cells();
 
   // Those that are selected, or may be once `installed` and `present` have values.
-  std::vector<Job> candidates();
+  Jobs candidates();
 
   // The selected jobs that the candidates stand for on this cluster.
-  std::vector<Job> resolve(std::vector<Job> candidates, const Inventory& inventory);
+  Jobs resolve(Jobs candidates, const Inventory& inventory);
+
+  // Those of these cells that the matrix has and `--only` admits, whatever the cover and the shard.
+  std::vector<Job> jobs_with_ids(const std::vector<std::string>& ids, const Inventory& inventory);
+
+  // Each must name only axes that the file has.
+  std::vector<Condition> conditions(const std::vector<std::string>& texts) const;
 
  private:
-  std::vector<Cell> all_cells() const;
+  std::vector<Cell> covered_cells() const;
   bool is_selected(const Cell& cell);
   void check_all_matched() const;
 
+  Selection selection_;
   MatrixFile file_;
   std::vector<Condition> only_;
   std::vector<bool> has_matched_;
+  std::optional<std::set<std::string>> failed_ids_;
+  std::set<std::string> failed_ids_missing_;
 };
-
-std::vector<Condition> parse_conditions(const std::vector<std::string>& texts);
 
 }  // namespace gauntlet

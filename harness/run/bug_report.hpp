@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+// Makes a failed cell's folder, which has its logs and artifacts, whole enough to attach to a bug report:
+// adds README.txt with the versions, settings and reproduce command, and a copy of the matrix file.
+void complete_bug_report(const std::filesystem::path& folder, const RunInfo& info, const CellResult& result);
+
+}  // namespace gauntlet

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "cluster/cluster.hpp"
+
+namespace gauntlet {
+
+// `gauntlet init`: writes a commented matrix for what is found here. Never replaces a file.
+void write_first_matrix(Cluster& cluster, const std::string& path);
+
+}  // namespace gauntlet
