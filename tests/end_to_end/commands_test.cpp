@@ -92,16 +92,13 @@ matrix: {end: [exit, hang]}
 timeout: 0.5s
 run: |
   setsid bash -c 'sleep 100 & sleep 100 &' > /dev/null
-  if [ $MATRIX_END = hang ]; then sleep 100; fi)",
-          "; echo $? > code; grep -lz ^GAUNTLET_CELL_DIR=$PWD /proc/*/environ > left 2> /dev/null; true"),
-      Exits(0));
-  EXPECT_EQ(read("code"), "1\n");
-  EXPECT_EQ(read("left"), "");
+  if [ $MATRIX_END = hang ]; then sleep 100; fi)"),
+ ExitsSaying(1, "1 passed, 1 failed"));
 }
 
 TEST_F(Commands, JobsCapsCellsAtOnce) {
   const std::string matrix =
-      "matrix: {n: [1, 2, 3, 4, 5, 6]}\nrun: touch on.$MATRIX_N; sleep 0.2; ls on.* | wc -l >> counts; rm "
+      "matrix: {n: [1, 2, 3, 4, 5, 6]}\nrun: touch on.$MATRIX_N; sleep 0.2; echo on.* | wc -w >> counts; rm "
       "on.$MATRIX_N";
   ASSERT_THAT(run(matrix, "--jobs 3"), Exits(0));
   EXPECT_EQ(shell("sort -n counts | tail -1").output, "3\n");

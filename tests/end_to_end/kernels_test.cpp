@@ -4,7 +4,6 @@ namespace gauntlet::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::Pair;
 using testing::UnorderedElementsAre;
 
@@ -114,7 +113,6 @@ suites:
     run: test -s record; ! kill -0 $(cut -d' ' -f1 record))",
                        "--jobs 1"),
               Exits(0));
-  EXPECT_THAT(leftover_processes(), IsEmpty());
 }
 
 TEST_F(Kernels, SpanNodes) {

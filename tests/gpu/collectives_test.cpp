@@ -68,7 +68,6 @@ timeout: 5s)",
   EXPECT_THAT(cell("fault_wrong_result")["reason"],
               ContainsRegex("rank 1: output index 512: expected .*, actual .*; 1 wrong"));
   EXPECT_THAT(cell("fault_hang")["reason"], HasSubstr("rank 1: staying out"));
-  EXPECT_THAT(leftover_processes(), testing::IsEmpty());
 }
 
 TEST_F(OnGpu, TheCheckerSeesAFlippedBitInEveryGraphMode) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "model/text.hpp"
-#include "process/files.hpp"
 #include "process/run_process.hpp"
 
 namespace gauntlet::test {
@@ -31,7 +30,6 @@ std::string hopper_inventory(int nodes) {
 
 Project::Project() : environment(Environment::current()) {
   environment.set("PATH", (build_folder() / "bin").string() + ":" + environment.get("PATH"));
-  environment.set("GAUNTLET_TEST_PROJECT", path());
   environment.set("GAUNTLET_CACHE_DIR", path() / "cache");
   environment.set("TMPDIR", path() / "tmp");
   fs::create_directory(path() / "tmp");
@@ -45,10 +43,18 @@ Project::Project() : environment(Environment::current()) {
 }
 
 Result Project::shell(const std::string& command, double timeout_seconds) const {
-  const auto [ending, output] = capture_process({"env", "-C", path(), "bash", "-c", command}, environment,
-                                                {.timeout_seconds = timeout_seconds});
+  // This must look before it ends, because its own supervisor then kills whatever is left.
+  constexpr const char* watching = R"sh(GAUNTLET_TEST_PROJECT=$PWD bash -c "$1"; code=$?
+for _ in {1..500}; do
+  left=$(grep -lzxF "GAUNTLET_TEST_PROJECT=$PWD" /proc/[0-9]*/environ 2> /dev/null)
+  [[ $left ]] || exit $code
+  sleep 0.02
+done
+echo "left behind:"; for one in $left; do tr '\0' ' ' < "${one%environ}cmdline"; echo; done)sh";
+  const auto [ending, output] = capture_process({"env", "-C", path(), "bash", "-c", watching, "bash", command}, environment, {.timeout_seconds = timeout_seconds});
   EXPECT_NE(ending.kind, Ending::Kind::timed_out) << command << "\n" << output;
-  return {ending.exit.signal != 0 ? 128 + ending.exit.signal : ending.exit.code, output};
+  EXPECT_EQ(output.find("left behind:"), std::string::npos) << command << "\n" << output;
+  return {ending.exit.code, output};
 }
 
 Result Project::run(const std::string& matrix, const std::string& options) const {
@@ -97,17 +103,6 @@ std::map<std::string, std::string> Project::statuses_by(const std::string& axis)
     if (entry != status) entry += (entry.empty() ? "" : ", ") + status;
   }
   return statuses;
-}
-
-std::vector<int> Project::leftover_processes() const {
-  std::vector<int> found;
-  for (const fs::path& process : glob_paths("/proc", "[0-9]*")) {
-    if (Environment::from_block(read_if_present(process / "environ")).get("GAUNTLET_TEST_PROJECT") ==
-        path()) {
-      found.push_back(std::stoi(process.filename()));
-    }
-  }
-  return found;
 }
 
 }  // namespace gauntlet::test

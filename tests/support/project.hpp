@@ -39,6 +39,7 @@ class Project : public testing::Test, public ScratchFolder {
  protected:
   Project();
 
+  // Also fails the test if the command leaves any process behind.
   Result shell(const std::string& command, double timeout_seconds = 500) const;
 
   // Writes matrix.yaml and runs it.
@@ -56,9 +57,6 @@ class Project : public testing::Test, public ScratchFolder {
 
   // "status" or "status cause" for each cell, by the value of one axis.
   std::map<std::string, std::string> statuses_by(const std::string& axis) const;
-
-  // Processes that were started for this project and are still there.
-  std::vector<int> leftover_processes() const;
 
   bool has_program(const std::string& name) const { return !environment.find_program(name).empty(); }
 

@@ -1,0 +1,112 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "support/project.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr int lacks_the_means = 77;
+
+class Hosts : public Project {
+ protected:
+  Result within(const std::string& script, const std::string& words) const {
+    return shell((source_folder() / "tests/hosts" / script).string() + " " + words, 120);
+  }
+
+  std::set<std::string> nodes_used() const {
+    std::set<std::string> names;
+    for (const Json& one : report()["cells"].get<std::vector<Json>>()) {
+      for (const Json& place : one["places"]) names.insert(place["node"].get<std::string>());
+    }
+    return names;
+  }
+};
+
+TEST_F(Hosts, FourOfThemNeedNoSharedFolder) {
+  write("matrix.yaml", R"sh(
+suites:
+  spread:
+    matrix: {n: [1, 2, 3, 4, 5, 6, 7, 8]}
+    run: sleep 0.2; hostname; { hostname; head -c 3M /dev/zero; } > $GAUNTLET_CELL_DIR/data
+  together:
+    matrix: {nodes: all}
+    run: |
+      if ((NODE_RANK == 0)); then
+        perl -MIO::Socket -e '$s = IO::Socket::INET->new(LocalPort => $ENV{MASTER_PORT}, Listen => 9); print scalar readline $s->accept for 2..$ENV{NNODES}' | sort
+      else
+        until (hostname > /dev/tcp/$MASTER_ADDR/$MASTER_PORT) 2> /dev/null; do sleep 0.05; done
+      fi
+    timeout: 20s)sh");
+  const Result result = within("four-hosts", "-np 8 gauntlet run matrix.yaml");
+  if (result.code == lacks_the_means) GTEST_SKIP() << "may not make namespaces";
+  ASSERT_THAT(result, ExitsSaying(0, "9 cells on 4 nodes"));
+  EXPECT_THAT(nodes_used(), testing::ElementsAre("host-1", "host-2", "host-3", "host-4"));
+  for (int number = 1; number <= 8; ++number) {
+    const Json one = cell(fmt::format("n={}", number));
+    const std::string line = one["places"][0]["node"].get<std::string>() + "\n";
+    EXPECT_EQ(read("results/" + one["log"].get<std::string>()), line);
+    EXPECT_TRUE(read("results/" + one["artifacts"][0].get<std::string>()) ==
+                line + std::string(3 << 20, '\0'));
+  }
+  EXPECT_EQ(log_of("together"), "host-2\nhost-3\nhost-4\n");
+}
+
+TEST_F(Hosts, SlurmRunsTheTemplateAndRefusesTasksWithoutMpi) {
+  write("matrix.yaml",
+        "matrix: {n: [1, 2]}\nrun: echo $CUDA_VISIBLE_DEVICES; mpirun --oversubscribe -np 2 true");
+  write_script("jobs", fmt::format(R"(export OMPI_MCA_btl=self,vader
+srun --ntasks 2 --mpi=none gauntlet run matrix.yaml --out refused; echo "separate: $?"
+srun --ntasks 2 --mpi=pmix gauntlet run matrix.yaml --out tasks; echo "together: $?"
+sbatch --wait --nodes 1 --gpus-per-node 2 --output batch.log {} matrix.yaml)",
+                                   (source_folder() / "ci/slurm.sbatch").string()));
+  const Result result = within("one-slurm", "./jobs");
+  if (result.code == lacks_the_means) GTEST_SKIP() << "needs Slurm and root";
+  EXPECT_THAT(result, ExitsSaying(0, "add --mpi=pmix"));
+  EXPECT_THAT(result.output, testing::AllOf(HasSubstr("separate: 2"), HasSubstr("together: 0")));
+  EXPECT_EQ(report("tasks")["run"]["inventory"]["nodes"].size(), 1);
+  EXPECT_EQ(report()["summary"], Json({{"passed", 2}}));
+  EXPECT_THAT(log_of("n=1"), testing::StartsWith("0,1\n"));
+}
+
+TEST_F(Hosts, ChildrenAreFreeOfTheLaunchersBindingAndCanStartMpi) {
+  write("matrix.yaml", "run: nproc; env | grep -c '^PMIX_' || " + mpirun + "-np 2 echo nested");
+  ASSERT_THAT(shell("mpirun --mca oob_tcp_if_include lo -np 1 --bind-to core gauntlet run matrix.yaml"),
+              Exits(0));
+  EXPECT_EQ(log_of("matrix["), shell("nproc").output + "0\nnested\nnested\n");
+}
+
+TEST_F(Hosts, ExitCodesPassThroughMpirun) {
+  for (const auto& [matrix, code] :
+       {std::pair{"run: 'false'", 1}, {"rnu: 'true'", 2}, {"matrix: {gpu: none}\nrun: 'true'", 3}}) {
+    write("matrix.yaml", matrix);
+    EXPECT_THAT(shell(mpirun + "-np 3 gauntlet run matrix.yaml"), Exits(code));
+  }
+}
+
+TEST_F(Hosts, RunningCellsHaveDistinctPorts) {
+  ASSERT_THAT(
+      rehearse("matrix: {devices: 1, a: [1, 2, 3, 4], b: [1, 2, 3, 4]}\nrun: echo $MASTER_PORT >> ports; "
+               "until (($(wc -l < ports) == 16)); do sleep 0.05; done\ntimeout: 20s",
+               "", 2),
+      Exits(0));
+  EXPECT_EQ(shell("sort -u ports | wc -l").output, "16\n");
+}
+
+TEST_F(Hosts, OnePartsFailureEndsTheOthers) {
+  EXPECT_THAT(rehearse("matrix: {devices: 3, nodes: 3}\nrun: ((NODE_RANK != 1)) && sleep 100", "", 3),
+              Exits(1));
+  EXPECT_EQ(cell("matrix[")["reason"], "on node-1, the command exited with code 1");
+}
+
+TEST_F(Hosts, LongCellsGoFirstOnceTheyAreKnown) {
+  const std::string matrix = "matrix: {wait: [0, 0.5]}\nrun: echo $MATRIX_WAIT >> order; sleep $MATRIX_WAIT";
+  ASSERT_THAT(run(matrix, "--jobs 1 && gauntlet run matrix.yaml --jobs 1"), Exits(0));
+  EXPECT_EQ(read("order"), "0\n0.5\n0.5\n0\n");
+}
+
+}  // namespace
+}  // namespace gauntlet::test

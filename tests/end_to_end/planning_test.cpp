@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include "support/project.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Planning : public Project {
+ protected:
+  Planning() {
+    write("mixed.yaml", R"(
+nodes:
+  - {name: hopper, count: 2, driver: 580.65.06, toolkits: [12.6, 13.0, 13.2], nccl: [2.23.4, 2.28.9], gpus: {count: 8, arch: sm_90, name: NVIDIA H100 80GB}}
+  - {name: ada, driver: 535.104.05, toolkits: [12.6, 13.0], gpus: {count: 2, arch: sm_89, name: NVIDIA L40S}}
+  - {name: desk, driver: 580.65.06, toolkits: [12.6], gpus: {arch: sm_120, name: NVIDIA GeForce RTX 5090}})");
+  }
+
+  // "status: reason" of the only cell.
+  std::string prospect(const std::string& axes, const std::string& rest = "") const {
+    write("matrix.yaml", fmt::format("matrix: {{{}}}\n{}", axes, rest));
+    const Json cells = json_of("gauntlet plan matrix.yaml --inventory mixed.yaml --format json");
+    EXPECT_EQ(cells.size(), 1);
+    return cells[0]["status"].get<std::string>() + ": " + cells[0]["reason"].get<std::string>();
+  }
+
+  void expect_prospects(const std::string& common, const std::string& rest,
+                        const std::vector<std::pair<std::string, std::string>>& cases) const {
+    for (const auto& [axes, expected] : cases)
+      EXPECT_THAT(prospect(common + axes, rest), StartsWith(expected)) << axes;
+  }
+};
+
+TEST_F(Planning, KnowsWhatNcclCanNeverDo) {
+  expect_prospects(
+      "", "",
+      {{"kernel: all_gather, algorithm: tree, devices: 2",
+        "unsupported: NCCL has no tree algorithm for all_gather"},
+       {"kernel: all_reduce, algorithm: ring, devices: 1", "unsupported: one rank"},
+       {"kernel: send_recv, protocol: ll, devices: 2", "unsupported: send_recv is made of sends"},
+       {"kernel: all_gather, algorithm: pat, devices: 2", "unsupported: pat needs one rank on each node"},
+       {"kernel: all_gather, algorithm: pat, devices: 2, nodes: 2", "runnable"},
+       {"kernel: all_reduce, algorithm: nvls, protocol: ll, devices: 8",
+        "unsupported: nvls has only the simple"},
+       {"kernel: all_reduce, dtype: float8_e4m3, arch: sm_89",
+        "unsupported: NCCL reduces float8 only on sm_90"},
+       {"kernel: all_reduce, dtype: float8_e4m3, nccl: 2.23", "unsupported: float8_e4m3 needs NCCL 2.24"},
+       {"kernel: all_reduce, network: socket, devices: 2", "unsupported: a network joins nodes"},
+       {"kernel: All-Reduce, algorithm: Ring, arch: SM_90, devices: 2", "runnable"}});
+}
+
+TEST_F(Planning, KnowsWhatThisClusterLacks) {
+  expect_prospects(
+      "kernel: all_reduce, ", "",
+      {{"cuda: 12.6, arch: sm_120", "unsupported: sm_120 needs CUDA 12.8 or newer"},
+       {"cuda: 12.6, gpu: 5090", "unavailable: sm_120 needs CUDA 12.8 or newer"},
+       {"cuda: 12.8", "unavailable: no CUDA toolkit 12.8"},
+       {"cuda: 13.0, arch: sm_89", "unavailable: CUDA 13.0 needs driver 580"},
+       {"cuda: 13.2, arch: compute_80", "unavailable: PTX from CUDA 13.2 needs driver 595"},
+       {"cuda: 13.0, arch: compute_80, gpu: h100", "runnable"},
+       {"arch: sm_80, gpu: h100", "unsupported: NVIDIA H100 80GB: code for sm_80 cannot run on sm_90"},
+       {"arch: sm_80", "unavailable: no GPU for sm_80"},
+       {"gpu: l4", "unavailable: no GPU for l4"},
+       {"gpu: l40s, driver: 535", "runnable"},
+       {"driver: 570", "unavailable: no node has driver 570"},
+       {"nccl: 2.30, gpu: h100", "unavailable: no NCCL 2.30"},
+       {"devices: 16", "unavailable: it needs 16 GPUs on one node"},
+       {"devices: 24, nodes: 3", "unavailable: it needs 3 nodes, and 2 can take it"},
+       {"devices: all, nodes: all, gpu: h100", "runnable"},
+       {"devices: all, nodes: all", "unavailable"},
+       {"devices: 2, transport: ib", "unavailable: hopper-0 has no active InfiniBand"}});
+}
+
+TEST_F(Planning, AppliesTheRulesToABundledToolkit) {
+  expect_prospects("", "toolkit: bundled\nrun: pytest",
+                   {{"cuda: cu128, arch: sm_120", "runnable"},
+                    {"cuda: cu126, arch: sm_120", "unsupported"},
+                    {"cuda: cu130, gpu: l40s", "unavailable: CUDA 13.0 needs driver 580"}});
+}
+
+TEST_F(Planning, NeverCallsUnsupportedWhatDiscoveryMadeImpossible) {
+  EXPECT_THAT(prospect("kernel: all_reduce, cuda: 12.6, arch: present, gpu: 5090"),
+              StartsWith("unavailable: sm_120 needs"));
+  write("empty.yaml", "nodes: [{name: login}]");
+  write("matrix.yaml", "matrix: {kernel: all_reduce, cuda: installed, arch: present}");
+  const Json cells = json_of("gauntlet plan matrix.yaml --inventory empty.yaml --format json");
+  ASSERT_EQ(cells.size(), 1);
+  EXPECT_EQ(cells[0]["status"], "unavailable");
+  EXPECT_EQ(
+      json_of("gauntlet plan matrix.yaml --inventory mixed.yaml --format json --only 'cuda>=13'").size(), 6);
+}
+
+TEST_F(Planning, EstimatesFromEarlierRuns) {
+  const std::string matrix = "matrix: {devices: 4, n: [1, 2, 3]}\nrun: 'true'";
+  write("matrix.yaml", matrix);
+  write("inventory.yaml", hopper_inventory());
+  const std::string plan = "gauntlet plan matrix.yaml --inventory inventory.yaml";
+  EXPECT_THAT(shell(plan), ExitsSaying(0, "Estimated wall time: 20 s; GPU time: 2 min, which is 75% use"));
+  ASSERT_THAT(rehearse(matrix), Exits(0));
+  EXPECT_THAT(shell(plan).output, testing::Not(HasSubstr("never ran here")));
+}
+
+TEST_F(Planning, DoctorPrintsAnInventory) {
+  write("matrix.yaml", "run: 'true'");
+  EXPECT_THAT(
+      shell("gauntlet doctor --format json > found.json && gauntlet plan matrix.yaml --inventory found.json"),
+      ExitsSaying(0, "1 runnable"));
+}
+
+TEST_F(Planning, EveryShippedMatrixPlans) {
+  const Result result =
+      shell(fmt::format("for file in $(find {}/matrices -name '*.yaml' ! -name '*inventory.yaml'); do "
+                        "gauntlet plan $file --inventory mixed.yaml > /dev/null && echo $file || exit; done",
+                        source_folder().string()));
+  EXPECT_THAT(result, ExitsSaying(0, "nightly.yaml"));
+}
+
+}  // namespace
+}  // namespace gauntlet::test
