@@ -43,7 +43,7 @@ void expect_convergence(
   const auto axes = lettered_axes({3, 3, 2, 3, 2, 3});
   std::vector<Cell> others = product_of(axes);
   const std::vector<Cell> sample = take_pairwise_sample(others);
-  std::mt19937 random(5);
+  std::mt19937 random = seeded(5);
   for (int round = 0; round < 30; ++round) {
     const When planted = random_when(axes, 1 + round % 2, random);
     Results results(sample, [&](const Cell& cell) { return fails_if(meets(cell, planted)); });
@@ -79,6 +79,21 @@ TEST(DecidingCells, ConvergeWithNeighboursAsCandidates) {
     for (const auto& entry : by_id) cells.push_back(entry.second);
     return cells;
   });
+}
+
+TEST(DecidingCells, LookBehindAFailureThatMasksAnother) {
+  const When first{{"a", {"v0"}}, {"b", {"v0"}}};
+  const When masked{{"c", {"v1", "v2"}}, {"d", {"v1"}}};
+  std::vector<Cell> unrun = product_of(lettered_axes({3, 3, 3, 3, 2}));
+  Results results(take_pairwise_sample(unrun), [&](const Cell& cell) {
+    return meets(cell, first) ? failure(Cause::timeout) : fails_if(meets(cell, masked));
+  });
+  for (auto chosen = deciding_cells(results.findings(), unrun); !chosen.empty();
+       chosen = deciding_cells(results.findings(), unrun)) {
+    results.run(unrun[chosen.front()]);
+    unrun.erase(unrun.begin() + static_cast<std::ptrdiff_t>(chosen.front()));
+  }
+  EXPECT_THAT(whens_of(results.findings()), UnorderedElementsAre(spelled(first), spelled(masked)));
 }
 
 TEST(DecidingCells, HalveTheExplanationsWithEachCell) {

@@ -126,7 +126,7 @@ TEST(Findings, SayWhenTwoAxesCannotBeToldApart) {
 }
 
 TEST(Findings, SayWhenThereIsNoPattern) {
-  std::mt19937 random(1);
+  std::mt19937 random = seeded(1);
   const Results results(product_of(lettered_axes({4, 4, 4, 4, 2})),
                         [&](const Cell& cell) { return fails_if(is(cell, "e=v1") && random() % 5 == 0); });
   EXPECT_THAT(results.findings(),
@@ -145,7 +145,7 @@ TEST(Findings, AreFewWhereEveryMessageDiffers) {
 
 // Deals the cells out at random over four nodes with two GPUs each.
 std::vector<Finding> findings_on_cluster(const std::function<bool(const Cell&, const Place&)>& fails) {
-  std::mt19937 random(2);
+  std::mt19937 random = seeded(2);
   return Results(product_of(lettered_axes({4, 4, 3, 2})),
                  [&](const Cell& cell) {
                    const Place place{fmt::format("node-{}", random() % 4), {static_cast<int>(random() % 2)}};
@@ -172,7 +172,7 @@ TEST(Findings, FollowANodeOrAGpu) {
 
 TEST(Findings, BlameNoPlaceOnWeakEvidence) {
   const auto blames_none = AllOf(Not(IsEmpty()), Each(Field(&Finding::places, IsEmpty())));
-  std::mt19937 random(3);
+  std::mt19937 random = seeded(3);
   EXPECT_THAT(findings_on_cluster([&](const Cell&, const Place&) { return random() % 5 == 0; }), blames_none);
   const Results large_cells_fail(product_of(lettered_axes({2, 8, 8})), [&](const Cell& cell) {
     Outcome outcome = fails_if(is(cell, "a=v1") && random() % 2 == 0);
@@ -183,7 +183,7 @@ TEST(Findings, BlameNoPlaceOnWeakEvidence) {
 }
 
 TEST(Findings, GiveBackPlantedConditions) {
-  std::mt19937 random(4);
+  std::mt19937 random = seeded(4);
   const auto axes = lettered_axes({2, 3, 4, 3, 2, 3});
   const auto cells = product_of(axes);
   for (int round = 0; round < 60; ++round) {

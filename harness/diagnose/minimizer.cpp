@@ -46,7 +46,7 @@ class CureSearch {
   std::optional<Settings> smallest_cure() {
     for (const Settings& start : starting_points()) {
       if (!passes(start)) continue;
-      const Settings cure = smaller_rival(reduced(start));
+      Settings cure = smaller_rival(reduced(start));
       // Whatever is left of the usual number of runs goes to making sure.
       const int spare_runs = usual_runs_ - static_cast<int>(asked_.size());
       passes(cure, runs_per_trial_ + std::clamp(spare_runs, 1, 4));

@@ -7,6 +7,8 @@
 #include <functional>
 #include <random>
 
+#include "diagnose/test_helpers.hpp"
+
 namespace gauntlet::test {
 namespace {
 
@@ -92,7 +94,7 @@ TEST(Minimizer, SaysWhenThereIsNothingToFind) {
 }
 
 TEST(Minimizer, TakesNoLuckyPassForACure) {
-  std::mt19937 random(6);
+  std::mt19937 random = seeded(6);
   const auto wrong_cures_in_100 = [&](MinimizeOptions options) {
     int wrong = 0;
     for (int round = 0; round < 100; ++round) {

@@ -92,22 +92,30 @@ bool may_be_range(const Column& column, const ColumnTerm& term) {
 }  // namespace
 
 ResultTable::ResultTable(std::vector<Observation> rows)
-    : rows_(std::move(rows)), all_(rows_.size()), passed_(rows_.size()) {
+    : rows_(std::move(rows)), all_(rows_.size()), tested_(rows_.size()), passed_(rows_.size()) {
   ColumnCollector collector(rows_.size());
-  RowSet tested(rows_.size());
   for (std::size_t row = 0; row < rows_.size(); ++row) {
     for (const auto& entry : rows_[row].cell->axes) collector.add(row, *entry);
     const Status status = rows_[row].outcome->status;
     all_.insert(row);
-    if (was_tested(status)) tested.insert(row);
+    if (was_tested(status)) tested_.insert(row);
     if (status == Status::passed || status == Status::xpassed) passed_.insert(row);
   }
   columns_ = std::move(collector.columns);
   for (std::size_t number = 0; number < columns_.size(); ++number) {
     sort_values(columns_[number]);
     index_rows(columns_[number]);
-    columns_[number].tested_values = values_in(number, tested);
+    columns_[number].tested_values = values_in(number, tested_);
   }
+}
+
+RowSet ResultTable::settled_rows(const RowSet& failures) const {
+  double product = 1;
+  for (const Column& column : columns_) {
+    if (column.name == column.axis) product *= static_cast<double>(column.tested_values.size());
+  }
+  const bool is_sample = static_cast<double>(rows_.size()) < product / 2;
+  return is_sample ? (all_ - tested_) | passed_ | failures : all_;
 }
 
 RowSet ResultTable::rows_in(const ColumnTerm& term) const {

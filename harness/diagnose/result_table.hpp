@@ -40,7 +40,12 @@ class ResultTable {
 
   const std::vector<Observation>& rows() const { return rows_; }
   const std::vector<Column>& columns() const { return columns_; }
+  const RowSet& tested() const { return tested_; }
   const RowSet& passed() const { return passed_; }
+
+  // The rows that leave nothing to learn about these failures. In a sample of the axes' product, a cell that
+  // failed for another reason is not one of them: a cell like it might escape that reason.
+  RowSet settled_rows(const RowSet& failures) const;
 
   RowSet rows_in(const ColumnTerm& term) const;
   RowSet rows_in(std::span<const ColumnTerm> region) const;
@@ -59,6 +64,7 @@ class ResultTable {
   std::vector<Observation> rows_;
   std::vector<Column> columns_;
   RowSet all_;
+  RowSet tested_;
   RowSet passed_;
 };
 

@@ -14,6 +14,11 @@
 
 namespace gauntlet::test {
 
+// So that a failure can be repeated.
+inline std::mt19937 seeded(unsigned seed) {
+  return std::mt19937(seed);
+}
+
 inline std::vector<Cell> product_of(const std::vector<AxisTerm>& axes, const std::string& suite = "s") {
   std::vector<Axes> rows{{}};
   for (const auto& [axis, values] : axes) {
