@@ -30,7 +30,7 @@ constexpr const char* pytest_lines =
     "tests/test_graphs.py::test_cuda_graph_replay[{0}] \x1b[33mSKIPPED\x1b[0m (needs two GPUs)   [ 14%]\r\n";
 
 constexpr const char* endless_line =
-    "{{\"step\": {0}, \"loss\": 1.40024, \"error\": null, \"signal \": 0.5}}, ";
+    R"({{"step": {0}, "loss": 1.40024, "error": null, "finished": false}}, )";
 
 // The one real error is at the very end, so that all of the log is read.
 void diagnose(benchmark::State& state, const char* lines) {

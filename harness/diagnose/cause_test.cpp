@@ -67,6 +67,8 @@ TEST(Cause, IsKnownInEachLibrarysWords) {
       {"timeout", "*** STEP 7.0 CANCELLED DUE TO TIME LIMIT ***\nsrun: error: n1: task 0: Killed"},
       {"out-of-memory",
        "unhandled cuda error (run with NCCL_DEBUG=INFO for details): device 0 out of memory"},
+      {"device-assert", "CUDA error: device-side assert triggered node:7:8 [1] NCCL INFO Abort COMPLETE"},
+      {"device-assert", "CUDA error: device-side assert triggered in gather.cu"},
       {"wrong-result", "# Out of bounds values : 16 FAILED"},
       {"crash", "run.sh: line 3:  4711 Segmentation fault      (core dumped) ./solver"},
       {"crash", "worker failed (exitcode: -11) local_rank: 0\nerrors.ChildFailedError:"},
@@ -99,8 +101,7 @@ TEST(Cause, IsNotTakenFromHarmlessLines) {
            "  File \"a.py\", line 3, in run\n    check(code, 'no kernel image is available')",
            "[rank0]:   File \"a.py\", line 3, in run\n[rank0]:     check(code, 'CUDA out of memory')",
            "        except torch.cuda.OutOfMemoryError:",
-           "W0101 10:00:00.1 7 allocator.cc:1] Allocator (GPU_0_bfc) ran out of memory trying to allocate "
-           "2GiB",
+           "W0101 10:00:00.1 7 bfc.cc:1] Allocator ran out of memory trying to allocate 2GiB",
            "2025-01-01 10:00:00.1: W dso_loader.cc:64] libnvinfer.so.7: cannot open shared object file",
            "CUDA out of memory at batch size 64, retrying with 32",
            "torch.OutOfMemoryError: CUDA out of memory.\nRetrying with batch size 32",

@@ -14,33 +14,41 @@ constexpr std::size_t longest_evidence = 400;
 
 const LazyRE2 harmless_words{
     // Test runners' progress.
-    R"((::\S.*|^|\] )(PASSED|SKIPPED|XFAIL|XPASS)\b|\.\.\. *(ok$|skipped|expected failure)|\[ +(RUN|OK|FAILED) +\])"
+    R"((::\S.*|^|\] )(PASSED|SKIPPED|XFAIL|XPASS)\b|\.\.\. *(ok$|skipped|expected failure))"
+    R"(|\[ +(RUN|OK|FAILED) +\])"
     R"(|^ *Start +\d+: |\. +Passed +\d|=== RUN|--- PASS)"
     // Shell traces, source code and stack frames, with or without a rank's prefix.
     R"(|^\+{1,4} [^+ ]\S*( [^+]|$)|^>   |^ *\d+ +\| |^-*> \d+ |^ +(#|//|"""|["'].*["'],?$)|^\w+ = ['"])"
-    R"(|(^|[:\])|] ) *(raise \w+[(.]|except[ (].*:|(el)?if .*:$|with .*:$|def \w+\(|@pytest|print\(|throw \w+[(:]))"
-    R"(|^ +(assert |return |self\.\w+\(|[\w.]+ = )|(^|\s)(File ".*", line \d+(, in \S+| in \S+)?$|frame #\d|@ +0x|#\d+ +0x))"
+    R"(|(^|[:\])|] ) *(raise \w+[(.]|except[ (].*:|(el)?if .*:$|with .*:$|def \w+\(|@pytest|print\()"
+    R"(|throw \w+[(:]))"
+    R"(|^ +(assert |return |self\.\w+\(|[\w.]+ = ))"
+    R"(|(^|\s)(File ".*", line \d+(, in \S+| in \S+)?$|frame #\d|@ +0x|#\d+ +0x))"
     // Reports that all is well, and errors that were meant.
-    R"(|NCCL INFO|Xid.* Nonfatal|(?i:\b(no|without) (uncorrectable|illegal|out.of.memory|xid|double.bit))"
-    R"(|\b(ecc|nvlink)[ a-z_]*[:=] *(0|N/A)$|(signal|fault) handler (install|regist)|(install|regist)\w+ .{0,30}handler)"
-    R"(|\b(caught|got|raised) (the |an )?expected\b|\bexpected (error|exception|failure)\b|\bas expected\W*$))",
+    R"(|Xid.* Nonfatal|(?i:\b(no|without) (uncorrectable|illegal|out.of.memory|xid|double.bit))"
+    R"(|\b(ecc|nvlink)[ a-z_]*[:=] *(0|N/A)$|(signal|fault) handler (install|regist))"
+    R"(|(install|regist)\w+ .{0,30}handler)"
+    R"(|\b(caught|got|raised) (the |an )?expected\b|\bexpected (error|exception|failure)\b)"
+    R"(|\bas expected\W*$))",
     RE2::Latin1};
 
-// They count only before the alarming words: a real error is often followed by advice.
-const LazyRE2 guessing_words{
-    R"((?i)(potential|possible|common) (root )?(causes|reasons)|\b(if|in case of) (you |an? |the |it |$)|)"
+// They count only before the alarming words: a real error is often followed by advice, or
+// by another rank's line.
+const LazyRE2 disarming_words{
+    R"((?i)NCCL INFO|(potential|possible|common) (root )?(causes|reasons))"
+    R"(|\b(if|in case of) (you |an? |the |it |$)|)"
     R"(\b(may|might|can|could) (cause|lead to|result in|run)|\bto (avoid|prevent) (\w+ ){0,3}$|)"
     R"(\b(simulat|inject|check)ing (for )?(\w+ ){0,2}$)",
     RE2::Latin1};
 
 const LazyRE2 comparison_words{
-    R"(\bassert .*(==|!=| in )|AssertionError: .*(not found in|not raised|does not match| != )|)"
+    R"((^|[:E-] +)assert .*(==|!=| in )|AssertionError: .*(not found in|not raised|does not match| != )|)"
     R"(^E +(\+ +(where|and) |[-+?] |(Expected r|R)egex)|Regex pattern|DID NOT RAISE)",
     RE2::Latin1};
 
 // NCCL calls even its fatal errors warnings, so those are not listed.
 const LazyRE2 warning_words{
-    R"(Warning\b|\bWARNING\b|\bwarning:|\[(WARN|warn|warning|W|I)[ \]:]|(^|\] |- )(WARN|DEBUG)\b|(^|[^=])\bINFO\b|)"
+    R"(Warning\b|\bWARNING\b|\bwarning:|\[(WARN|warn|warning|W|I)[ \]:]|(^|\] |- )(WARN|DEBUG)\b)"
+    R"(|(^|[^=])\bINFO\b|)"
     R"((^|[ \[])[WI]\d{3,4} \d|(^|\d: )[WI] |Could not load dynamic library|Failed to open libibverbs|)"
     R"((?i:\bignored\W*$|\bignoring\b|non-fatal))",
     RE2::Latin1};
@@ -57,7 +65,8 @@ const LazyRE2 traceback_frame{R"(File ".*", line \d+, in )", RE2::Latin1};
 
 // Matches the start of a line that ends inside a name, or inside its parameters.
 const LazyRE2 open_test_name{
-    R"(((\btest_|::[Tt]est|\btest[A-Z]?)\w*(\[[^\]]*)?|(FAIL|ERROR): test.*|Test +#\d+: [\w.]*|^\s+\d+ - [\w.]*)$)",
+    R"(((\btest_|::[Tt]est|\btest[A-Z]?)\w*(\[[^\]]*)?|(FAIL|ERROR): test.*|Test +#\d+: [\w.]*)"
+    R"(|^\s+\d+ - [\w.]*)$)",
     RE2::Latin1};
 
 bool mentions(std::string_view text, const LazyRE2& words) {
@@ -130,8 +139,8 @@ bool LogLine::is_listed_by_pytest() const {
 }
 
 Tone LogLine::tone() const {
-  if (is_gauntlets_note() || mentions(text(), harmless_words) || is_quoted_by_traceback() ||
-      is_listed_by_pytest() || mentions(text().substr(0, at_ - start_), guessing_words)) {
+  if (is_gauntlets_note() || mentions(text().substr(0, at_ - start_), disarming_words) ||
+      mentions(text(), harmless_words) || is_quoted_by_traceback() || is_listed_by_pytest()) {
     return Tone::harmless;
   }
   if (mentions(text(), comparison_words)) return Tone::comparison;

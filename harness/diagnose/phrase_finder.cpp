@@ -13,12 +13,12 @@ namespace {
 constexpr int hash_bits = 16;
 
 // Of the first `shortest_phrase` bytes. Setting bit 5 of each makes the letters lower case.
-std::size_t hash_of_start(const char* text) {
+std::size_t hash_of_start(std::string_view text) {
   std::uint32_t head = 0;
   std::uint16_t tail = 0;
   static_assert(sizeof head + sizeof tail == PhraseFinder::shortest_phrase);
-  std::memcpy(&head, text, sizeof head);
-  std::memcpy(&tail, text + sizeof head, sizeof tail);
+  std::memcpy(&head, text.data(), sizeof head);
+  std::memcpy(&tail, &text[sizeof head], sizeof tail);
   const std::uint64_t folded = std::uint64_t{tail} << 32 | head | 0x2020'2020'2020;
   return folded * 0x9e37'79b9'7f4a'7c15 >> (64 - hash_bits);
 }
@@ -37,7 +37,7 @@ PhraseFinder::PhraseFinder(const std::vector<Phrase>& phrases)
     if (phrase.text.size() < shortest_phrase) {
       throw std::invalid_argument("the phrase '" + std::string(phrase.text) + "' is too short to search for");
     }
-    std::uint16_t& bucket = bucket_of_hash_[hash_of_start(phrase.text.data())];
+    std::uint16_t& bucket = bucket_of_hash_[hash_of_start(phrase.text)];
     if (bucket == 0) {
       bucket = static_cast<std::uint16_t>(buckets_.size());
       buckets_.emplace_back();
@@ -47,13 +47,13 @@ PhraseFinder::PhraseFinder(const std::vector<Phrase>& phrases)
 }
 
 const std::vector<PhraseFinder::Phrase>& PhraseFinder::phrases_that_may_start(std::string_view text) const {
-  return buckets_[bucket_of_hash_[hash_of_start(text.data())]];
+  return buckets_[bucket_of_hash_[hash_of_start(text)]];
 }
 
 std::size_t PhraseFinder::find(std::string_view text, std::size_t from) const {
   const std::uint16_t* const bucket_of_hash = bucket_of_hash_.data();
   for (std::size_t at = from; at + shortest_phrase <= text.size(); ++at) {
-    if (bucket_of_hash[hash_of_start(text.data() + at)] == 0) [[likely]]
+    if (bucket_of_hash[hash_of_start({&text[at], shortest_phrase})] == 0) [[likely]]
       continue;
     const std::string_view rest = text.substr(at);
     for (const Phrase& phrase : phrases_that_may_start(rest)) {

@@ -25,31 +25,29 @@ constexpr auto communication_table = std::to_array<Rule>({
      "WARN|Failed", "Restart the fabric manager; NCCL_NVLS_ENABLE=0 avoids NVLS."},
     {Cause::nccl_transport, "socket", role::symptom,
      "no socket interface found|No interface found|no usable listening interface|No route to host|"
-     "Network is unreachable|socketStartConnect|socketPollConnect|Net : Connect to|wrong "
-     "magic|socketFinalizeAccept",
+     "Network is unreachable|socketStartConnect|socketPollConnect|Net : Connect to|wrong magic|"
+     "socketFinalizeAccept",
      "nccl|bootstrap|socket(Start|Poll)Connect.*(route|unreach|timed)",
      "Name an interface that all nodes share in NCCL_SOCKET_IFNAME, and check the firewall."},
     {Cause::nccl_transport, "no-network", role::symptom,
-     "No transport found for|Error: network |Could not find a path for|Could not find NET|Failed to "
-     "initialize any NET",
+     "No transport found for|Error: network |Could not find a path for|Could not find NET|"
+     "Failed to initialize any NET",
      "nccl|transport found|network \\w+ not found"},
     {Cause::test_failure, "nccl-usage", role::exception,
-     "Duplicate GPU detected|ncclInvalidUsage|ncclInvalidArgument|invalid usage|no algorithm/protocol "
-     "available",
+     "Duplicate GPU detected|ncclInvalidUsage|ncclInvalidArgument|invalid usage|"
+     "no algorithm/protocol available",
      "nccl|duplicate", "Read NCCL's warning: it refused the call or a setting."},
 
     {Cause::collective_timeout, "watchdog", role::stop,
-     "collective operation timeout|milliseconds before timing out|watchdog got stuck|Heartbeat monitor timed "
-     "out|"
-     "Timeout at NCCL work|Timeout at collective|NCCL timeout in|NCCL operation timed out|Test timeout (|"
-     "dump signal due to a collective timeout|failed to pass monitoredBarrier|Timed out waiting|stalled for "
-     "longer|"
-     "One or more rank (marked by",
+     "collective operation timeout|milliseconds before timing out|watchdog got stuck|"
+     "Heartbeat monitor timed out|Timeout at NCCL work|Timeout at collective|NCCL timeout in|"
+     "NCCL operation timed out|Test timeout (|dump signal due to a collective timeout|"
+     "failed to pass monitoredBarrier|Timed out waiting|stalled for longer|One or more rank (marked by",
      "collective|nccl|watchdog|heartbeat|barrier|(send|recv) operation|rank|test timeout"},
     {Cause::collective_timeout, "rendezvous", role::stop,
-     "Termination timeout for|Barrier timed out|seconds waiting for clients|Timed out initializing process "
-     "group|"
-     "RendezvousTimeoutError|client socket has timed out|Socket Timeout|wait timeout after|DEADLINE_EXCEEDED",
+     "Termination timeout for|Barrier timed out|seconds waiting for clients|"
+     "Timed out initializing process group|RendezvousTimeoutError|client socket has timed out|"
+     "Socket Timeout|wait timeout after|DEADLINE_EXCEEDED",
      "termination|barrier|clients|process group|rendezvous|client socket|store|nccl|Error: Socket|keys:|"
      "GetKeyValue|coordinat|RegisterTask|collective"},
     {Cause::collective_timeout, "rendezvous", role::stop, "Error: Wait timeout|Error: connect() timed out"},

@@ -6,14 +6,13 @@ namespace gauntlet {
 namespace {
 
 // CUDA's errors come as text, as the runtime's name, as the driver's name, or as a bare number.
-#define CUDA_NUMBER(numbers)                                                                                            \
-  R"(\b(cuda(rt)?[ _]?(runtime ?|driver ?)?(api ?)?(error|failure|err|status)(_t)?( ?code)?|curesult)\W{1,4}()" numbers \
-  R"()\b)"
+#define CUDA_NUMBER(numbers)                                                                            \
+  R"(\b(cuda(rt)?[ _]?(runtime ?|driver ?)?(api ?)?(error|failure|err|status)(_t)?( ?code)?|curesult))" \
+  R"(\W{1,4}()" numbers R"()\b)"
 
 constexpr std::string_view numbered =
-    "cuda err|cudaError|cuda_err|cuda failure|cuda runtime err|cuda runtime api|cuda driver err|cuda driver "
-    "api|"
-    "cuda status|cudart err|CudaAPIError|CUresult";
+    "cuda err|cudaError|cuda_err|cuda failure|cuda runtime err|cuda runtime api|cuda driver err|"
+    "cuda driver api|cuda status|cudart err|CudaAPIError|CUresult";
 
 constexpr auto gpu_table = std::to_array<Rule>({
     // Programs cause Xids 13, 31 and 43, and the kernel's log may hold those of other programs.
@@ -39,10 +38,9 @@ constexpr auto gpu_table = std::to_array<Rule>({
     {Cause::hardware_fault, "nvlink", role::origin, numbered, CUDA_NUMBER("220")},
 
     {Cause::driver_mismatch, "versions-differ", role::origin,
-     "Driver/library version mismatch|LIB_RM_VERSION_MISMATCH|LibRmVersionMismatch|unsupported display "
-     "driver|"
-     "SystemDriverMismatch|SYSTEM_DRIVER_MISMATCH|does not match DSO version|NVRM: API mismatch|"
-     "RM has detected an NVML/RM"},
+     "Driver/library version mismatch|LIB_RM_VERSION_MISMATCH|LibRmVersionMismatch|"
+     "unsupported display driver|SystemDriverMismatch|SYSTEM_DRIVER_MISMATCH|does not match DSO version|"
+     "NVRM: API mismatch|RM has detected an NVML/RM"},
     {Cause::driver_mismatch, "forward-compatibility", role::origin,
      "forward compatibility was attempted|CompatNotSupportedOnDevice|COMPAT_NOT_SUPPORTED_ON_DEVICE", nullptr,
      "Take cuda-compat off the library path: it supports only data-centre GPUs."},
@@ -81,10 +79,9 @@ constexpr auto gpu_table = std::to_array<Rule>({
      "does not support CC |Unsupported SM|cannot be compiled to future architecture",
      nullptr, "Use a toolkit that knows this GPU's architecture."},
     {Cause::no_kernel_image, "gpu-not-supported", role::symptom,
-     "Unsupported architecture|GPUs or newer|only supported on GPUs with|is not supported for the current "
-     "GPU|"
-     "requires .target sm_|minimum required CUDA capability|CUDA Capability >=|which is too old to be "
-     "supported",
+     "Unsupported architecture|GPUs or newer|only supported on GPUs with|"
+     "is not supported for the current GPU|requires .target sm_|minimum required CUDA capability|"
+     "CUDA Capability >=|which is too old to be supported",
      nullptr, "Exclude this GPU for this library, or use a version that supports it."},
     {Cause::no_kernel_image, "invalid-image", role::symptom, numbered, CUDA_NUMBER("98|200|218")},
     {Cause::no_kernel_image, "invalid-image", role::symptom,
@@ -115,19 +112,20 @@ constexpr auto gpu_table = std::to_array<Rule>({
      "Use a GPU that drives no display, or shorter kernels."},
 
     {Cause::out_of_memory, "host", role::origin,
-     "oom-kill|oom_kill event|OOMKilled|Out of memory: Kill|cgroup out of memory|node running low on memory|"
-     "DefaultCPUAllocator: can't|DefaultCPUAllocator: not enough|Exceeded job memory limit|ArrayMemoryError",
+     "oom-kill|oom_kill event|OOMKilled|Out of memory: Kill|cgroup out of memory|"
+     "node running low on memory|DefaultCPUAllocator: can't|DefaultCPUAllocator: not enough|"
+     "Exceeded job memory limit|ArrayMemoryError",
      nullptr, "Give the job more host memory, or use less."},
     {Cause::out_of_memory, "shared-memory", role::origin,
      "insufficient shared memory (shm)|workers are out of shared", nullptr,
      "Enlarge /dev/shm, as with docker's --shm-size."},
     {Cause::out_of_memory, "device", role::origin,
-     "out of memory|OutOfMemory|_OUT_OF_MEMORY|ErrorMemoryAllocation|OOM when "
-     "allocating|ResourceExhaustedError|"
-     "OutOfDeviceMemory|OUT_OF_DEVICE_MEMORY|Failed to CUDA calloc|Failed to CUDA malloc|cudaMalloc failed|"
-     "Failed to allocate memory for requested buffer|No available memory for the cache|"
-     "is less than desired GPU memory|larger than the available KV cache|can be stored in KV cache|"
-     "Maximum pool size exceeded|unable to allocate CUDA"},
+     "out of memory|OutOfMemory|_OUT_OF_MEMORY|ErrorMemoryAllocation|OOM when allocating|"
+     "ResourceExhaustedError|OutOfDeviceMemory|OUT_OF_DEVICE_MEMORY|Failed to CUDA calloc|"
+     "Failed to CUDA malloc|cudaMalloc failed|Failed to allocate memory for requested buffer|"
+     "No available memory for the cache|is less than desired GPU memory|"
+     "larger than the available KV cache|can be stored in KV cache|Maximum pool size exceeded|"
+     "unable to allocate CUDA"},
     {Cause::out_of_memory, "device", role::origin, "RESOURCE_EXHAUSTED|Resource exhausted",
      "alloc|memory|OOM"},
     {Cause::out_of_memory, "device", role::origin, numbered, CUDA_NUMBER("2")},
@@ -137,26 +135,25 @@ constexpr auto gpu_table = std::to_array<Rule>({
      R"(\d ?(bytes|[KMG]i?B).* (device|GPU|cuda))"},
 
     {Cause::graph_error, "capture", role::origin,
-     "ErrorStreamCapture|ERROR_STREAM_CAPTURE|ErrorCapturedEvent|ERROR_CAPTURED_EVENT|when stream is "
-     "capturing|"
-     "previous error during capture|separate capture sequences|capture was not ended in|has unjoined work|"
-     "on uncaptured work|capturing blocking stream|recorded in a capturing stream|thread-local capture "
-     "sequence|"
-     "must be captured on a non-default|Failed to end stream capture|Failed to capture gpu "
-     "graph|CaptureStatusInvalidated"},
+     "ErrorStreamCapture|ERROR_STREAM_CAPTURE|ErrorCapturedEvent|ERROR_CAPTURED_EVENT|"
+     "when stream is capturing|previous error during capture|separate capture sequences|"
+     "capture was not ended in|has unjoined work|on uncaptured work|capturing blocking stream|"
+     "recorded in a capturing stream|thread-local capture sequence|must be captured on a non-default|"
+     "Failed to end stream capture|Failed to capture gpu graph|CaptureStatusInvalidated"},
     {Cause::graph_error, "update", role::origin,
-     "GraphExecUpdateFailure|GRAPH_EXEC_UPDATE_FAILURE|graph update was not performed|Failed to update "
-     "graph"},
+     "GraphExecUpdateFailure|GRAPH_EXEC_UPDATE_FAILURE|graph update was not performed|"
+     "Failed to update graph"},
     {Cause::graph_error, "capture", role::origin, numbered, CUDA_NUMBER("90[0-8]|910")},
     {Cause::graph_error, "capture", role::symptom,
      "during CUDA graph capture|output of CUDAGraphs that has been overw|Capture cuda graph failed|"
-     "without a preceding successful capture|outside graph capture|during graph capture|used during "
-     "capture|while capturing|graph capture failed",
+     "without a preceding successful capture|outside graph capture|during graph capture|"
+     "used during capture|while capturing|graph capture failed",
      "error|exception|cannot|failed"},
     {Cause::graph_error, "call", role::symptom,
      "cudaGraph|cuGraph|wp_cuda_graph|function cuda_graph|CUDA graph|GPU graph|BeginCapture|EndCapture",
      R"((cu(da)?Graph[A-Z]\w+|Stream(Begin|End)Capture\w*)(\(.*\))?\W* (failed|returned|error)|)"
-     R"((error|failed).*\b(wp_)?cu(da_graph_\w+|(da)?Graph(Exec|Launch|Inst|Add|Kernel|Mem|Up)\w*|(da)?Stream(Begin|End)Capture)|)"
+     R"((error|failed).*\b(wp_)?cu(da_graph_\w+|(da)?Graph(Exec|Launch|Inst|Add|Kernel|Mem|Up)\w*)"
+     R"(|(da)?Stream(Begin|End)Capture)|)"
      R"(Failed to (instantiate|launch|update|create|add|set)\b.{0,30}\b(CUDA|GPU) graph)"},
 
     {Cause::driver_mismatch, "cannot-start", role::symptom, "cuInit|CUDA unknown error - this",

@@ -6,29 +6,26 @@ namespace gauntlet {
 namespace {
 
 constexpr std::string_view signal_reports =
-    "signal 1|signal 4|signal 6|signal 7|signal 8|signal 9|signal: "
-    "|signal=|SIGSEGV|SIGBUS|SIGILL|SIGFPE|SIGABRT|SIGKILL|exit code|exitcode|exit status|return "
-    "code|returncode|"
-    "with code|with status";
+    "signal 1|signal 4|signal 6|signal 7|signal 8|signal 9|signal: |signal=|SIGSEGV|SIGBUS|SIGILL|SIGFPE|"
+    "SIGABRT|SIGKILL|exit code|exitcode|exit status|return code|returncode|with code|with status";
 
 constexpr auto host_table = std::to_array<Rule>({
     {Cause::missing_library, "not-found", role::origin,
      "error while loading shared libraries|cannot open shared object|DLL load failed|libdevice not found|"
-     "Can't find libdevice|is not found or cannot be loaded|JIT compiler library not "
-     "found|JitCompilerNotFound|"
-     "NVML Shared Library Not Found|ERROR_LIBRARY_NOT_FOUND|driver library cannot be "
-     "found|DynamicLibNotFound|"
-     "libcuda.so cannot found|libNVVM cannot be found|failed to open nvvm|runtime library not found|not "
-     "found in the system path|SUBLIBRARY_LOADING_FAILED|DNN library is not found"},
+     "Can't find libdevice|is not found or cannot be loaded|JIT compiler library not found|"
+     "JitCompilerNotFound|NVML Shared Library Not Found|ERROR_LIBRARY_NOT_FOUND|"
+     "driver library cannot be found|DynamicLibNotFound|libcuda.so cannot found|libNVVM cannot be found|"
+     "failed to open nvvm|failed to load builtins|runtime library not found|not found in the system path|"
+     "SUBLIBRARY_LOADING_FAILED|DNN library is not found"},
     {Cause::missing_library, "not-found", role::origin,
      "Could not load|Unable to load|Failed to load|Could not locate|Failed to dlopen|failed to open lib",
      R"((load|locate|open)\b.{0,40}\b(lib[\w.+-]+\.so|\w+\.dll|cuDNN|cuBLAS|cuSPARSE|cuFFT|cuSOLVER))"},
     // Frameworks probe for optional libraries in these ways.
     {Cause::missing_library, "not-found", role::hint, "cannot find -l|Cannot dlopen some GPU libraries"},
     {Cause::missing_library, "wrong-version", role::origin,
-     "undefined symbol|symbol lookup error|not found (required by|not defined in file lib|Cannot load symbol|"
-     "Loaded runtime CuDNN library|cuDNN version incompatibility|SUBLIBRARY_VERSION_MISMATCH|"
-     "compiled with different CUDA",
+     "undefined symbol|symbol lookup error|not found (required by|not defined in file lib|"
+     "Cannot load symbol|Loaded runtime CuDNN library|cuDNN version incompatibility|"
+     "SUBLIBRARY_VERSION_MISMATCH|compiled with different CUDA",
      nullptr, "Another version of the library comes first on the path; `ldd` shows which."},
     {Cause::missing_library, "python-module", role::assertion, "ModuleNotFoundError:|ImportError: No module",
      nullptr, "Install the module in the cell's environment."},
@@ -38,8 +35,8 @@ constexpr auto host_table = std::to_array<Rule>({
 
     {Cause::check_failed, "check", role::symptom,
      "Check failed:|RET_CHECK failure|INTERNAL ASSERT FAILED|GGML_ASSERT|LLVM ERROR:|UNREACHABLE executed|"
-     "[enforce fail at|Assertion failed:|Assertion failure at|Internal Error (Assertion|Non-OK-status:|: F "
-     "tensorflow/|: F external/|: F ./t|Check failure stack trace"},
+     "[enforce fail at|Assertion failed:|Assertion failure at|Internal Error (Assertion|Non-OK-status:|"
+     "F tensorflow/|: F external/|: F ./t|Check failure stack trace"},
     {Cause::check_failed, "assert", role::symptom, "Assertion `|Assertion '|Assertion \"", "['`\"] failed"},
     {Cause::check_failed, "abort", role::symptom, ": fatal error", R"(ggml.*:\d+: fatal error)"},
     {Cause::test_failure, "gpu-library", role::exception,
@@ -47,17 +44,17 @@ constexpr auto host_table = std::to_array<Rule>({
      R"(STATUS_(NOT_|INTERNAL|EXEC|INVALID|BAD|MAPPING))",
      "Run with CUDA_LAUNCH_BLOCKING=1: an earlier fault or a lack of memory often shows as this."},
     {Cause::test_failure, "cuda-error", role::exception,
-     "CUDA error|CUDA failure|with cudaError|CUDA_ERROR_|unhandled cuda "
-     "error|UnhandledCudaError|CUDARuntimeError",
+     "CUDA error|CUDA failure|with cudaError|CUDA_ERROR_|unhandled cuda error|UnhandledCudaError|"
+     "CUDARuntimeError",
      R"(error[:_ ]+\w|failure|with cuda|unhandled)", "Run with CUDA_LAUNCH_BLOCKING=1 to find the call."},
 
     {Cause::timeout, "scheduler", role::limit,
-     "DUE TO TIME LIMIT|exceeded the maximum execution time|execution took longer than|job killed: walltime|"
-     "TERM_RUNLIMIT|Build timed out|Timeout has been exceeded|The action has timed out|timeout: sending "
-     "signal"},
+     "DUE TO TIME LIMIT|exceeded the maximum execution time|execution took longer than|"
+     "job killed: walltime|TERM_RUNLIMIT|Build timed out|Timeout has been exceeded|"
+     "The action has timed out|timeout: sending signal"},
     {Cause::timeout, "test-runner", role::limit,
-     "Failed: Timeout|+++ Timeout +++|***Timeout|(Timeout)|TimeoutExpired:|test timed out|Timeout "
-     "(0:|TIMEOUT in "},
+     "Failed: Timeout|+++ Timeout +++|***Timeout|(Timeout)|TimeoutExpired:|test timed out|Timeout (0:|"
+     "TIMEOUT in "},
     {Cause::timeout, "test-runner", role::limit, signal_reports, R"(exit (code|status):? 124\b)"},
 
     {Cause::crash, "segmentation-fault", role::stop,
@@ -68,9 +65,8 @@ constexpr auto host_table = std::to_array<Rule>({
     {Cause::crash, "signal", role::stop, signal_reports,
      R"(SIG(BUS|ILL|FPE)|signal\W+[478]\b|(code|status)\W+(-[478]|13[256])\b)"},
     {Cause::crash, "corrupt-memory", role::stop,
-     "double free or corruption|free(): |malloc(): |munmap_chunk(): |corrupted size vs|corrupted "
-     "double-linked|"
-     "stack smashing detected|ERROR: AddressSanitizer"},
+     "double free or corruption|free(): |malloc(): |munmap_chunk(): |corrupted size vs|"
+     "corrupted double-linked|stack smashing detected|ERROR: AddressSanitizer"},
     {Cause::crash, "uncaught-exception", role::exception, "what():"},
     {Cause::crash, "killed", role::stop, "Killed", R"((^|\d |: )Killed(\s{2}|$))",
      "Look in the kernel's log for the out-of-memory killer."},
@@ -84,9 +80,8 @@ constexpr auto host_table = std::to_array<Rule>({
 
     {Cause::test_failure, "", role::assertion,
      "AssertionError|ValueError:|TypeError:|KeyError:|IndexError:|AttributeError:|NameError:|"
-     "ZeroDivisionError:|"
-     "FileNotFoundError:|NotImplementedError|E   assert|E       assert|E         assert|: Failure|panicked "
-     "at",
+     "ZeroDivisionError:|FileNotFoundError:|NotImplementedError|E   assert|E       assert|"
+     "E         assert|: Failure|panicked at",
      R"(Error(:|$)|\bE +assert|:\d+: Failure$|panicked at)"},
     // Launchers' exceptions say only that a child failed, and NCCL's have their reason on the next lines.
     {Cause::test_failure, "", role::hint,
