@@ -91,6 +91,9 @@ struct Attempt {
   std::string log{};
 };
 
+// The log of every cell that passed in silence and left no file. Such a cell has no folder.
+inline constexpr const char* empty_log = "cells/empty.log";
+
 struct Outcome {
   Status status = Status::cancelled;
   std::optional<Cause> cause{};

@@ -1,7 +1,5 @@
 #include "node/left_files.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "model/text.hpp"
@@ -59,7 +57,7 @@ void take_nccl_log(const fs::path& file, const Task& task, LeftFiles& left) {
 
 LeftFiles take_left_files(const Task& task, const fs::path& folder) {
   LeftFiles left;
-  if (rmdir(folder.c_str()) == 0 || errno == ENOENT) return left;
+  if (!fs::is_directory(folder)) return left;
   std::vector<fs::path> files;
   for (const auto& entry :
        fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
@@ -80,7 +78,6 @@ LeftFiles take_left_files(const Task& task, const fs::path& folder) {
       left.problem = printable(error.what());
     }
   }
-  rmdir(folder.c_str());
   return left;
 }
 

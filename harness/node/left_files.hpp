@@ -17,7 +17,7 @@ struct LeftFiles {
 };
 
 // Goes through what a command left in its folder, and adds the test cases, metrics and artifacts to the
-// task's outcome. An empty folder is removed.
+// task's outcome.
 LeftFiles take_left_files(const Task& task, const std::filesystem::path& folder);
 
 }  // namespace gauntlet

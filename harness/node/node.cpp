@@ -61,7 +61,7 @@ std::string stand_in_worker() {
 }
 
 Node::Node(const Survey& survey, fs::path root)
-    : root_(std::move(root)), declared_(survey.declared.has_value()) {
+    : folders_(std::move(root)), declared_(survey.declared.has_value()) {
   const Environment& base = environments_[""] = environment_for_children();
   std::future<Software> found;
   if (survey.find_software) found = std::async(std::launch::async, find_software, std::cref(base));
@@ -92,7 +92,7 @@ Outcome Node::run(const Assignment& assignment, TaskLink& link) {
                   .shared_gpu = assignment.part.shares_gpus()};
   try {
     const bool is_setup = assignment.kind == TaskKind::setup;
-    run_in(root_ / assignment.folder, is_setup ? narrowed_to_setup(assignment) : assignment, link, outcome);
+    run_in(folders_.make(assignment.folder), is_setup ? narrowed_to_setup(assignment) : assignment, link, outcome);
   } catch (const std::exception& error) {
     outcome.conclude(Status::error, printable(error.what()));
   }
@@ -101,8 +101,6 @@ Outcome Node::run(const Assignment& assignment, TaskLink& link) {
 }
 
 void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink& link, Outcome& outcome) {
-  std::error_code no_parent;
-  if (!fs::create_directory(folder, no_parent)) fs::create_directories(folder);
   CappedLog log(folder / "output.log");
   outcome.log = assignment.folder + "/output.log";
 
@@ -129,6 +127,15 @@ void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink
   if (outcome.status != Status::passed)
     log.note(fmt::format("{}: {}", name_of(outcome.status), outcome.reason));
   log.finish();
+
+  std::error_code absent;
+  const bool left_no_file = fs::is_empty(folder / "files", absent);
+  if (left_no_file && log.is_empty() && !assignment.job->needs.choice.names_anything() && assignment.part.stack.nccl < 0) {
+    outcome.log = empty_log;
+    folders_.take_back(folder);
+  } else if (left_no_file) {
+    fs::remove(folder / "files", absent);
+  }
 }
 
 void Node::dispatch(const Task& task) {

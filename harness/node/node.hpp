@@ -10,6 +10,7 @@
 #include "node/hardware.hpp"
 #include "node/setups.hpp"
 #include "node/task.hpp"
+#include "node/task_folders.hpp"
 #include "node/worker_cache.hpp"
 #include "node/worker_pool.hpp"
 
@@ -47,7 +48,7 @@ class Node {
   void run_kernel(const Task& task);
   std::filesystem::path worker_for(const Task& task);
 
-  std::filesystem::path root_;
+  TaskFolders folders_;
   bool declared_;
   NodeInventory inventory_;
   std::map<std::string, Environment> environments_;  // by activation key

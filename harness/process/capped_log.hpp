@@ -22,6 +22,8 @@ class CappedLog {
   // A line from Gauntlet itself.
   void note(std::string_view text);
 
+  bool is_empty() const { return head_.empty(); }
+
   // What the file would hold if it were finished now.
   std::string text() const { return head_ + ending(); }
 

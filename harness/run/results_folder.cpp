@@ -48,6 +48,7 @@ bool ResultsFolder::has_journal() const {
 
 void ResultsFolder::begin(const RunRecord& record) {
   fs::create_directory(path_ / "cells");
+  const AppendedFile created(path_ / empty_log);
   for (const auto& earlier : fs::directory_iterator(path_ / "cells"))
     task_folders_.insert(earlier.path().filename());
   std::string text = journal::run_line(record);
