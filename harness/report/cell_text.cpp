@@ -14,17 +14,13 @@ namespace {
 
 constexpr std::size_t most_items = 12;
 
-bool went_wrong(const TestCase& test) {
-  return test.result == TestCase::Result::failed || test.result == TestCase::Result::error;
-}
-
 std::string tests_text(const std::vector<TestCase>& tests) {
   if (tests.empty()) return {};
   const auto count = [&](TestCase::Result result) {
     return std::ranges::count(tests, result, &TestCase::result);
   };
   return fmt::format("{} passed, {} failed, {} skipped", count(TestCase::Result::passed),
-                     std::ranges::count_if(tests, went_wrong), count(TestCase::Result::skipped));
+                     std::ranges::count_if(tests, &TestCase::is_failure), count(TestCase::Result::skipped));
 }
 
 std::string metrics_text(const std::vector<Metric>& metrics) {
@@ -52,15 +48,16 @@ class Facts {
     for (std::size_t number = 0, shown = 0; const Attempt& attempt : outcome.attempts) {
       ++number;
       if (!has_failed(attempt) || ++shown > 3) continue;
-      add("failed run", fmt::format("number {}: {}", number, attempt.reason));
-      if (attempt.log != outcome.log) add_path("its log", attempt.log);
+      if (outcome.reason.find(attempt.reason) == std::string::npos)
+        add("failed run", fmt::format("number {}: {}", number, attempt.reason));
+      if (attempt.log != outcome.log) add_path("log of a failed run", attempt.log);
     }
   }
 
   void add_tests(const std::vector<TestCase>& tests) {
     add("tests", tests_text(tests));
     for (std::size_t shown = 0; const TestCase& test : tests) {
-      if (went_wrong(test) && ++shown <= most_items)
+      if (test.is_failure() && ++shown <= most_items)
         add("failed test",
             test_name(test) + (test.message.empty() ? "" : ": " + shortened(test.message, 300)));
     }
@@ -124,7 +121,6 @@ std::vector<Fact> facts_of(const RunRecord& record, const CellResult& result) {
   facts.add_tests(outcome.tests);
   facts.add("observed", pairs_text(outcome.observed));
   facts.add("declared, not observed", pairs_text(outcome.declared));
-  facts.add("settings", pairs_text(outcome.settings));
   facts.add("ran on", places_text(outcome));
   if (!record.sources.empty()) {
     facts.add("run", run.folder);

@@ -28,7 +28,7 @@ struct Fact {
   bool is_path = false;  // relative to the results folder; to the working directory where runs were merged
 };
 
-// All that is known of a cell beyond its status and reason, but for its metrics and the end of its log.
+// All that is known of a cell beyond its status and reason, but for its settings, metrics and log.
 std::vector<Fact> facts_of(const RunRecord& record, const CellResult& result);
 
 // The facts, the first metrics and, where something went wrong, the command that reproduces it. Each is a

@@ -62,6 +62,7 @@ void write_overview(JsonStream& json, const RunRecord& record) {
 }
 
 void write_tables(JsonStream& json, const Grid& grid, const std::vector<Layout>& layouts) {
+  json.always("is_merged", grid.is_merged);
   json.always("where_supported", where_supported);
   json.key("marks").open('[');
   for (const auto& [symbol, word, tone, partly, works] : mark_styles)
@@ -69,6 +70,7 @@ void write_tables(JsonStream& json, const Grid& grid, const std::vector<Layout>&
   json.close(']').key("dimensions").open('[');
   for (const Dimension& dimension : grid.dimensions) {
     json.open('{').always("name", printable(dimension.name));
+    json.always("describes_run", dimension.describes_run);
     write_texts(json.key("values"), dimension.values);
     json.key("of_cell").value(dimension.of_cell).close('}');
   }
@@ -94,7 +96,9 @@ std::string details_lines(const RunRecord& record, TextPool& texts) {
     log_bytes += outcome.log_tail.size();
     json.open('[').value(texts.number_of(reproduce_start(record.info_of(result), result)));
     json.value(log_bytes <= log_budget_bytes ? printable(outcome.log_tail) : "").open('[');
-    for (const auto& [label, text, is_path] : facts_of(record, result)) {
+    std::vector<Fact> facts = facts_of(record, result);
+    if (!outcome.settings.empty()) facts.push_back({"settings", pairs_text(outcome.settings, "\n")});
+    for (const auto& [label, text, is_path] : facts) {
       json.open('[').value(texts.number_of(label));
       (is_path ? json.value(printable(text)) : json.value(texts.number_of(text))).close(']');
     }

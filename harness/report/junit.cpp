@@ -150,7 +150,7 @@ class JunitWriter {
       const std::string& body = one.text.empty() ? one.message : one.text;
       if (one.result == TestCase::Result::skipped) {
         add_problem(test, "skipped", "skipped", one.message, body);
-      } else if (one.result != TestCase::Result::passed) {
+      } else if (one.is_failure()) {
         const char* element = one.result == TestCase::Result::failed ? "failure" : "error";
         if (status == Status::xfailed) element = "skipped";
         if (status == Status::flaky) element = "flakyFailure";

@@ -11,7 +11,7 @@
 namespace gauntlet {
 namespace {
 
-constexpr std::size_t most_default_columns = 8;
+constexpr std::size_t most_default_columns = 12;
 constexpr std::size_t most_default_rows = 50;
 
 // Rows and columns, the most telling first.

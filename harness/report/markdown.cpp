@@ -89,7 +89,7 @@ std::string table_text(const Grid& grid, const Layout& layout) {
   text += within(tables_budget_bytes / 2, table.row_count(), "row",
                  [&](std::size_t row) { return table_line(table.row(row)); });
   const std::string footnotes = bullets(table.footnotes(), tables_budget_bytes / 4);
-  return text + (footnotes.empty() ? "\n" : "\n" + footnotes + "\n");
+  return text + (footnotes.empty() ? "" : "\n" + footnotes);
 }
 
 std::string cells_list(const RunRecord& record, const auto& is_listed) {
@@ -124,8 +124,9 @@ std::string markdown_report(const RunRecord& record, const Grid& grid, const std
   if (const auto caveats = run_caveats(record); !caveats.empty()) text += "\n" + bullets(caveats);
   text += section("Findings", findings_list(record.findings));
   text += section("Regressions against the baseline", bullets(record.info.regressions));
-  text += section("Results", within(tables_budget_bytes, layouts.size(), "table",
-                                    [&](std::size_t at) { return table_text(grid, layouts[at]); }));
+  text += section("Results", within(tables_budget_bytes, layouts.size(), "table", [&](std::size_t at) {
+                    return (at == 0 ? "" : "\n") + table_text(grid, layouts[at]);
+                  }));
   text += section("Values that never ran", bullets(values_that_never_ran(record)));
   text += section("Failures",
                   cells_list(record, [](const Outcome& outcome) { return fails_the_run(outcome.status); }));

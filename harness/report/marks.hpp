@@ -36,11 +36,11 @@ struct MarkStyle {
 
 inline constexpr std::array<MarkStyle, 12> mark_styles{{
     {"✗", "failed", "bad", "partly failed"},
-    {"≠", "runs disagree", "bad"},
+    {"≠", "disputed", "bad", "", true},
     {"!", "known failure", "warn", "known failure in part"},
     {"?", "not tested", "gap", "partly tested"},
-    {"⊘", "incompatible (driver too old)", "off", "partly incompatible"},
-    {"~", "flaky", "warn", "", true},
+    {"⊘", "incompatible driver", "off", "partly incompatible"},
+    {"≈", "flaky", "warn", "", true},
     {"◇", "rehearsed", "weak", "", true},
     {"◐", "passed on a shared GPU", "weak", "", true},
     {"✓", "passed", "good", "", true},

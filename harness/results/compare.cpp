@@ -100,7 +100,7 @@ class Comparer {
              works);
       if (const Sample* tested = worked ? worked : first_that(before, &Sample::tested))
         add_passes(name, *tested, *works);
-    } else if (worked || first_that(before, &Sample::tested)) {
+    } else if (first_that(before, &Sample::tested)) {
       const Sample* now = after.empty() ? nullptr : &after.front();
       note(Change::Kind::no_longer_tested, name,
            now ? fmt::format("was tested and is now {}: {}", status_text(now->outcome()),

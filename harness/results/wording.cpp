@@ -13,10 +13,10 @@ std::string status_text(const Outcome& outcome) {
   return fmt::format("{} ({})", name_of(outcome.status), name_of(*outcome.cause));
 }
 
-std::string pairs_text(const std::map<std::string, std::string>& values) {
+std::string pairs_text(const std::map<std::string, std::string>& values, std::string_view separator) {
   std::string text;
   for (const auto& [name, value] : values)
-    text.append(text.empty() ? "" : ", ").append(name).append("=").append(value);
+    text.append(text.empty() ? "" : separator).append(name).append("=").append(value);
   return text;
 }
 

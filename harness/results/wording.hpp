@@ -14,7 +14,7 @@ namespace gauntlet {
 std::string status_text(const Outcome& outcome);
 
 // "a=1, b=2".
-std::string pairs_text(const std::map<std::string, std::string>& values);
+std::string pairs_text(const std::map<std::string, std::string>& values, std::string_view separator = ", ");
 
 // "latency (bytes=1024)".
 std::string metric_name(const Metric& metric);

@@ -5,7 +5,12 @@ const list = {selected: allCells, matches: [], shown: 0};
 
 const statusOf = (cell) => run.texts[run.status[cell]];
 const reasonOf = (cell) => run.texts[run.reason[cell]];
-const secondsOf = (cell) => run.milliseconds[cell] ? `${(run.milliseconds[cell] / 1000).toFixed(2)} s` : "";
+
+function durationOf(cell) {
+  const milliseconds = run.milliseconds[cell];
+  if (milliseconds === 0) return "";
+  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
 
 // A pass is named by its mark, which says how little or much it means.
 function cellLabel(cell) {
@@ -14,13 +19,13 @@ function cellLabel(cell) {
 }
 
 // What tells apart the results that one cell has from several runs.
-const runDimensions = run.dimensions.filter(({name, values}) => /^(gpu$|driver$|label\.)/.test(name) && values.length > 2);
+const runDimensions = run.dimensions.filter((one) => run.is_merged && one.describes_run && one.values.length > 2);
 
 function cellRow(cell) {
   const origin = runDimensions.filter((one) => one.of_cell[cell]).map((one) => `${one.name} ${valueOf(one, cell)}`);
   const note = [...origin, reasonOf(cell)].filter(Boolean).join(" · ");
   return element("button", {class: "row", onclick: () => openCell(cell)},
-    cellLabel(cell), element("code", {}, run.id[cell]), element("span", {class: "muted"}, secondsOf(cell)),
+    cellLabel(cell), element("code", {}, run.id[cell]), element("span", {class: "muted"}, durationOf(cell)),
     note && element("small", {}, note));
 }
 
@@ -76,7 +81,7 @@ function openCell(cell) {
   }
   dialog.replaceChildren(element("div", {},
     element("div", {class: "bar"},
-      element("span", {}, cellLabel(cell), " ", element("span", {class: "muted"}, secondsOf(cell))),
+      element("span", {}, cellLabel(cell), " ", element("span", {class: "muted"}, durationOf(cell))),
       element("span", {class: "controls"},
         element("button", {onclick: copyCommand}, "Copy command"),
         element("button", {onclick: () => dialog.close(), autofocus: ""}, "Close"))),

@@ -31,8 +31,9 @@ function entryButton(cells, title, footnoteNumber) {
   if (notes.length > mostFootnotesOfEntry) references.push("…");
   const label = markLabel(counts[0].mark, entryName(counts));
   if (references.length > 0) label.append(" ", element("sup", {}, references.join(",")));
+  const noun = (mark, count) => counts.length > 1 ? mark.word : count === 1 ? "cell" : "cells";
   return element("button", {class: `entry ${counts[0].mark.tone}`, title, onclick: () => selectCells(title, cells)},
-    label, element("small", {}, counts.map(({mark, count}) => `${numeral(count)} ${mark.word}`).join(", ")));
+    label, element("small", {}, counts.map(({mark, count}) => `${numeral(count)} ${noun(mark, count)}`).join(", ")));
 }
 
 function drawTable(cells, rowAxes, columnAxes) {
@@ -44,7 +45,8 @@ function drawTable(cells, rowAxes, columnAxes) {
   const footnotes = new Map();
   const footnoteNumber = (note) => footnotes.get(note) ?? footnotes.set(note, footnotes.size + 1).size;
 
-  const columnHeading = ([cell]) => element("th", {scope: "col"}, columnAxes.length === 0 && "result",
+  const columnHeading = ([cell]) => element("th", {scope: "col", style: `width: ${96 / columns.length}%`},
+    columnAxes.length === 0 && "result",
     columnAxes.flatMap((axis) => [element("span", {class: "muted"}, `${axis.name} `), `${valueOf(axis, cell)} `]));
 
   function row(rowCells) {
@@ -104,7 +106,8 @@ function showLayout(layouts, current) {
   const focused = byId("axes").contains(document.activeElement) && document.activeElement.id;
   const suiteNames = layouts.map(({suite}, index) => [index, suite || "all suites"]);
   byId("axes").replaceChildren(
-    element("label", {}, "Suite", chooser("suite", "Suite", suiteNames, current, (next) => showLayout(layouts, next))),
+    layouts.length === 1 ? "" :
+      element("label", {}, "Suite", chooser("suite", "Suite", suiteNames, current, (next) => showLayout(layouts, next))),
     axisChoosers("rows", "Rows"), axisChoosers("columns", "Columns"));
   if (focused) byId(focused)?.focus();
   const dimensionsOf = (side) => layout[side].map((index) => run.dimensions[index]);
