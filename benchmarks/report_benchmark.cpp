@@ -1,0 +1,62 @@
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include "report/all_reports.hpp"
+#include "results/journal.hpp"
+
+namespace gauntlet {
+namespace {
+
+// Cells over five axes of ten values, each of which ran on a GPU. With `failures`, every tenth failed.
+RunRecord benchmark_run(std::int64_t cells, bool failures) {
+  RunRecord record{.info = {.reproduce = "gauntlet run matrix.yaml"}};
+  for (std::int64_t number = 0; number < cells; ++number) {
+    Axes axes;
+    for (std::int64_t rest = number; const char* axis : {"cuda", "devices", "python", "size", "seed"}) {
+      axes.push_back(scalar_axis(axis, std::to_string(10 + rest % 10)));
+      rest /= 10;
+    }
+    Outcome outcome{.status = Status::passed,
+                    .seconds = 0.001 * static_cast<double>(number % 997),
+                    .log = fmt::format("cells/suite-{}/output.log", number),
+                    .places = {{"node-1", {0, 1}}},
+                    .observed = {{"cuda", "13.0"}, {"driver", "580.65.06"}, {"gpu", "H100"}}};
+    if (failures && number % 10 == 0) {
+      outcome.fail(Cause::illegal_address, "an illegal memory access was encountered");
+      for (int line = 0; line < 20; ++line)
+        outcome.log_tail += fmt::format("step {} of cell {}: ok\n", line, number);
+    }
+    record.cells.push_back({.cell = make_cell("suite", axes), .gpu_use = GpuUse::held, .outcome = outcome});
+  }
+  return record;
+}
+
+std::string journal_text(const RunRecord& record) {
+  std::string text = journal::run_line(record);
+  for (const CellResult& result : record.cells) text += journal::cell_line(result);
+  for (const CellResult& result : record.cells) text += journal::result_line(result);
+  return text + journal::end_line(record.info);
+}
+
+void write_journal_and_reports(benchmark::State& state) {
+  const RunRecord record = benchmark_run(state.range(0), state.range(1) != 0);
+  while (state.KeepRunning()) {
+    benchmark::DoNotOptimize(journal_text(record));
+    benchmark::DoNotOptimize(all_reports(record));
+  }
+}
+
+void read_journal_and_write_reports(benchmark::State& state) {
+  const std::string text = journal_text(benchmark_run(state.range(0), state.range(1) != 0));
+  while (state.KeepRunning()) benchmark::DoNotOptimize(all_reports(journal::read(text, "journal.jsonl")));
+}
+
+void report_sizes(benchmark::internal::Benchmark* sizes) {
+  sizes->ArgNames({"cells", "failures"})->Args({1000, 0})->Args({100'000, 1})->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK(write_journal_and_reports)->Apply(report_sizes);
+BENCHMARK(read_journal_and_write_reports)->Apply(report_sizes);
+
+}  // namespace
+}  // namespace gauntlet

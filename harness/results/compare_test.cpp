@@ -1,0 +1,100 @@
+#include "results/compare.hpp"
+
+#include "results/merge.hpp"
+#include "results/test_records.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using enum Change::Kind;
+
+std::vector<Change::Kind> kinds(const RunRecord& old_run, const RunRecord& new_run, double tolerance = 10) {
+  std::vector<Change::Kind> found;
+  std::ranges::transform(compare(old_run, new_run, tolerance).changes, std::back_inserter(found),
+                         &Change::kind);
+  return found;
+}
+
+std::vector<Change::Kind> kinds(Status then, Status now) {
+  return kinds(run_of({result_of("a=1", then)}), run_of({result_of("a=1", now)}));
+}
+
+RunRecord measured(double value, const std::string& unit, double noise = 0, const std::string& gpu = "H100") {
+  RunRecord record = run_of({result_of("a=1")}, gpu);
+  record.cells[0].outcome.metrics = {{"speed", value, unit, {}, noise}};
+  return record;
+}
+
+TEST(Compare, TellsChangesOfStatusApart) {
+  EXPECT_THAT(kinds(Status::passed, Status::failed), ElementsAre(newly_failing));
+  EXPECT_THAT(kinds(Status::passed, Status::error), ElementsAre(newly_failing));
+  EXPECT_THAT(kinds(Status::passed, Status::xfailed), ElementsAre(newly_failing));
+  EXPECT_THAT(kinds(Status::unavailable, Status::failed), ElementsAre(newly_failing));
+  EXPECT_THAT(kinds(Status::failed, Status::passed), ElementsAre(fixed));
+  EXPECT_THAT(kinds(Status::xfailed, Status::xpassed), ElementsAre(fixed));
+  EXPECT_THAT(kinds(Status::passed, Status::unsupported), ElementsAre(no_longer_tested));
+  EXPECT_THAT(kinds(Status::failed, Status::cancelled), ElementsAre(no_longer_tested));
+  EXPECT_THAT(kinds(Status::failed, Status::failed), IsEmpty());
+  EXPECT_THAT(kinds(Status::unavailable, Status::passed), IsEmpty());
+}
+
+TEST(Compare, PointsAtTheNewCellWhereThereIsOne) {
+  const Comparison comparison = compare(run_of({result_of("a=1"), result_of("a=2")}),
+                                        run_of({result_of("a=3"), result_of("a=2", Status::failed)}));
+  ASSERT_EQ(comparison.changes.size(), 2);
+  EXPECT_EQ(comparison.changes[0].cell, 1);
+  EXPECT_EQ(comparison.changes[1].cell, std::nullopt);
+  EXPECT_EQ(comparison.changes[1].sentence, "s[a=1] was tested and is not in the new run");
+}
+
+TEST(Compare, LeavesOutTheCellsOfOtherShards) {
+  RunRecord part = run_of({result_of("a=1")});
+  part.other_shards = {result_of("a=2")};
+  EXPECT_THAT(kinds(run_of({result_of("a=1"), result_of("a=2")}), part), IsEmpty());
+}
+
+TEST(Compare, SlowerIsBeyondBothToleranceAndNoise) {
+  EXPECT_THAT(kinds(measured(100, "us"), measured(111, "us")), ElementsAre(slower));
+  EXPECT_THAT(kinds(measured(100, "us"), measured(109, "us")), IsEmpty());
+  EXPECT_THAT(kinds(measured(100, "us"), measured(109, "us"), 5), ElementsAre(slower));
+  EXPECT_THAT(kinds(measured(100, "us", 10), measured(120, "us", 10)), IsEmpty());
+  EXPECT_THAT(kinds(measured(100, "GB/s"), measured(80, "GB/s")), ElementsAre(slower));
+  EXPECT_THAT(kinds(measured(100, "GB/s"), measured(200, "GB/s")), IsEmpty());
+}
+
+TEST(Compare, SpeedIsComparedOnlyOnLikeGpusThatWereNotShared) {
+  const Comparison unlike = compare(measured(1, "us"), measured(9, "us", 0, "A100"));
+  EXPECT_THAT(unlike.changes, IsEmpty());
+  EXPECT_THAT(unlike.notes, ElementsAre(HasSubstr("not compared")));
+  RunRecord then = measured(1, "us");
+  RunRecord now = measured(9, "us");
+  then.cells[0].outcome.shared_gpu = now.cells[0].outcome.shared_gpu = true;
+  EXPECT_THAT(kinds(then, now), IsEmpty());
+}
+
+TEST(Compare, AWeakerPassIsNoLongerATest) {
+  const RunRecord real = run_of({result_of("a=1")});
+  RunRecord shared = real;
+  shared.cells[0].outcome.shared_gpu = true;
+  RunRecord rehearsed = real;
+  rehearsed.info.inventory.declared = true;
+  EXPECT_THAT(kinds(real, shared), ElementsAre(no_longer_tested));
+  EXPECT_THAT(kinds(real, rehearsed), ElementsAre(no_longer_tested));
+  EXPECT_THAT(kinds(measured(1, "us"), real), ElementsAre(no_longer_tested));
+}
+
+TEST(Compare, MergedRunsAreComparedHardwareByHardware) {
+  const auto both = [](Status hopper, Status ampere) {
+    return merge_runs({run_of({result_of("a=1", hopper)}), run_of({result_of("a=1", ampere)}, "A100")});
+  };
+  EXPECT_THAT(kinds(both(Status::passed, Status::failed), both(Status::failed, Status::passed)),
+              ElementsAre(newly_failing, fixed));
+  EXPECT_THAT(kinds(both(Status::passed, Status::passed), run_of({result_of("a=1")})),
+              ElementsAre(no_longer_tested));
+}
+
+}  // namespace
+}  // namespace gauntlet::test
