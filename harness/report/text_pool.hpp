@@ -12,7 +12,7 @@ namespace gauntlet {
 class TextPool {
  public:
   TextPool() = default;
-  TextPool(TextPool&&) = default;
+  TextPool(TextPool&&) noexcept = default;  // and no copy, since the index points into the texts
 
   std::uint32_t number_of(std::string_view text) {
     if (text.empty()) return 0;

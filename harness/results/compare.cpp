@@ -21,12 +21,17 @@ struct Sample {
   const CellResult* result;
   const Hardware* hardware;
   std::size_t index;
-  bool declared;
+  const RunInfo* run;
 
   const Outcome& outcome() const { return result->outcome; }
+  bool declared() const { return run->inventory.declared; }
+  std::string label(const std::string& key) const {
+    return run->labels.contains(key) ? run->labels.at(key) : "";
+  }
   bool tested() const { return was_tested(outcome().status); }
   bool works() const { return tested() && !outcome_is_failure(); }
   bool is_broken() const { return outcome_is_failure() || outcome().status == Status::error; }
+  bool fails_unexpectedly() const { return is_broken() && fails_the_run(outcome().status); }
   bool outcome_is_failure() const {
     return outcome().status == Status::failed || outcome().status == Status::xfailed;
   }
@@ -54,17 +59,29 @@ class Comparer {
  public:
   explicit Comparer(double tolerance_percent) : tolerance_(tolerance_percent / 100) {}
 
-  // Where either run covers several kinds of hardware, each is compared with its like.
+  // Where either run has the cell on several kinds of hardware or with several labels, like goes with like.
   void add(const std::string& id, const History& history) {
-    const auto varies = [](const Samples& samples) {
-      return first_that(samples, [&](const Sample& one) { return *one.hardware != *samples[0].hardware; });
+    const auto varies = [&](const auto& trait) {
+      return std::ranges::any_of(std::array{&history.before, &history.after}, [&](const Samples* samples) {
+        return first_that(*samples, [&](const Sample& one) {
+                 return trait(one) != trait(samples->front());
+               }) != nullptr;
+      });
     };
-    if (!varies(history.before) && !varies(history.after)) return add_statuses(id, history);
-    OrderedGroups<History> by_hardware;
-    for (const Sample& sample : history.before) by_hardware[sample.hardware->text()].before.push_back(sample);
-    for (const Sample& sample : history.after) by_hardware[sample.hardware->text()].after.push_back(sample);
-    for (const auto& [hardware, part] : by_hardware)
-      add_statuses(hardware.empty() ? id : id + " on " + hardware, part);
+    const bool by_hardware = varies([](const Sample& one) { return *one.hardware; });
+    const auto name_of_sample = [&](const Sample& sample) {
+      std::string name =
+          by_hardware && !sample.hardware->text().empty() ? id + " on " + sample.hardware->text() : id;
+      for (const auto& label : sample.run->labels) {
+        if (varies([&](const Sample& one) { return one.label(label.first); }))
+          name += fmt::format(" with {}={}", label.first, label.second);
+      }
+      return name;
+    };
+    OrderedGroups<History> parts;
+    for (const Sample& sample : history.before) parts[name_of_sample(sample)].before.push_back(sample);
+    for (const Sample& sample : history.after) parts[name_of_sample(sample)].after.push_back(sample);
+    for (const auto& [name, part] : parts) add_statuses(name, part);
   }
 
   Comparison finish() && {
@@ -86,9 +103,11 @@ class Comparer {
     const Sample* worked = first_that(before, &Sample::works);
     const Sample* was_broken = first_that(before, &Sample::is_broken);
     const Sample* works = first_that(after, &Sample::works);
-    if (const Sample* broken = first_that(after, &Sample::is_broken)) {
-      const bool is_news = worked || fails_the_run(broken->outcome().status);
-      if (was_broken || !is_news) return;
+    const Sample* unexpected = first_that(after, &Sample::fails_unexpectedly);
+    if (const Sample* broken = unexpected ? unexpected : first_that(after, &Sample::is_broken)) {
+      const bool is_news =
+          unexpected ? !first_that(before, &Sample::fails_unexpectedly) : worked && !was_broken;
+      if (!is_news) return;
       note(Change::Kind::newly_failing, name,
            fmt::format("was {} and is now {}: {}",
                        before.empty() ? "absent" : status_text(before[0].outcome()),
@@ -111,13 +130,13 @@ class Comparer {
   }
 
   void add_passes(const std::string& name, const Sample& then, const Sample& now) {
-    if (now.declared && !then.declared)
+    if (now.declared() && !then.declared())
       return note(Change::Kind::no_longer_tested, name, "now ran only on a declared inventory", &now);
     if (now.outcome().shared_gpu && !then.outcome().shared_gpu)
       return note(Change::Kind::no_longer_tested, name, "now ran only on a shared GPU", &now);
     if (!then.works() || then.outcome().metrics.empty()) return;
     if (then.outcome().shared_gpu || then.hardware->gpu != now.hardware->gpu ||
-        then.declared != now.declared) {
+        then.declared() != now.declared()) {
       ++unlike_;
     } else {
       add_metrics(name, then.outcome().metrics, now);
@@ -162,8 +181,7 @@ Comparison compare(const RunRecord& old_run, const RunRecord& new_run, double to
                            Samples History::* side) {
     for (std::size_t index = 0; index < run.cells.size(); ++index) {
       const CellResult& result = run.cells[index];
-      (histories[result.cell.id].*side)
-          .push_back({&result, &hardware[index], index, run.info_of(result).inventory.declared});
+      (histories[result.cell.id].*side).push_back({&result, &hardware[index], index, &run.info_of(result)});
     }
   };
   const std::vector<Hardware> new_hardware = hardware_of_cells(new_run);

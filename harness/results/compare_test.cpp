@@ -33,6 +33,8 @@ TEST(Compare, TellsChangesOfStatusApart) {
   EXPECT_THAT(kinds(Status::passed, Status::error), ElementsAre(newly_failing));
   EXPECT_THAT(kinds(Status::passed, Status::xfailed), ElementsAre(newly_failing));
   EXPECT_THAT(kinds(Status::unavailable, Status::failed), ElementsAre(newly_failing));
+  EXPECT_THAT(kinds(Status::xfailed, Status::failed), ElementsAre(newly_failing));
+  EXPECT_THAT(kinds(Status::failed, Status::xfailed), IsEmpty());
   EXPECT_THAT(kinds(Status::failed, Status::passed), ElementsAre(fixed));
   EXPECT_THAT(kinds(Status::xfailed, Status::xpassed), ElementsAre(fixed));
   EXPECT_THAT(kinds(Status::passed, Status::unsupported), ElementsAre(no_longer_tested));
@@ -94,6 +96,20 @@ TEST(Compare, MergedRunsAreComparedHardwareByHardware) {
               ElementsAre(newly_failing, fixed));
   EXPECT_THAT(kinds(both(Status::passed, Status::passed), run_of({result_of("a=1")})),
               ElementsAre(no_longer_tested));
+}
+
+TEST(Compare, OnlyLabelsThatVaryWithinARunKeepResultsApart) {
+  const auto release = [](const std::string& version, Status debian, Status rhel) {
+    std::vector runs{run_of({result_of("a=1", debian)}), run_of({result_of("a=1", rhel)})};
+    runs[0].info.labels = {{"os", "debian"}, {"version", version}};
+    runs[1].info.labels = {{"os", "rhel"}, {"version", version}};
+    return merge_runs(runs);
+  };
+  const Comparison comparison =
+      compare(release("1", Status::passed, Status::failed), release("2", Status::failed, Status::failed));
+  ASSERT_EQ(comparison.changes.size(), 1);
+  EXPECT_THAT(comparison.changes[0].sentence,
+              HasSubstr("s[a=1] with os=debian was passed and is now failed"));
 }
 
 }  // namespace

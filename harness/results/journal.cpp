@@ -22,7 +22,7 @@ class Reader {
       check_format(line);
       record_.info = {};
       parser_.read(line, record_.info);
-      expected_cells_ = std::uint64_t(line["cells"]);
+      expected_cells_ = line["cells"].get_uint64();
       record_.cells.reserve(std::min(expected_cells_, lines_));
       has_run_ = true;
     } else if (type == "cell") {

@@ -24,7 +24,7 @@ void expect_refusal(const std::string& text, const std::string& words) {
 }
 
 RunRecord run_with_everything() {
-  RunRecord record = run_of({result_of("a=\"1\"\\", Status::failed), result_of("a=é")});
+  RunRecord record = run_of({result_of(R"(a="1"\)", Status::failed), result_of("a=é")});
   const Value list{.kind = Value::Kind::list, .members = {{"0", {.text = "x"}}}};
   record.cells[1].cell = make_cell("s", {std::make_shared<const AxisValue>("flags", list)});
   Outcome& outcome = record.cells[0].outcome;

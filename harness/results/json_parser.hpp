@@ -15,7 +15,7 @@ class JsonParser {
   using Element = simdjson::dom::element;
 
   // Valid until the next call.
-  Element parse(std::string_view text) { return parser_.parse(text.data(), text.size()); }
+  Element parse(std::string_view text) { return parser_.parse(text.data(), text.size()).value(); }
 
   // Leaves a field as it is where the JSON lacks it, and ignores what it does not know.
   template <typename Field>
@@ -25,7 +25,7 @@ class JsonParser {
     } else if constexpr (std::is_same_v<Field, bool> || std::is_same_v<Field, double>) {
       field = Field(json);
     } else if constexpr (std::is_integral_v<Field>) {
-      field = static_cast<Field>(std::int64_t(json));
+      field = static_cast<Field>(json.get_int64().value());
     } else if constexpr (Described<Field>) {
       Members members{*this, json};
       describe(members, field);
