@@ -33,12 +33,12 @@ GAUNTLET_FIELDS(Command, script, words)
 GAUNTLET_FIELDS(Setup, run, per, key_files, timeout_seconds)
 GAUNTLET_FIELDS(CauseRule, pattern, cause, detail, advice)
 GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes,
-                iterations, setup, probe, cleanup, books_whole_node, silence_seconds, cause_rules, retries,
-                expectations, requirements, cover)
+                iterations, duration_seconds, setup, probe, cleanup, books_whole_node, silence_seconds,
+                cause_rules, retries, expectations, requirements, cover)
 GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
-GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout)
+GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
 GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
-                each_arch, choice, kernel, contradiction)
+                each_arch, choice, kernel, measures_speed, contradiction)
 GAUNTLET_FIELDS(Job, cell, suite, needs)
 GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)
 GAUNTLET_FIELDS(Part, node, gpus, ranks, stack)

@@ -1,5 +1,7 @@
 #include "compat/impossibility.hpp"
 
+#include <fmt/format.h>
+
 #include "compat/nccl_rules.hpp"
 #include "compat/targets.hpp"
 
@@ -9,6 +11,19 @@ namespace {
 std::optional<Impossibility> impossible_if(std::string why, bool is_discovered = false) {
   if (why.empty()) return std::nullopt;
   return Impossibility{std::move(why), is_discovered};
+}
+
+// A feature must be in the code that is built, whereas gemm's library brings code for the GPU itself.
+std::string why_target_lacks_ability(const Needs& needs, int named_gpu) {
+  if (!needs.kernel) return {};
+  const KernelRequest& kernel = *needs.kernel;
+  const bool arch_decides =
+      needs.arch && (!kernel.feature.empty() || (!needs.arch->ptx && needs.gpu.empty()));
+  const Target target = arch_decides ? *needs.arch : Target{named_gpu};
+  if (target.capability == 0 || target.capability >= kernel.least_capability) return {};
+  return fmt::format("{} needs sm_{} or newer, not {}",
+                     kernel.feature.empty() ? kernel.dtype : kernel.feature, kernel.least_capability,
+                     target.text());
 }
 
 std::optional<Impossibility> target_impossibility(const Needs& needs,
@@ -25,6 +40,7 @@ std::optional<Impossibility> target_impossibility(const Needs& needs,
       if (!why.empty()) return impossible_if(std::move(why), needs.each_arch);
     }
   }
+  if (auto found = impossible_if(why_target_lacks_ability(needs, named_gpu), needs.each_arch)) return found;
   if (named_gpu != 0) return impossible_if(why_gpu_is_too_old(needs, named_gpu));
   if (!needs.arch || needs.arch->ptx || !needs.gpu.empty()) return std::nullopt;
   return impossible_if(why_gpu_is_too_old(needs, needs.arch->capability), needs.each_arch);

@@ -139,11 +139,14 @@ AxisEffect read_kernel_word(const AxisValue& axis) {
 AxisEffect read_dtype(const AxisValue& axis) {
   std::string spelling = folded(axis.value.text);
   if (spelling.starts_with("fp")) spelling.replace(0, 2, "float");
+  if (spelling == "float8") spelling += "e4m3";
+  if (spelling == catalogue::tf32) return [](Request& request) { request.kernel.dtype = catalogue::tf32; };
   for (const auto& type : catalogue::data_types) {
     if (spelling != folded(type.name) && (spelling != type.alias || spelling.empty())) continue;
     return [&type](Request& request) { request.kernel.dtype = type.name; };
   }
-  const Words names = names_in(catalogue::data_types);
+  Words names = names_in(catalogue::data_types);
+  names.push_back(catalogue::tf32);
   refuse(axis, join(names), names);
 }
 
@@ -173,6 +176,7 @@ constexpr std::array meanings{
     Meaning{"dtype", Scope::kernel_suites, read_dtype},
     Meaning{"op", Scope::kernel_suites, read_kernel_word<&KernelRequest::op, catalogue::operators>},
     Meaning{"layout", Scope::kernel_suites, read_kernel_word<&KernelRequest::layout, catalogue::layouts>},
+    Meaning{"feature", Scope::kernel_suites, read_kernel_word<&KernelRequest::feature, catalogue::features>},
 };
 
 }  // namespace

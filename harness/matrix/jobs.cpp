@@ -52,15 +52,18 @@ void refuse_key(const SuiteDefinition& definition, const std::string& key, std::
 
 void check_keys(const SuiteDefinition& definition) {
   if (definition.suite->run) {
-    refuse_key(definition, "sizes",
-               "'sizes' is for built-in kernels, and does nothing in a suite with 'run'");
-    refuse_key(definition, "iterations",
-               "'iterations' is for built-in kernels, and does nothing in a suite with 'run'");
+    for (const char* key : {"sizes", "iterations", "duration"}) {
+      refuse_key(definition, key,
+                 fmt::format("'{}' is for built-in kernels, and does nothing in a suite with 'run'", key));
+    }
     return;
   }
   for (const char* key : {"probe", "cleanup", "silence"}) {
     refuse_key(definition, key,
                fmt::format("'{}' is for suites with 'run', and does nothing for built-in kernels", key));
+  }
+  if (definition.suite->timeout_seconds <= definition.suite->duration_seconds) {
+    refuse_key(definition, "timeout", "'timeout' must be longer than 'duration', or be left out");
   }
   if (definition.suite->bundled_toolkit) {
     refuse_key(definition, "toolkit",
@@ -77,7 +80,7 @@ class JobMaker {
 
   Job make(Cell cell) {
     if (runs_kernels()) require_kernel(cell);
-    Request request;
+    Request request{.has_iterations = definition_->suite->iterations > 0};
     for (const auto& axis : cell.axes) {
       if (const AxisEffect& effect = cached_effect(*axis)) effect(request);
     }

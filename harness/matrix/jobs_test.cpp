@@ -33,7 +33,7 @@ TEST(Jobs, CanonicaliseNeedsAndLeaveTheCellAsTyped) {
           .at(0);
   EXPECT_THAT(job.cell.id, HasSubstr("CUDA=cu128,Devices=4,Kernel=AllReduce"));
   EXPECT_THAT(*job.needs.kernel,
-              FieldsAre("all_reduce", "all_reduce", "staged_ex", "float16", "sum", "process"));
+              FieldsAre("all_reduce", "all_reduce", "staged_ex", "float16", "sum", "process", "", 0));
   EXPECT_THAT(job.needs.choice, FieldsAre("p2p", "", "nvls_tree", ""));
   EXPECT_EQ(job.needs.cuda.text(), "12.8");
   EXPECT_EQ(job.needs.arch->text(), "sm_90a");
@@ -52,6 +52,27 @@ TEST(Jobs, KnowTheNamesOfDataTypes) {
                                     {"float8e5m2", "float8_e5m2"}}) {
     EXPECT_EQ(needs(kernels("kernel: reduce, dtype: " + typed)).kernel->dtype, name);
   }
+}
+
+TEST(Jobs, KnowWhichKernelsMeasureSpeed) {
+  EXPECT_TRUE(needs(kernels("kernel: gemm")).measures_speed);
+  EXPECT_TRUE(needs(kernels("kernel: reduce") + "iterations: 5").measures_speed);
+  EXPECT_FALSE(needs(kernels("kernel: reduce")).measures_speed);
+  EXPECT_FALSE(needs(kernels("kernel: features")).measures_speed);
+}
+
+TEST(Jobs, AddTheDurationToTheDefaultTimeout) {
+  EXPECT_EQ(jobs(kernels("kernel: gemm") + "duration: 1h").at(0).suite->timeout_seconds,
+            3600 + default_kernel_timeout_seconds);
+}
+
+TEST(Jobs, RefuseWhatABringupKernelWouldNotTest) {
+  for (const char* axes :
+       {"kernel: gemm, dtype: int8", "kernel: reduce, dtype: tf32", "kernel: gemm, feature: tma",
+        "kernel: memory_test, graph: staged", "kernel: peer_transfer, devices: 4"}) {
+    EXPECT_NE(needs(kernels(axes)).contradiction, "") << axes;
+  }
+  EXPECT_EQ(needs(kernels("kernel: gemm, dtype: fp8, graph: update")).contradiction, "");
 }
 
 TEST(Jobs, LeaveWhatTheClusterDecidesOpen) {
@@ -123,6 +144,8 @@ TEST(Jobs, RefuseSuitesThatWouldNotTestWhatTheyName) {
           {kernels("kernel: reduce") + "toolkit: bundled", 2, "is for suites with 'run'"},
           {command("a: 1") + "sizes: 1K", 3, "is for built-in kernels"},
           {command("a: 1") + "iterations: 5", 3, "is for built-in kernels"},
+          {command("a: 1") + "duration: 5s", 3, "is for built-in kernels"},
+          {"matrix: {kernel: gemm}\nduration: 1h\ntimeout: 1m", 3, "longer than 'duration'"},
           {"run: a\nmatrix:\n  a-b: 1\n  a_b: 2", 4, "both give the variable MATRIX_A_B"},
           {command("t: [{a-b: 1, a_b: 2}]"), 1, "two keys of 't'"},
       });

@@ -90,6 +90,8 @@ constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
      [](const Field& field, SuiteDraft& draft) { draft.suite.cover = field.whole_number(1, limits::axes); }},
     {"sizes", read_sizes},
     {"iterations", read_iterations},
+    {"duration",
+     [](const Field& field, SuiteDraft& draft) { draft.suite.duration_seconds = read_seconds(field); }},
     {"toolkit", read_toolkit},
     {"activate", [](const Field& field, SuiteDraft& draft) { draft.suite.activate = read_script(field); }},
 });
@@ -100,6 +102,7 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
   SuiteDefinition& definition = draft.definition;
   if (!mapping.has("run")) draft.suite.timeout_seconds = default_kernel_timeout_seconds;
   read_members(mapping, suite_keys, draft, std::move(other_keys));
+  if (!mapping.has("timeout")) draft.suite.timeout_seconds += draft.suite.duration_seconds;
 
   if (!mapping.has("matrix")) {
     if (!draft.suite.run) {

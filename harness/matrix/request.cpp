@@ -35,6 +35,31 @@ void settle_devices(Request& request, const catalogue::Kernel* kernel) {
   needs.gpu_use = needs.devices == 0 ? GpuUse::hidden : GpuUse::held;
 }
 
+std::string bringup_contradiction(const Request& request, const catalogue::Kernel& kernel) {
+  const KernelRequest& asked = request.kernel;
+  const Needs& needs = request.needs;
+  if (asked.graph.starts_with("staged")) {
+    return fmt::format(
+        "{} has no caller's buffers to stage, and 'graph: {}' would test the staging copies in its place; "
+        "use none, capture or update",
+        kernel.name, asked.graph);
+  }
+  if (kernel.name == "gemm" && catalogue::find(catalogue::gemm_types, asked.dtype) == nullptr) {
+    return fmt::format("gemm multiplies fp32, tf32, fp16, bf16 and fp8, but not {}", asked.dtype);
+  }
+  const bool is_pair = (needs.devices == 2 || needs.devices == all_found) && needs.nodes <= 1;
+  if (kernel.is_one_process && !is_pair) {
+    return fmt::format("{} joins two GPUs of one node; use 'devices: 2'", kernel.name);
+  }
+  return {};
+}
+
+int least_capability(const KernelRequest& kernel) {
+  const auto* ability = kernel.name == "gemm" ? catalogue::find(catalogue::gemm_types, kernel.dtype)
+                                              : catalogue::find(catalogue::features, kernel.feature);
+  return ability != nullptr ? ability->least_capability : 0;
+}
+
 std::string kernel_contradiction(const Request& request, const catalogue::Kernel& kernel) {
   const KernelRequest& asked = request.kernel;
   const auto unused = [&](std::string_view lack, std::string_view what) {
@@ -46,12 +71,21 @@ std::string kernel_contradiction(const Request& request, const catalogue::Kernel
   if (kernel.default_devices != 0 && request.needs.devices == 0) {
     return fmt::format("{} runs on GPUs, so 'devices' must be at least 1", kernel.name);
   }
-  if (!kernel.collective.empty()) return {};
+  if (!asked.feature.empty() && kernel.name != "features") {
+    return unused("is not the features kernel", fmt::format("'feature: {}'", asked.feature));
+  }
+  if (!kernel.collective.empty()) {
+    return asked.dtype == catalogue::tf32 ? "NCCL has no tf32, which is for gemm; use float32" : "";
+  }
+  if (kernel.is_bringup) {
+    if (std::string why = bringup_contradiction(request, kernel); !why.empty()) return why;
+  }
   const KernelRequest defaults;
   constexpr std::string_view lack = "runs no collective";
   if (asked.graph != defaults.graph && !kernel.has_graph_modes)
     return unused(lack, fmt::format("'graph: {}'", asked.graph));
-  if (asked.dtype != defaults.dtype) return unused(lack, fmt::format("'dtype: {}'", asked.dtype));
+  if (asked.dtype != defaults.dtype && kernel.name != "gemm")
+    return unused(lack, fmt::format("'dtype: {}'", asked.dtype));
   if (asked.layout != defaults.layout && !kernel.is_one_process)
     return unused(lack, fmt::format("'layout: {}'", asked.layout));
   return request.choice_axis != nullptr ? unused(lack, named(*request.choice_axis)) : "";
@@ -79,6 +113,8 @@ Needs settle(Request request) {
     needs.contradiction = kernel_contradiction(request, *kernel);
     needs.kernel = std::move(request.kernel);
     needs.kernel->collective = kernel->collective;
+    needs.kernel->least_capability = least_capability(*needs.kernel);
+    needs.measures_speed = kernel->measures || request.has_iterations;
     if (needs.kernel->op.empty()) needs.kernel->op = default_operator;
     if (!kernel->reduces) needs.kernel->op.clear();
     if (kernel->is_one_process) needs.kernel->layout = "thread";

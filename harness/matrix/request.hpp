@@ -12,6 +12,7 @@ struct Request {
   KernelRequest kernel{};  // without a name for a command
   std::optional<int> devices{};
   bool implies_gpu = false;
+  bool has_iterations = false;  // its suite asks for timed launches
 
   // For errors: an axis that names an NCCL choice, and the `nodes` axis.
   const AxisValue* choice_axis = nullptr;

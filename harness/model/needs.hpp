@@ -30,6 +30,8 @@ struct KernelRequest {
   std::string dtype = "float32";
   std::string op{};  // empty where the kernel reduces nothing
   std::string layout = "process";
+  std::string feature{};     // empty for all that the target has
+  int least_capability = 0;  // that has the feature, or the type that gemm multiplies
 
   auto operator<=>(const KernelRequest&) const = default;
 };
@@ -62,6 +64,7 @@ struct Needs {
 
   NcclChoice choice{};
   std::optional<KernelRequest> kernel{};
+  bool measures_speed = false;  // so other work on its GPUs or links would spoil its figures
 
   // Why the kernel can never do what the axes name, such as `op: max` for all_gather; or empty.
   std::string contradiction{};

@@ -54,8 +54,9 @@ struct Suite {
   std::string activate{};        // a shell snippet that sets up the environment
   bool bundled_toolkit = false;
   double timeout_seconds = default_command_timeout_seconds;
-  std::vector<std::uint64_t> sizes_bytes{1 << 10, 32 << 10, 1 << 20};
-  int iterations = 0;  // timed launches for each size
+  std::vector<std::uint64_t> sizes_bytes{};  // empty for each kernel's default
+  int iterations = 0;                        // timed launches for each size
+  double duration_seconds = 0;               // for which a built-in kernel is repeated
 
   std::optional<Setup> setup{};
   std::optional<Command> probe{};

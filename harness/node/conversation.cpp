@@ -101,6 +101,8 @@ class Listener {
 
   void hear(const protocol::Identity& identity) { heard_.identities.push_back(identity); }
   void hear(const protocol::Timing& timing) { heard_.timings.push_back(timing); }
+  void hear(const protocol::Measurement& measurement) { pool(measurement, heard_.samples); }
+  void hear(const protocol::Observation& fact) { heard_.observations[fact.key] = fact.value; }
   void hear(const auto& message) {
     throw std::runtime_error(fmt::format("a worker sent a {}", message.name));
   }

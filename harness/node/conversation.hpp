@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "node/kernel_metrics.hpp"
 #include "node/worker_group.hpp"
 
 namespace gauntlet {
@@ -17,6 +18,8 @@ struct Conversation {
   std::vector<protocol::Verdict> verdicts{};   // in the order in which they came
   std::vector<protocol::Identity> identities{};
   std::vector<protocol::Timing> timings{};
+  MeasuredSamples samples{};
+  std::map<std::string, std::string> observations{};
   std::string death{};  // how a worker ended by itself, if one did
   bool crashed = false;
 };

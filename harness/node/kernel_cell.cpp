@@ -11,14 +11,23 @@
 #include "node/failure_cause.hpp"
 #include "node/kernel_metrics.hpp"
 #include "node/nccl_proof.hpp"
+#include "node/software.hpp"
 #include "process/run_process.hpp"
+#include "protocol/catalogue.hpp"
 
 namespace gauntlet {
 namespace {
 
 using Kind = protocol::Verdict::Kind;
 
-protocol::Request request_for(const Job& job) {
+std::vector<std::uint64_t> sizes_for(const Job& job) {
+  const bool is_bringup = catalogue::find(catalogue::kernels, job.needs.kernel->name)->is_bringup;
+  if (is_bringup || !job.suite->sizes_bytes.empty()) return job.suite->sizes_bytes;
+  return {1 << 10, 32 << 10, 1 << 20};
+}
+
+protocol::Request request_for(const Task& task) {
+  const Job& job = task.job();
   const KernelRequest& kernel = *job.needs.kernel;
   return {.kernel = kernel.name,
           .graph = kernel.graph,
@@ -26,9 +35,13 @@ protocol::Request request_for(const Job& job) {
           .op = kernel.op,
           .algorithm = compat::algorithm_number(job.needs.choice.algorithm),
           .protocol = compat::protocol_number(job.needs.choice.protocol),
-          .sizes_bytes = job.suite->sizes_bytes,
+          .sizes_bytes = sizes_for(job),
           .iterations = job.suite->iterations,
-          .seed = stable_hash(job.cell.id)};  // so that reproducing a cell gives it the same data
+          .seed = stable_hash(job.cell.id),  // so that reproducing a cell gives it the same data
+          .feature = kernel.feature,
+          .duration_seconds = job.suite->duration_seconds,
+          .cublaslt_paths = kernel.name == "gemm" ? find_cublaslt(*task.toolkit(), task.environment)
+                                                  : std::vector<std::string>{}};
 }
 
 Version cuda_version(int number) {
@@ -121,6 +134,10 @@ void judge_answers(const Task& task, const Conversation& heard) {
                     choice.algorithm.empty() ? "auto" : choice.algorithm,
                     choice.protocol.empty() ? "auto" : choice.protocol, task.needs().kernel->collective));
   }
+  for (const protocol::Verdict& verdict : heard.verdicts) {
+    if (verdict.kind == Kind::unavailable) return outcome.conclude(Status::unavailable, verdict.reason);
+    if (verdict.kind == Kind::unsupported) return outcome.conclude(Status::unsupported, verdict.reason);
+  }
   const std::uint64_t checked =
       std::ranges::min(heard.verdicts, {}, &protocol::Verdict::checked_launches).checked_launches;
   if (checked == 0 || heard.identities.size() != heard.verdicts.size()) {
@@ -133,20 +150,23 @@ void judge_answers(const Task& task, const Conversation& heard) {
   outcome.conclude(Status::passed, "");
   outcome.checked_launches = checked;
   outcome.metrics = collective_metrics(task, heard.timings);
+  std::ranges::move(measured_metrics(task, heard.samples), std::back_inserter(outcome.metrics));
 }
 
 }  // namespace
 
 bool run_kernel_cell(const Task& task, WorkerGroup& group) {
   task.outcome.settings = group.settings();
-  const Conversation heard = converse(task, group, request_for(task.job()));
+  const Conversation heard = converse(task, group, request_for(task));
   const NcclEvidence evidence = group.read_nccl_logs(task.folder / "nccl.log");
   task.log.write(evidence.warnings);
+  task.outcome.observed.insert(heard.observations.begin(), heard.observations.end());
   if (heard.end == Conversation::End::all_answered) judge_answers(task, heard);
   if (heard.end == Conversation::End::failure) judge_failure(task, heard);
   if (heard.end == Conversation::End::timed_out) judge_hang(task, heard);
   apply_nccl_proof(evidence, task.assignment, task.outcome);
-  return task.outcome.status == Status::passed || task.outcome.status == Status::unavailable;
+  const Status status = task.outcome.status;
+  return status == Status::passed || status == Status::unavailable || status == Status::unsupported;
 }
 
 void check_compiled_worker(const Task& task, const std::filesystem::path& program) {

@@ -39,4 +39,23 @@ std::vector<Metric> collective_metrics(const Task& task, const std::vector<proto
   return metrics;
 }
 
+void pool(const protocol::Measurement& measurement, MeasuredSamples& pooled) {
+  if (measurement.samples.empty()) return;
+  const auto same = std::ranges::find_if(pooled, [&](const protocol::Measurement& other) {
+    return other.metric == measurement.metric && other.labels == measurement.labels;
+  });
+  if (same == pooled.end()) return pooled.push_back(measurement);
+  same->samples.insert(same->samples.end(), measurement.samples.begin(), measurement.samples.end());
+}
+
+std::vector<Metric> measured_metrics(const Task& task, const MeasuredSamples& pooled) {
+  std::vector<Metric> metrics;
+  for (const auto& [name, unit, labels, samples] : pooled) {
+    const Metric metric{.name = name, .unit = unit, .labels = {labels.begin(), labels.end()}};
+    // On a shared GPU a rate would be that of a part of the card, or of a link that is not there.
+    if (!task.outcome.shared_gpu || !metric.is_rate()) metrics.push_back(with_samples(metric, samples));
+  }
+  return metrics;
+}
+
 }  // namespace gauntlet

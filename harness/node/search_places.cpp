@@ -29,10 +29,11 @@ Paths prefixes_on_path(const Environment& environment) {
   return prefixes;
 }
 
-// pip's wheels: nvidia/cu13 is a whole toolkit, and nvidia/nccl an NCCL.
+// pip's wheels: nvidia/cu13 is a whole toolkit, and nvidia/nccl and nvidia/cublas are one library each.
 Paths wheels_in(const fs::path& folder) {
   return glob_paths(
-      folder, "{,lib/python3*/site-packages/,lib/python3*/dist-packages/}nvidia/{cu[0-9]*,cuda_nvcc,nccl}");
+      folder,
+      "{,lib/python3*/site-packages/,lib/python3*/dist-packages/}nvidia/{cu[0-9]*,cuda_nvcc,nccl,cublas}");
 }
 
 // An entry may be a toolkit or NCCL, a folder of them, or a Python environment.

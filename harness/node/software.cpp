@@ -117,6 +117,18 @@ Software find_software(const Environment& environment) {
   return software;
 }
 
+std::vector<std::string> find_cublaslt(const Toolkit& toolkit, const Environment& environment) {
+  std::vector<fs::path> places = toolkit_places(environment);
+  if (!toolkit.root.empty()) places.insert(places.begin(), toolkit.root);
+  const std::string pattern =
+      "{,lib/,lib64/,targets/*/lib/}libcublasLt.so." + toolkit.version.first(1).text();
+  std::vector<std::string> paths;
+  for (const fs::path& place : places) {
+    for (const fs::path& path : glob_paths(place, pattern)) paths.push_back(path);
+  }
+  return paths;
+}
+
 fs::path library_folder(const fs::path& toolkit_root) {
   // In a conda prefix, lib/ also holds libraries that would displace the system's own.
   const auto found = glob_paths(toolkit_root, "{targets/*/lib,lib64,lib}/libcudart*");

@@ -19,4 +19,7 @@ std::optional<NcclLibrary> inspect_nccl(const std::filesystem::path& path);
 // The folder of a toolkit's libraries, or an empty path.
 std::filesystem::path library_folder(const std::filesystem::path& toolkit_root);
 
+// Each cuBLASLt of the toolkit's major version: its own first, then those of wheels and other toolkits.
+std::vector<std::string> find_cublaslt(const Toolkit& toolkit, const Environment& environment);
+
 }  // namespace gauntlet

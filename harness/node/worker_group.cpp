@@ -2,15 +2,33 @@
 
 #include <fmt/format.h>
 
+#include "model/text.hpp"
 #include "node/cell_environment.hpp"
 
 namespace gauntlet {
 
 namespace fs = std::filesystem;
 
-WorkerGroup::Worker::Worker(const std::string& program, const Environment& environment,
+namespace {
+
+// The wrapper is a program that starts the worker, such as compute-sanitizer, and its arguments.
+std::vector<std::string> worker_command(const fs::path& program, CellEnvironment& environment) {
+  const std::string variable = "GAUNTLET_WORKER_WRAPPER";
+  const std::string setting = environment.variables().get(variable);
+  std::vector<std::string> words;
+  for (const std::string_view word : split(setting, ' ')) {
+    if (!word.empty()) words.emplace_back(word);
+  }
+  if (!words.empty()) environment.set(variable, setting);  // so that the report records it
+  words.push_back(program);
+  return words;
+}
+
+}  // namespace
+
+WorkerGroup::Worker::Worker(const std::vector<std::string>& command, const Environment& environment,
                             const std::vector<int>& cpus, protocol::Join its_join, fs::path its_nccl_log)
-    : child({program}, environment, {true, cpus}),
+    : child(command, environment, {true, cpus}),
       channel(child.channel_descriptor()),
       join(std::move(its_join)),
       nccl_log(std::move(its_nccl_log)) {
@@ -25,6 +43,7 @@ WorkerGroup::WorkerGroup(const Task& task, const fs::path& program) : gpus_(task
     environment.set("NCCL_SOCKET_IFNAME", "lo");
   }
 
+  const std::vector<std::string> command = worker_command(program, environment);
   const int ranks_per_process = task.needs().kernel->layout == "thread" ? part.ranks : 1;
   for (int local_rank = 0; local_rank < part.ranks; local_rank += ranks_per_process) {
     protocol::Join join{.ranks = part.ranks * task.assignment.part_count,
@@ -40,7 +59,7 @@ WorkerGroup::WorkerGroup(const Task& task, const fs::path& program) : gpus_(task
     const std::vector<int> cpus = ranks_per_process > 1 || task.declared
                                       ? task.near_cpus()
                                       : task.gpus().at(join.devices.front())->near_cpus;
-    workers_.emplace_back(program, environment.variables(), cpus, std::move(join), logs_.path() / log_name);
+    workers_.emplace_back(command, environment.variables(), cpus, std::move(join), logs_.path() / log_name);
   }
 }
 

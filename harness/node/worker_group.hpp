@@ -18,8 +18,8 @@ namespace gauntlet {
 class WorkerGroup {
  public:
   struct Worker {
-    Worker(const std::string& program, const Environment& environment, const std::vector<int>& cpus,
-           protocol::Join its_join, std::filesystem::path its_nccl_log);
+    Worker(const std::vector<std::string>& command, const Environment& environment,
+           const std::vector<int>& cpus, protocol::Join its_join, std::filesystem::path its_nccl_log);
 
     Child child;
     protocol::Channel channel;

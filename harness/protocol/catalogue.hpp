@@ -19,7 +19,22 @@ struct Kernel {
   int default_devices = 1;
   bool has_graph_modes = !collective.empty();
   bool is_one_process = false;  // whatever the layout
+  bool is_bringup = false;      // it tests the hardware on buffers of its own, and has its own default size
+  bool measures = false;        // even without `iterations`
 };
+
+constexpr Kernel bringup_check(std::string_view name) {
+  return {.name = name, .collective = "", .has_graph_modes = true, .is_bringup = true};
+}
+
+// Several devices are driven by one process.
+constexpr Kernel bringup_measurement(std::string_view name, int devices = 1) {
+  Kernel kernel = bringup_check(name);
+  kernel.default_devices = devices;
+  kernel.is_one_process = devices > 1;
+  kernel.measures = true;
+  return kernel;
+}
 
 inline constexpr std::array kernels{
     Kernel{"all_reduce", "all_reduce", true, BusTraffic::twice_all_but_own_share},
@@ -32,6 +47,14 @@ inline constexpr std::array kernels{
     Kernel{"scatter", "scatter", false, BusTraffic::all_but_own_share},
     Kernel{"send_recv", "send_recv"},
     Kernel{"compile", "", false, BusTraffic::whole, 0},
+    bringup_measurement("memory_bandwidth"),
+    bringup_measurement("memory_test"),
+    bringup_measurement("host_transfer"),
+    bringup_measurement("peer_transfer", 2),
+    bringup_measurement("gemm"),
+    bringup_measurement("launch_latency"),
+    bringup_check("features"),
+    bringup_check("fault_memory_flip"),
     Kernel{"fault_wrong_result", "all_reduce", true},
     Kernel{"fault_illegal_address", "all_reduce", true},
     Kernel{"fault_abort", "all_reduce", true},
@@ -64,6 +87,25 @@ inline constexpr std::array data_types{
     DataType{"bfloat16", "bf16", 2, true, 8},
     DataType{"float8_e4m3", "f8e4m3", 1, true, 4},
     DataType{"float8_e5m2", "f8e5m2", 1, true, 5},
+};
+
+// Something that only GPUs from one compute capability on have.
+struct Ability {
+  std::string_view name;
+  int least_capability = 0;
+};
+
+// The one type that NCCL lacks: float32 in memory, multiplied with ten bits of fraction.
+inline constexpr std::string_view tf32 = "tf32";
+
+inline constexpr std::array gemm_types{Ability{"float32"}, Ability{tf32, 80}, Ability{"float16"},
+                                       Ability{"bfloat16", 80}, Ability{"float8_e4m3", 89}};
+
+inline constexpr std::array features{
+    Ability{"atomics"},       Ability{"warp"},
+    Ability{"shared_memory"}, Ability{"cooperative_launch", 60},
+    Ability{"mma", 70},       Ability{"async_copy", 80},
+    Ability{"clusters", 90},  Ability{"tma", 90},
 };
 
 // In the order of ncclRedOp_t.

@@ -29,6 +29,7 @@ class FieldWriter {
     for (const Item& item : items) write(item);
   }
 
+  void write(const std::pair<std::string, std::string>& pair) { (*this)(pair.first, pair.second); }
   void write(Verdict::Kind kind) { write(static_cast<int>(kind)); }
 
   template <typename Number>
@@ -78,6 +79,7 @@ class FieldReader {
     return valid_ ? number : 0;
   }
 
+  void read(std::pair<std::string, std::string>& pair) { (*this)(pair.first, pair.second); }
   void read(bool& flag) { flag = read_up_to(1) == 1; }
   void read(Verdict::Kind& kind) {
     kind = static_cast<Verdict::Kind>(read_up_to(static_cast<int>(Verdict::Kind::passed)));

@@ -3,7 +3,8 @@
 // What an agent and a worker process say to each other, one line a message.
 //
 //   agent:  Join, then a Request for each cell
-//   worker: for each Request, Steps and Timings, then an Identity and a Verdict from each of its ranks
+//   worker: for each Request, Steps, Timings, Measurements and Observations, then an Identity and a
+//           Verdict from each of its ranks
 //
 // Rank 0 sends a CommunicatorId before the first collective, and the agent passes it to the others.
 
@@ -11,6 +12,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -40,12 +42,16 @@ struct Request {
   std::string op{};
   int algorithm = -1;  // NCCL's own numbers; -1 leaves the choice to it
   int protocol = -1;
-  std::vector<std::uint64_t> sizes_bytes{};
+  std::vector<std::uint64_t> sizes_bytes{};  // empty leaves the size to a bring-up kernel
   int iterations = 0;
   std::uint64_t seed = 0;
+  std::string feature{};                      // empty for all that the target has
+  double duration_seconds = 0;                // the kernel is repeated for this long
+  std::vector<std::string> cublaslt_paths{};  // to try before the loader's own search
 
   void fields(auto&& visit) {
-    visit(kernel, graph, dtype, op, algorithm, protocol, sizes_bytes, iterations, seed);
+    visit(kernel, graph, dtype, op, algorithm, protocol, sizes_bytes, iterations, seed, feature,
+          duration_seconds, cublaslt_paths);
   }
 };
 
@@ -88,9 +94,29 @@ struct Timing {
   void fields(auto&& visit) { visit(size, bytes, in_place, picoseconds); }
 };
 
+// Samples of one metric. Those that come with the same name and labels are pooled.
+struct Measurement {
+  static constexpr std::string_view name = "measurement";
+  std::string metric{};
+  std::string unit{};
+  std::vector<std::pair<std::string, std::string>> labels{};
+  std::vector<double> samples{};
+
+  void fields(auto&& visit) { visit(metric, unit, labels, samples); }
+};
+
+// A fact about what ran, for the report.
+struct Observation {
+  static constexpr std::string_view name = "observation";
+  std::string key{};
+  std::string value{};
+
+  void fields(auto&& visit) { visit(key, value); }
+};
+
 struct Verdict {
   static constexpr std::string_view name = "verdict";
-  enum class Kind { failed, wrong_result, ruled_out, passed };
+  enum class Kind { failed, wrong_result, ruled_out, unavailable, unsupported, passed };
 
   int rank = 0;
   Kind kind = Kind::failed;
@@ -100,7 +126,8 @@ struct Verdict {
   void fields(auto&& visit) { visit(rank, kind, reason, checked_launches); }
 };
 
-using Message = std::variant<Join, Request, CommunicatorId, Identity, Step, Timing, Verdict>;
+using Message =
+    std::variant<Join, Request, CommunicatorId, Identity, Step, Timing, Measurement, Observation, Verdict>;
 
 // One line, with its newline.
 std::string encode(Message message);

@@ -18,10 +18,17 @@ RC_GTEST_PROP(Messages, CarryAnyBytesAndNumbers,
   RC_ASSERT(back.sizes_bytes == sizes);
 }
 
+TEST(Messages, CarryLabelsAndFractions) {
+  const Measurement sent{"gemm_rate", "TFLOP/s", {{"size", "4096"}, {"side", ""}}, {0.125, 798.5}};
+  const auto back = std::get<Measurement>(decode(encode(sent)).value());
+  EXPECT_EQ(back.labels, sent.labels);
+  EXPECT_EQ(back.samples, sent.samples);
+}
+
 TEST(Messages, RefuseWhatIsNotExactlyOne) {
   ASSERT_TRUE(decode("verdict\t0\t3\t\t1"));
   for (const char* line :
-       {"", "verdict", "verdict\t0\t3\t", "verdict\t0\t3\t\t1\textra", "verdict\t0\t4\t\t1",
+       {"", "verdict", "verdict\t0\t3\t", "verdict\t0\t3\t\t1\textra", "verdict\t0\t6\t\t1",
         "verdict\tx\t3\t\t1", "hello\t0", "join\t1\t0\t18446744073709551615\t0"}) {
     EXPECT_FALSE(decode(line)) << line;
   }
