@@ -68,7 +68,8 @@ Outcome half_at_random(const Cell& cell) {
   Outcome outcome = test::fails_if(bits % 2 == 0);
   outcome.evidence = fmt::format("[rank{}]: RuntimeError: the {} step failed at 0x{:x} in /srv/job/train.py",
                                  bits % 8, std::string(1 + bits / 2 % 40, 'x'), bits);
-  outcome.places = {{fmt::format("node-{}", bits / 80 % 64), {static_cast<int>(bits >> 61)}}};
+  outcome.places.emplace_back(fmt::format("node-{}", bits / 80 % 64))
+      .gpus.push_back(static_cast<int>(bits >> 61));
   return outcome;
 }
 

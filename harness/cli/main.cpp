@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cluster/session.hpp"
 #include "model/text.hpp"
+#include "node/gpu_probe.hpp"
 #include "process/descriptor.hpp"
 #include "process/supervisor.hpp"
 
@@ -49,9 +50,10 @@ void add(CLI::App& app, const Subcommand& subcommand) {
 }
 
 int run(int argc, char** argv) {
-  const std::vector subcommands{
-      init_command(),     expand_command(),          plan_command(),    build_command(), run_command(argv[0]),
-      report_command(), compare_command(), diagnose_command(), minimize_command(argv[0]), toolkit_command(), doctor_command()};
+  const std::vector subcommands{init_command(),    expand_command(),     plan_command(),
+                                build_command(),   run_command(argv[0]), report_command(),
+                                compare_command(), diagnose_command(),   minimize_command(argv[0]),
+                                toolkit_command(), doctor_command()};
   CLI::App app("Runs a matrix of GPU configurations, and says which cells work, which do not, and why.",
                "gauntlet");
   app.set_version_flag("--version", "gauntlet " GAUNTLET_VERSION);
@@ -83,5 +85,6 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace gauntlet;
   if (supervisor::is_requested(argc, argv)) return supervisor::serve();
+  if (gpu_probe::is_requested(argc, argv)) return gpu_probe::serve();
   return reporting_errors([&] { return cli::run(argc, argv); });
 }

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "cluster/agent.hpp"
@@ -24,6 +25,10 @@ class Cluster {
   void send(int node, const Order& order);
   void stop_all();
   std::vector<int> lost_nodes() const;
+
+  // Nodes and their GPUs that have failed a probe. Nothing is done to them; they are only remembered.
+  void quarantine(int node, int gpu) { quarantined_.emplace(node, gpu); }
+  std::set<std::pair<int, int>> quarantined() const { return quarantined_; }
 
   // Waits until there is news but no longer than this. Nothing more is heard from a node that was lost.
   std::vector<News> wait(std::chrono::milliseconds patience);
@@ -52,6 +57,7 @@ class Cluster {
   MpiPost* post_;
   std::vector<Peer> peers_;  // by rank
   std::vector<int> rank_of_node_;
+  std::set<std::pair<int, int>> quarantined_;
   std::chrono::duration<double> silence_limit_;
   Clock::time_point last_silence_check_ = Clock::now();
   bool quitting_ = false;

@@ -33,13 +33,14 @@ GAUNTLET_FIELDS(Command, script, words)
 GAUNTLET_FIELDS(Setup, run, per, key_files, timeout_seconds)
 GAUNTLET_FIELDS(CauseRule, pattern, cause, detail, advice)
 GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes,
-                iterations, duration_seconds, setup, probe, cleanup, books_whole_node, silence_seconds,
+                iterations, duration_seconds, setup, probe, cleanup, each, books_whole_node, silence_seconds,
                 cause_rules, retries, expectations, requirements, cover)
 GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
 GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
 GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
                 each_arch, choice, kernel, measures_speed, contradiction)
-GAUNTLET_FIELDS(Job, cell, suite, needs)
+GAUNTLET_FIELDS(Pin, node, gpus)
+GAUNTLET_FIELDS(Job, cell, suite, needs, pins)
 GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)
 GAUNTLET_FIELDS(Part, node, gpus, ranks, stack)
 GAUNTLET_FIELDS(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group, port_slot)
@@ -55,7 +56,7 @@ GAUNTLET_FIELDS(Activation, script, variables)
 GAUNTLET_FIELDS(Survey, grants, declared, find_software, activations)
 
 GAUNTLET_FIELDS(Metric, name, value, unit, labels, noise)
-GAUNTLET_FIELDS(Place, node, gpus)
+GAUNTLET_FIELDS(Place, node, gpus, quarantined)
 GAUNTLET_FIELDS(TestCase, class_name, name, result, seconds, message, text)
 GAUNTLET_FIELDS(Attempt, status, cause, reason, seconds, log)
 GAUNTLET_FIELDS(Outcome, status, cause, detail, reason, evidence, advice, seconds, log, log_tail, places,

@@ -84,6 +84,7 @@ class JobMaker {
     for (const auto& axis : cell.axes) {
       if (const AxisEffect& effect = cached_effect(*axis)) effect(request);
     }
+    if (definition_->suite->each != Each::anywhere) apply_each(request);
     Job job{std::move(cell), definition_->suite, settle(std::move(request))};
     variables_.check_cell(job.cell, job.needs);
     return job;
@@ -91,6 +92,22 @@ class JobMaker {
 
  private:
   bool runs_kernels() const { return !definition_->suite->run; }
+
+  // The unit decides how many nodes a cell has, and how many GPUs unless it is made of whole nodes.
+  void apply_each(Request& request) const {
+    const Each each = definition_->suite->each;
+    const int nodes = each == Each::node_pair ? 2 : 1;
+    const int devices = each == Each::gpu ? 1 : each == Each::pair ? 2 : all_found;
+    const bool nodes_differ = request.nodes_axis != nullptr && request.needs.nodes != nodes;
+    if (nodes_differ || (devices != all_found && request.devices.value_or(devices) != devices)) {
+      refuse_key(*definition_, "each",
+                 "'each' disagrees with the matrix's 'devices' or 'nodes'; leave those out");
+    }
+    request.needs.nodes = nodes;
+    const bool uses_gpus =
+        devices != all_found || runs_kernels() || request.implies_gpu || request.choice_axis != nullptr;
+    if (uses_gpus && !request.devices) request.devices = devices;
+  }
 
   void require_kernel(const Cell& cell) const {
     const auto is_kernel = [](const auto& axis) { return equal_ignoring_case(axis->axis, "kernel"); };

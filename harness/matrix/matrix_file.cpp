@@ -37,6 +37,16 @@ void read_env(const Field& field, SuiteDraft& draft) {
   }
 }
 
+void read_each(const Field& field, SuiteDraft& draft) {
+  constexpr std::array<std::string_view, 4> units{"gpu", "pair", "node", "node_pair"};
+  std::string word = lower_case(field.text());
+  std::ranges::replace(word, '-', '_');
+  const auto* found = std::ranges::find(units, word);
+  if (found == units.end())
+    field.fail("must be one of " + join(units) + suggestion(word, {units.begin(), units.end()}));
+  draft.suite.each = static_cast<Each>(1 + (found - units.begin()));
+}
+
 void read_exclusive(const Field& field, SuiteDraft& draft) {
   const std::string word = lower_case(field.text());
   if (word != "node" && word != "gpu") field.fail("must be 'node', or 'gpu', which is the default");
@@ -75,6 +85,7 @@ constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
     {"cleanup",
      [](const Field& field, SuiteDraft& draft) { draft.suite.cleanup = read_command(field, draft); }},
     {"exclusive", read_exclusive},
+    {"each", read_each},
     {"env", read_env},
     {"timeout",
      [](const Field& field, SuiteDraft& draft) { draft.suite.timeout_seconds = read_seconds(field); }},
@@ -111,7 +122,12 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
     }
     definition.matrix = {{MatrixBlock{.position = definition.position}}, definition.position};
   }
-  const ValuePaths axes(definition.matrix.possible_values());
+  ValuePaths axes(definition.matrix.possible_values());
+  if (draft.suite.each != Each::anywhere) {
+    if (axes.contains(unit_axis))
+      throw InputError(definition.position, "'each' adds the axis 'unit', so rename your own");
+    axes.add(*scalar_axis(unit_axis, ""));
+  }
   check_references(draft, axes);
   draft.suite.digest = hex_digest(mapping.canonical_text());
   for (const Field& member : mapping.members())

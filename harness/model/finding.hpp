@@ -33,4 +33,10 @@ struct Finding {
   std::string text{};  // "fails when graph=staged and devices>=2; staged_ex passes"
 };
 
+// A GPU, link or node that is wrong or slow where its like are not.
+struct Suspect {
+  std::string unit;  // "node-3/gpu5", "node-3/gpu2+gpu5", "node-3" or "node-3+node-7"
+  std::string why;
+};
+
 }  // namespace gauntlet

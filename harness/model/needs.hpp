@@ -70,11 +70,20 @@ struct Needs {
   std::string contradiction{};
 };
 
+// A node that a cell must run on, and unless empty the GPUs there.
+struct Pin {
+  int node = 0;
+  std::vector<int> gpus{};
+
+  auto operator<=>(const Pin&) const = default;
+};
+
 // A cell with all that is needed to plan and run it.
 struct Job {
   Cell cell;
   std::shared_ptr<const Suite> suite;
   Needs needs{};
+  std::vector<Pin> pins{};  // in a suite with `each`
 };
 
 }  // namespace gauntlet

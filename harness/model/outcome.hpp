@@ -59,13 +59,14 @@ struct Metric {
   std::map<std::string, std::string> labels{};  // what was measured, such as the size
   double noise = 0;  // the standard deviation of its samples; 0 where there was only one
 
-  // More of a rate is better; of anything else, less is.
-  bool is_rate() const { return unit.ends_with("/s"); }
+  // More of a rate, or of a share of the nominal one, is better; of anything else, less is.
+  bool is_rate() const { return unit.ends_with("/s") || unit == "%"; }
 };
 
 struct Place {
   std::string node;
   std::vector<int> gpus{};
+  std::vector<int> quarantined{};  // those of them that failed the probe afterwards
 };
 
 // From a JUnit file that a command left.

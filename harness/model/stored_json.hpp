@@ -18,6 +18,7 @@ void describe(auto& field, Metric& metric) {
 void describe(auto& field, Place& place) {
   field.always("node", place.node);
   field("gpus", place.gpus);
+  field("quarantined", place.quarantined);
 }
 
 NLOHMANN_JSON_SERIALIZE_ENUM(TestCase::Result, {{TestCase::Result::error, "error"},

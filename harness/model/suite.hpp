@@ -45,6 +45,12 @@ struct Requirement {
   std::optional<double> most{};
 };
 
+// The parts of the cluster on every one of which each cell runs.
+enum class Each { anywhere, gpu, pair, node, node_pair };
+
+// The axis that says which of them a cell ran on.
+inline constexpr const char* unit_axis = "unit";
+
 // What all cells of a suite have in common.
 struct Suite {
   std::string name;
@@ -61,6 +67,7 @@ struct Suite {
   std::optional<Setup> setup{};
   std::optional<Command> probe{};
   std::optional<Command> cleanup{};
+  Each each = Each::anywhere;
   bool books_whole_node = false;
   double silence_seconds = 0;  // 0 for no limit
   std::vector<CauseRule> cause_rules{};

@@ -14,12 +14,6 @@
 namespace gauntlet {
 namespace {
 
-Nvml::Device device_at(int index) {
-  Nvml::Device device = nullptr;
-  Nvml::instance().call("nvmlDeviceGetHandleByIndex_v2", static_cast<unsigned>(index), &device);
-  return device;
-}
-
 std::vector<int> cpus_near(Nvml::Device device) {
   constexpr int word_bits = 64;
   std::array<unsigned long, 32> mask{};
@@ -36,7 +30,7 @@ void list_gpus(const Nvml& nvml, NodeInventory& node) {
   unsigned count = 0;
   nvml.call("nvmlDeviceGetCount_v2", &count);
   for (int index = 0; index < static_cast<int>(count); ++index) {
-    Nvml::Device device = device_at(index);
+    Nvml::Device device = nvml.device(index);
     int major = 0;
     int minor = 0;
     if (const int code = nvml.call("nvmlDeviceGetCudaComputeCapability", device, &major, &minor);
@@ -73,8 +67,8 @@ void find_gpu_links(const Nvml& nvml, NodeInventory& node) {
   node.p2p = true;
   for (Gpu& gpu : node.gpus) {
     for (const Gpu& other : node.gpus) {
-      Nvml::Device from = device_at(gpu.index);
-      Nvml::Device to = device_at(other.index);
+      Nvml::Device from = nvml.device(gpu.index);
+      Nvml::Device to = nvml.device(other.index);
       int pcie_level = 0;  // from 0 on one board, in tens, to 50 across processors
       if (from == to || has_peer(from, to, by_nvlink)) {
         gpu.distances.push_back(0);

@@ -10,6 +10,7 @@
 #include "node/activation_shell.hpp"
 #include "node/cache_entry.hpp"
 #include "node/command_cell.hpp"
+#include "node/gpu_probe.hpp"
 #include "node/kernel_cell.hpp"
 #include "node/software.hpp"
 
@@ -67,6 +68,8 @@ Node::Node(const Survey& survey, fs::path root)
   if (survey.find_software) found = std::async(std::launch::async, find_software, std::cref(base));
   inventory_ = declared_ ? *survey.declared : survey_hardware(survey.grants);
 
+  if (!declared_) health_.emplace(inventory_.gpus);
+
   const Software declared_software = inventory_.software;
   const auto settle = [&](Software real) {
     if (!declared_) return real;
@@ -92,7 +95,8 @@ Outcome Node::run(const Assignment& assignment, TaskLink& link) {
                   .shared_gpu = assignment.part.shares_gpus()};
   try {
     const bool is_setup = assignment.kind == TaskKind::setup;
-    run_in(folders_.make(assignment.folder), is_setup ? narrowed_to_setup(assignment) : assignment, link, outcome);
+    run_in(folders_.make(assignment.folder), is_setup ? narrowed_to_setup(assignment) : assignment, link,
+           outcome);
   } catch (const std::exception& error) {
     outcome.conclude(Status::error, printable(error.what()));
   }
@@ -130,7 +134,8 @@ void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink
 
   std::error_code absent;
   const bool left_no_file = fs::is_empty(folder / "files", absent);
-  if (left_no_file && log.is_empty() && !assignment.job->needs.choice.names_anything() && assignment.part.stack.nccl < 0) {
+  if (left_no_file && log.is_empty() && !assignment.job->needs.choice.names_anything() &&
+      assignment.part.stack.nccl < 0) {
     outcome.log = empty_log;
     folders_.take_back(folder);
   } else if (left_no_file) {
@@ -145,7 +150,19 @@ void Node::dispatch(const Task& task) {
   }
   if (task.assignment.kind == TaskKind::setup) return setups_.run(task);
   record_hardware(task);
-  if (task.needs().kernel) return run_kernel(task);
+  task.needs().kernel ? run_kernel(task) : run_own_command(task);
+  check_gpus(task);
+}
+
+void Node::check_gpus(const Task& task) {
+  if (task.part().gpus.empty() || task.outcome.status == Status::cancelled) return;
+  if (health_) health_->look_after_cell(task.outcome);
+  // A supervisor starts it, and is this same program.
+  const std::string prober = declared_ ? stand_in_worker() : "/proc/self/exe";
+  if (!prober.empty()) gpu_probe::probe_after_failure(task, prober);
+}
+
+void Node::run_own_command(const Task& task) {
   if (task.needs().gpu_use == GpuUse::inherited || task.job().suite->books_whole_node) pool_.evict_all();
   pool_.evict(task.part().gpus);
   run_command_cell(task);

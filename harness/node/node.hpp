@@ -8,6 +8,7 @@
 
 #include "model/activation.hpp"
 #include "node/hardware.hpp"
+#include "node/health_watch.hpp"
 #include "node/setups.hpp"
 #include "node/task.hpp"
 #include "node/task_folders.hpp"
@@ -45,6 +46,8 @@ class Node {
   void run_in(const std::filesystem::path& folder, const Assignment& assignment, TaskLink& link,
               Outcome& outcome);
   void dispatch(const Task& task);
+  void run_own_command(const Task& task);
+  void check_gpus(const Task& task);
   void run_kernel(const Task& task);
   std::filesystem::path worker_for(const Task& task);
 
@@ -53,6 +56,7 @@ class Node {
   NodeInventory inventory_;
   std::map<std::string, Environment> environments_;  // by activation key
   WorkerCache cache_;
+  std::optional<HealthWatch> health_;  // of real GPUs only
   Setups setups_;
   WorkerPool pool_;
 };

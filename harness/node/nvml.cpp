@@ -15,6 +15,12 @@ Nvml::Nvml() : library_(dlopen("libnvidia-ml.so.1", RTLD_LAZY)) {
   }
 }
 
+Nvml::Device Nvml::device(int index) const {
+  Device handle = nullptr;
+  call("nvmlDeviceGetHandleByIndex_v2", static_cast<unsigned>(index), &handle);
+  return handle;
+}
+
 std::string Nvml::error_text(int code) const {
   const auto describe = reinterpret_cast<const char* (*)(int)>(dlsym(library_, "nvmlErrorString"));
   return describe != nullptr ? describe(code) : "error " + std::to_string(code);

@@ -38,6 +38,7 @@ class Nvml {
     return buffer.substr(0, buffer.find('\0'));
   }
 
+  Device device(int index) const;
   std::string error_text(int code) const;
 
  private:

@@ -94,6 +94,7 @@ std::string end_line(const RunInfo& info) {
   line.always("stopped_by", info.stopped_by);
   line.always("lost_nodes", info.lost_nodes);
   line.always("regressions", info.regressions);
+  line.always("suspects", info.suspects);
   return finished(line);
 }
 

@@ -7,6 +7,11 @@
 
 namespace gauntlet {
 
+void describe(auto& field, Suspect& suspect) {
+  field.always("unit", suspect.unit);
+  field.always("why", suspect.why);
+}
+
 void describe(auto& field, RunInfo& info) {
   field.always("gauntlet", info.version);
   field.always("matrix_file", info.matrix_file);
@@ -15,6 +20,7 @@ void describe(auto& field, RunInfo& info) {
   field("stopped_by", info.stopped_by);
   field("lost_nodes", info.lost_nodes);
   field("regressions", info.regressions);
+  field("suspects", info.suspects);
   field("commit", info.commit);
   field("labels", info.labels);
   field("shard", info.shard);

@@ -31,7 +31,8 @@ struct RunInfo {
   std::string shard{};                                 // "2/4"
   std::map<std::string, std::string> suite_digests{};  // each changes with anything that decides a result
   std::vector<std::string> regressions{};              // against a baseline; any of them fails the run
-  std::string folder{};                                // where a run that was merged was read from
+  std::vector<Suspect> suspects{};
+  std::string folder{};  // where a run that was merged was read from
 };
 
 struct CellResult {

@@ -45,6 +45,7 @@ const Expectation* Attempts::expectation_of(const Outcome& failure) const {
 bool Attempts::add(Outcome outcome, std::vector<std::string> ran_before) {
   apply_requirements(*job_, outcome);
   const Outcome& last = outcomes_.emplace_back(std::move(outcome));
+  if (last.cause == Cause::hardware_fault) return false;  // its GPU may be in quarantine
   if (repeat_ > 1) return count() < repeat_ && was_tested(last.status);
   if (last.status != Status::failed || expectation_of(last) != nullptr) return false;
   if (count() == 1 && !ran_before.empty()) {

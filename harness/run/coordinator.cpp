@@ -10,6 +10,7 @@
 #include "process/child.hpp"
 #include "run/bug_report.hpp"
 #include "run/merge_parts.hpp"
+#include "schedule/units.hpp"
 
 namespace gauntlet {
 namespace {
@@ -41,6 +42,7 @@ Coordinator::Coordinator(const RunContext& context, const std::vector<PlannedJob
   for (const int node : context.cluster.lost_nodes()) {
     for (const std::size_t job : scheduler_.lose_node(node)) settle_for_lost_node(job);
   }
+  for (const auto& [node, gpu] : context.cluster.quarantined()) quarantine(node, gpu);
 }
 
 void Coordinator::run() {
@@ -121,6 +123,8 @@ void Coordinator::hear(Finished& finished) {
   if (interrupt() != 0 && fails_the_run(outcome.status) && outcome.cause != Cause::wrong_result) {
     outcome.conclude(Status::cancelled, "the run ended while the cell was running");
   }
+  for (const int gpu : outcome.places.front().quarantined)
+    quarantine(flight.start.parts[finished.part_index].node, gpu);
   flight.parts.at(finished.part_index) = std::move(outcome);
   end_attempt_if_complete(flight);
 }
@@ -215,7 +219,17 @@ void Coordinator::settle_for_lost_node(std::size_t job) {
                                      context_.info.lost_nodes.back())});
 }
 
+void Coordinator::quarantine(int node, int gpu) {
+  context_.cluster.quarantine(node, gpu);
+  const std::string reason = fmt::format("{} is quarantined, and no other GPU can take the cell",
+                                         unit_name({{node, {gpu}}}, context_.info.inventory));
+  for (const std::size_t job : scheduler_.lose_gpu(node, gpu)) {
+    settle(job, {.status = Status::unavailable, .detail = "quarantined", .reason = reason});
+  }
+}
+
 void Coordinator::record_settled() {
+  if (!context_.rules.is_journaled) return settled_.clear();
   for (const std::size_t job : settled_) context_.folder.add_result(results_[job]);
   context_.folder.flush();
   for (const std::size_t job : std::exchange(settled_, {})) {

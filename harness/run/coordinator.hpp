@@ -21,6 +21,7 @@ struct RunRules {
   int repeat = 1;
   bool fail_fast = false;
   Deadline deadline = Deadline::max();
+  bool is_journaled = true;  // not so for trials whose results are only evidence
 };
 
 // What stays the same when a command runs several batches of jobs, one after the other.
@@ -68,6 +69,7 @@ class Coordinator {
   void end_preparation(const Flight& flight, const Outcome& outcome);
   void settle(std::size_t job, Outcome outcome, std::string folder = {});
   void settle_for_lost_node(std::size_t job);
+  void quarantine(int node, int gpu);
   void record_settled();
   void keep_time();
   void stop(std::string why, Deadline stop_waiting_at = Deadline::max());

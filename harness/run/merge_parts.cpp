@@ -12,6 +12,7 @@ namespace {
 // When one part goes wrong, the others lose their peer, time out or are stopped. The least of these
 // numbers marks the origin.
 int remoteness(const Outcome& part) {
+  if (part.cause == Cause::hardware_fault) return -1;
   if (part.status == Status::error) return 1;
   if (part.status == Status::unavailable) return 4;
   if (part.status == Status::cancelled) return 5;

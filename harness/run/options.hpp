@@ -31,6 +31,7 @@ struct RunOptions {
   std::string max_time{};
   bool explain = false;
   std::vector<std::string> labels{};
+  std::string required_inventory{};
   std::string baseline{};
   std::string tolerance{};  // in percent
 

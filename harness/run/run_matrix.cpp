@@ -2,15 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "matrix/inventory_file.hpp"
 #include "model/text.hpp"
 #include "node/launcher.hpp"
 #include "report/github.hpp"
 #include "report/summary.hpp"
-#include "results/compare.hpp"
+#include "run/baseline.hpp"
 #include "run/coordinator.hpp"
 #include "run/durations.hpp"
 #include "run/explain.hpp"
+#include "run/fleet.hpp"
 #include "run/publish.hpp"
+#include "run/required_inventory.hpp"
 #include "run/resume.hpp"
 #include "run/run_info.hpp"
 
@@ -25,36 +30,41 @@ std::string opening_line(const Plan& plan, std::size_t to_run) {
                      plan.inventory.declared ? " (declared)" : "");
 }
 
-// It is read before anything runs, and before this run's folder is cleared: they may be the same.
-class Baseline {
- public:
-  explicit Baseline(const RunOptions& options) {
-    if (!options.baseline.empty()) record_ = read_results(options.baseline);
-    if (options.tolerance.empty()) return;
-    tolerance_percent_ = parse_number<double>(options.tolerance).value_or(-1);
-    if (!(tolerance_percent_ >= 0)) throw InputError("--tolerance takes a percentage, such as 10");
+// Cells that have a result already, from the plan or from an earlier run, are not run.
+std::vector<double> seconds_still_to_run(const Plan& plan, const RunRecord& record,
+                                         const Durations& durations) {
+  std::vector<double> seconds = durations.expected_seconds(plan.jobs);
+  for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
+    if (record.cells[job].outcome.status != Status::cancelled) seconds[job] = -1;
   }
+  return seconds;
+}
 
-  // A cell that got slower fails as such. Other regressions fail the run as a whole.
-  void judge(RunRecord& record, ResultsFolder& folder) const {
-    if (!record_) return;
-    for (const Change& change : compare(*record_, record, tolerance_percent_).changes) {
-      if (change.kind == Change::Kind::slower && change.cell) {
-        CellResult& result = record.cells[*change.cell];
-        if (fails_the_run(result.outcome.status)) continue;
-        result.outcome.fail(Cause::too_slow, "against the baseline, " + change.sentence);
-        folder.add_result(result);
-      } else if (change.is_regression() &&
-                 !(change.cell && fails_the_run(record.cells[*change.cell].outcome.status))) {
-        record.info.regressions.push_back(change.sentence);
-      }
-    }
+void judge_units(const RunContext& context, const Plan& plan, RunRecord& record) {
+  FleetVerdict verdict =
+      judge_fleet(plan.jobs, record.cells, plan.inventory, [&](const std::vector<PlannedJob>& jobs) {
+        context.progress.say(fmt::format("Trying {} again with partners that are known to be good",
+                                         counted(jobs.size(), "unit")));
+        RunContext apart = context;
+        apart.rules = {.jobs = context.rules.jobs, .deadline = context.rules.deadline, .is_journaled = false};
+        std::vector<CellResult> results(jobs.size());
+        Coordinator(apart, jobs, std::vector(jobs.size(), unknown_duration_seconds), results).run();
+        std::vector<Outcome> outcomes;
+        outcomes.reserve(results.size());
+        for (CellResult& result : results) outcomes.push_back(std::move(result.outcome));
+        return outcomes;
+      });
+  for (const std::size_t job : verdict.changed) context.folder.add_result(record.cells[job]);
+  record.info.suspects = std::move(verdict.suspects);
+}
+
+void add_shortfalls(const Inventory& required, RunRecord& record, ResultsFolder& folder) {
+  for (CellResult& result : inventory_shortfalls(required, record)) {
+    folder.add_cell(result);
+    folder.add_result(result);
+    record.cells.push_back(std::move(result));
   }
-
- private:
-  std::optional<RunRecord> record_;
-  double tolerance_percent_ = default_tolerance_percent;
-};
+}
 
 void tell_github(const RunRecord& record, const ResultsFolder& folder) {
   const Environment environment = Environment::current();
@@ -75,6 +85,8 @@ int run_matrix(Cluster& cluster, const RunOptions& options) {
   const auto began = Clock::now();
   const RunRules rules = rules_of(options);
   const Baseline baseline(options);
+  const Inventory required =
+      options.required_inventory.empty() ? Inventory{} : load_inventory_file(options.required_inventory);
   const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal();
   Selector selector(options.plan.selection);
   const Plan plan = plan_run(cluster, selector, options.plan, out);
@@ -88,25 +100,21 @@ int run_matrix(Cluster& cluster, const RunOptions& options) {
     folder.move_aside();
   }
   folder.begin(record);
+  add_shortfalls(required, record, folder);
 
   Durations durations(options.plan.selection.file);
-  std::vector<double> expected_seconds = durations.expected_seconds(plan.jobs);
-  std::size_t to_run = 0;
-  for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
-    if (record.cells[job].outcome.status == Status::cancelled) {
-      ++to_run;
-    } else {
-      expected_seconds[job] = -1;
-    }
-  }
+  const std::vector<double> expected_seconds = seconds_still_to_run(plan, record, durations);
+  const auto to_run = std::ranges::count_if(expected_seconds, [](double seconds) { return seconds >= 0; });
   Progress progress(stdout, watched_columns(), to_run);
   progress.say(opening_line(plan, to_run));
   const RunContext context{cluster, record.info, folder, progress, rules};
   Coordinator(context, plan.jobs, expected_seconds, record.cells).run();
+  judge_units(context, plan, record);
   if (options.explain) run_deciding_cells(context, selector, plan, record);
   progress.clear();
 
   cluster.begin_quitting();  // the workers free their GPUs while the reports are written
+  add_shortfalls(required, record, folder);
   baseline.judge(record, folder);
   add_findings(record);
   record.info.seconds += seconds_since(began);

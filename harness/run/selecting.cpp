@@ -27,6 +27,10 @@ std::set<std::string> ids_that_failed(const std::string& folder) {
   return ids;
 }
 
+bool has_units(const SuiteDefinition& definition) {
+  return definition.suite->each != Each::anywhere;
+}
+
 template <typename Ids>
 std::vector<Condition> as_conditions(const Ids& ids) {
   std::vector<Condition> conditions;
@@ -72,14 +76,18 @@ std::vector<Condition> Selector::conditions(const std::vector<std::string>& text
   std::vector<Cell> all_values;
   for (const SuiteDefinition& definition : file_.suites) {
     for (const auto& value : definition.matrix.possible_values()) all_values.push_back({.axes = {value}});
+    if (has_units(definition)) all_values.push_back({.axes = {scalar_axis(unit_axis, "")}});
   }
   check_axes_exist(parsed, all_values);
   return parsed;
 }
 
 std::vector<Cell> Selector::covered_cells() const {
-  return expand(file_,
-                {selection_.cover, failed_ids_ ? as_conditions(*failed_ids_) : only_, selection_.share_gpus});
+  Coverage coverage{.strength = selection_.cover, .share_gpus = selection_.share_gpus};
+  // Units are added only later, so a condition on them would select nothing here.
+  if (std::ranges::none_of(file_.suites, has_units))
+    coverage.only = failed_ids_ ? as_conditions(*failed_ids_) : only_;
+  return expand(file_, coverage);
 }
 
 bool Selector::is_selected(const Cell& cell) {

@@ -5,6 +5,7 @@
 #include "model/activation.hpp"
 #include "model/text.hpp"
 #include "schedule/fitting.hpp"
+#include "schedule/units.hpp"
 
 namespace gauntlet {
 namespace {
@@ -30,7 +31,8 @@ void multiply(std::vector<Job>& jobs, std::string_view axis, const std::set<Foun
 }  // namespace
 
 bool depends_on_discovery(const Job& job) {
-  return job.needs.each_cuda || job.needs.each_nccl || job.needs.each_arch;
+  return job.needs.each_cuda || job.needs.each_nccl || job.needs.each_arch ||
+         job.suite->each != Each::anywhere;
 }
 
 std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory) {
@@ -56,7 +58,19 @@ std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory) 
   if (job.needs.each_cuda) multiply(jobs, "cuda", toolkits, &Needs::cuda);
   if (job.needs.each_nccl) multiply(jobs, "nccl", nccls, &Needs::nccl);
   if (job.needs.each_arch) multiply(jobs, "arch", architectures, &Needs::arch);
-  return jobs;
+  if (job.suite->each == Each::anywhere) return jobs;
+
+  std::vector<Job> on_units;
+  for (Job& one : jobs) {
+    const std::vector<Unit> units = units_for(one, inventory);
+    for (const auto& [name, pins] : units) {
+      Axes axes = one.cell.axes;
+      axes.push_back(scalar_axis(unit_axis, name));
+      on_units.push_back({make_cell(one.cell.suite, std::move(axes)), one.suite, one.needs, pins});
+    }
+    if (units.empty()) on_units.push_back(std::move(one));
+  }
+  return on_units;
 }
 
 }  // namespace gauntlet

@@ -15,9 +15,13 @@ NodeLoad::NodeLoad(const NodeInventory& node, int slots) : node_(&node), slots_(
 bool NodeLoad::can_take(Claim claim, const std::vector<int>& pool, int gpus) const {
   if (!has_free_slot()) return false;
   if (claim == Claim::nothing) return true;
-  if (claim == Claim::whole_node) return running_ == 0;
+  if (claim == Claim::whole_node) return running_ == 0 && has_sound_gpus(pool, gpus);
   if (claim == Claim::any_gpu) return holders_ == 0;
-  return roamers_ == 0 && std::ranges::count_if(pool, [&](int gpu) { return !gpus_[gpu].held; }) >= gpus;
+  return roamers_ == 0 && std::ranges::count_if(pool, [&](int gpu) { return gpus_[gpu].is_free(); }) >= gpus;
+}
+
+bool NodeLoad::has_sound_gpus(const std::vector<int>& pool, int gpus) const {
+  return std::ranges::count_if(pool, [&](int gpu) { return !gpus_[gpu].is_quarantined; }) >= gpus;
 }
 
 int NodeLoad::distance(int from, int to) const {
@@ -27,7 +31,7 @@ int NodeLoad::distance(int from, int to) const {
 
 std::vector<int> NodeLoad::choose_gpus(const Fit& fit) const {
   std::vector<int> free;
-  std::ranges::copy_if(fit.pool, std::back_inserter(free), [&](int gpu) { return !gpus_[gpu].held; });
+  std::ranges::copy_if(fit.pool, std::back_inserter(free), [&](int gpu) { return gpus_[gpu].is_free(); });
   const int wanted = fit.gpus_taken();
   std::vector<int> best(free.begin(), free.begin() + wanted);
   if (wanted < 2 || wanted == std::ssize(free) || node_->gpus.front().distances.empty()) return best;
@@ -71,7 +75,10 @@ void NodeLoad::add(Claim claim, const std::vector<int>& gpus, double expected_en
   if (claim == Claim::some_gpus) ++holders_;
   if (claim == Claim::any_gpu)
     roamers_until_ = roamers_++ == 0 ? expected_end : std::max(roamers_until_, expected_end);
-  for (const int gpu : gpus) gpus_[gpu] = {true, expected_end, gpus_[gpu].position};
+  for (const int gpu : gpus) {
+    gpus_[gpu].held = true;
+    gpus_[gpu].held_until = expected_end;
+  }
 }
 
 void NodeLoad::remove(Claim claim, const std::vector<int>& gpus) {
@@ -79,7 +86,10 @@ void NodeLoad::remove(Claim claim, const std::vector<int>& gpus) {
   is_booked_ = false;
   if (claim == Claim::some_gpus) --holders_;
   if (claim == Claim::any_gpu) --roamers_;
-  for (const int gpu : gpus) gpus_[gpu] = {false, 0, gpus_[gpu].position};
+  for (const int gpu : gpus) {
+    gpus_[gpu].held = false;
+    gpus_[gpu].held_until = 0;
+  }
 }
 
 }  // namespace gauntlet

@@ -29,6 +29,9 @@ class NodeLoad {
   // When `can_take` should come true, if nothing else starts.
   double free_at(Claim claim, const Fit& fit) const;
 
+  void quarantine(int gpu) { gpus_[gpu].is_quarantined = true; }
+  bool has_sound_gpus(const std::vector<int>& pool, int gpus) const;
+
   void add(Claim claim, const std::vector<int>& gpus, double expected_end);
   void remove(Claim claim, const std::vector<int>& gpus);
 
@@ -37,6 +40,9 @@ class NodeLoad {
     bool held = false;
     double held_until = 0;
     int position = 0;  // in the inventory's list
+    bool is_quarantined = false;
+
+    bool is_free() const { return !held && !is_quarantined; }
   };
 
   int distance(int from, int to) const;

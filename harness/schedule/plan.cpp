@@ -1,6 +1,7 @@
 #include "schedule/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>
@@ -27,13 +28,16 @@ PlannedJob unavailable(std::string reason) {
 std::string signature(const Job& job) {
   const Needs& needs = job.needs;
   const KernelRequest kernel = needs.kernel.value_or(KernelRequest{});
-  return fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}{}{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}", job.cell.suite,
-                     shared_activation(job).key(), static_cast<int>(needs.gpu_use), needs.devices,
-                     needs.nodes, needs.cuda.text(), needs.nccl.text(), needs.driver.text(),
-                     needs.arch ? needs.arch->text() : "", needs.gpu, needs.each_cuda, needs.each_nccl,
-                     needs.each_arch, needs.choice.transport, needs.choice.network, needs.choice.algorithm,
-                     needs.choice.protocol, kernel.collective, kernel.graph, kernel.dtype, kernel.op,
-                     kernel.layout, needs.kernel.has_value(), needs.contradiction);
+  std::string pins;
+  for (const auto& [node, gpus] : job.pins) pins += fmt::format("{}:{} ", node, fmt::join(gpus, ","));
+  return pins + fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}{}{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}",
+                            job.cell.suite, shared_activation(job).key(), static_cast<int>(needs.gpu_use),
+                            needs.devices, needs.nodes, needs.cuda.text(), needs.nccl.text(),
+                            needs.driver.text(), needs.arch ? needs.arch->text() : "", needs.gpu,
+                            needs.each_cuda, needs.each_nccl, needs.each_arch, needs.choice.transport,
+                            needs.choice.network, needs.choice.algorithm, needs.choice.protocol,
+                            kernel.collective, kernel.graph, kernel.dtype, kernel.op, kernel.layout,
+                            needs.kernel.has_value(), needs.contradiction);
 }
 
 std::string why_nothing_was_found(const Job& job, const Inventory& inventory) {
@@ -92,6 +96,21 @@ std::vector<Fit> best_families(std::vector<Fit> fits, int nodes, const Inventory
   return kept;
 }
 
+std::vector<Fit> all_fits(const Job& job, const Inventory& inventory, int ranks, const PlanOptions& options,
+                          Miss& miss) {
+  std::vector<Pin> places = job.pins;
+  for (int node = 0; job.pins.empty() && node < std::ssize(inventory.nodes); ++node) places.push_back({node});
+  std::vector<Fit> fits;
+  for (const auto& [node, gpus] : places) {
+    for (Fit& fit : fits_on_node(job, inventory, node, ranks, options, miss)) {
+      if (!std::ranges::includes(fit.pool, gpus)) continue;
+      if (!gpus.empty()) fit.pool = gpus;
+      fits.push_back(std::move(fit));
+    }
+  }
+  return fits;
+}
+
 PlannedJob place(const Job& job, const Inventory& inventory, const PlanOptions& options) {
   const Needs& needs = job.needs;
   const int nodes = needs.nodes == all_found ? std::max(1, all_nodes(needs, inventory)) : needs.nodes;
@@ -101,14 +120,11 @@ PlannedJob place(const Job& job, const Inventory& inventory, const PlanOptions& 
   }
   const int ranks = needs.devices == all_found ? all_found : needs.devices / nodes;
   Miss miss;
-  std::vector<Fit> fits;
-  for (int node = 0; node < std::ssize(inventory.nodes); ++node) {
-    for (Fit& fit : fits_on_node(job, inventory, node, ranks, options, miss)) fits.push_back(std::move(fit));
-  }
+  std::vector<Fit> fits = all_fits(job, inventory, ranks, options, miss);
   if (fits.empty()) return blocked(miss.obstacle);
 
   const int fitting_nodes = count_nodes(fits);
-  Demand demand{nodes, best_families(std::move(fits), nodes, inventory)};
+  Demand demand{nodes, best_families(std::move(fits), nodes, inventory), !job.pins.empty()};
   if (fitting_nodes < nodes) {
     const std::string others = miss.obstacle.reason.empty() ? "" : "; on the others, " + miss.obstacle.reason;
     return unavailable(fmt::format("it needs {} nodes, and {} can take it{}", nodes, fitting_nodes, others));
@@ -131,6 +147,9 @@ PlannedJob judge(const Job& job, const Inventory& inventory, const PlanOptions& 
   if (placed.obstacle && placed.obstacle->status == Status::error) return placed;
   if (std::string why = why_nothing_was_found(job, inventory); !why.empty())
     return unavailable(std::move(why));
+  if (placed.demand && job.suite->each != Each::anywhere && job.pins.empty()) {
+    return unavailable("`each` found no such unit: a pair takes two GPUs of one model on one node");
+  }
   if (placed.demand && job.needs.kernel && job.needs.gpu_use == GpuUse::held &&
       !options.gpu_kernels_can_run) {
     return unavailable(

@@ -26,6 +26,7 @@ struct Fit {
 struct Demand {
   int nodes = 1;
   std::vector<Fit> fits{};  // in the order of their nodes
+  bool is_pinned = false;   // to just these nodes
 };
 
 // Why a cell does not run.

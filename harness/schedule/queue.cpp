@@ -14,15 +14,29 @@
 namespace gauntlet {
 namespace {
 
-Claim claim_of(const Job& job) {
-  if (job.suite->books_whole_node) return Claim::whole_node;
+// NVLink joins each pair on its own. Any other path may be shared with other GPUs of the node.
+bool would_share_a_link(const Job& job, const Demand& demand, const Inventory& inventory) {
+  const Needs& needs = job.needs;
+  if (!needs.measures_speed) return false;
+  if (demand.nodes > 1 || needs.kernel->name == "host_transfer") return true;
+  if (demand.fits.front().ranks < 2) return false;
+  if (!needs.choice.transport.empty() && needs.choice.transport != "p2p") return true;
+  return std::ranges::any_of(demand.fits, [&](const Fit& fit) {
+    return std::ranges::any_of(inventory.nodes[fit.node].gpus, [](const Gpu& gpu) {
+      return std::ranges::any_of(gpu.distances, [](int distance) { return distance > 0; });
+    });
+  });
+}
+
+Claim claim_of(const Job& job, const Demand& demand, const Inventory& inventory) {
+  if (job.suite->books_whole_node || would_share_a_link(job, demand, inventory)) return Claim::whole_node;
   if (job.needs.gpu_use == GpuUse::held) return Claim::some_gpus;
   return job.needs.gpu_use == GpuUse::inherited ? Claim::any_gpu : Claim::nothing;
 }
 
 // Equal for demands that differ only in how they came about.
 std::string places_text(const Demand& demand) {
-  std::string text = std::to_string(demand.nodes);
+  std::string text = fmt::format("{} {}", demand.nodes, demand.is_pinned);
   for (const Fit& fit : demand.fits) {
     const Stack& stack = fit.stack;
     fmt::format_to(std::back_inserter(text), "|{} {} {} {} {} {} {} {}", fit.node, fmt::join(fit.pool, ","),
@@ -82,7 +96,7 @@ std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Invent
     if (is_new_demand) place->second = places.try_emplace(places_text(*demand), places.size()).first->second;
 
     const std::string setup = setup_id(*job);
-    const Claim claim = claim_of(*job);
+    const Claim claim = claim_of(*job, *demand, inventory);
     const bool uses_workers = job->needs.kernel && job->needs.gpu_use == GpuUse::held;
     const auto [number, is_new] = numbers.try_emplace(
         {place->second, claim, setup, uses_workers ? worker_settings(*job, *demand, inventory) : ""},

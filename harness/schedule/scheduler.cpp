@@ -8,6 +8,7 @@ namespace gauntlet {
 Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inventory, int slots,
                      const std::vector<double>& expected_seconds)
     : queues_(make_queues(plan, inventory, expected_seconds)),
+      pinned_(inventory.nodes.size()),
       lost_(inventory.nodes.size()),
       prepared_(inventory.nodes.size()),
       warm_(inventory.nodes.size()) {
@@ -16,11 +17,24 @@ Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inven
     loads_.emplace_back(node,
                         slots > 0 ? slots : std::max({1, node.cpus, static_cast<int>(node.gpus.size())}));
   }
-  for (std::size_t queue = 0; queue < queues_.size(); ++queue) waiting_.insert(rank_of(queue));
+  for (std::size_t queue = 0; queue < queues_.size(); ++queue) list(queue);
 }
 
 Scheduler::Rank Scheduler::rank_of(std::size_t queue) const {
   return {-queues_[queue].jobs.front().expected_seconds, -queues_[queue].width, queue};
+}
+
+// A queue's rank is that of its next job, so it is unlisted before that changes and listed again after.
+void Scheduler::list(std::size_t queue) {
+  if (queues_[queue].jobs.empty()) return;
+  if (queues_[queue].demand->is_pinned) return pinned_.add(queue, *queues_[queue].demand);
+  waiting_.insert(rank_of(queue));
+}
+
+void Scheduler::unlist(std::size_t queue) {
+  if (queues_[queue].jobs.empty()) return;
+  if (queues_[queue].demand->is_pinned) return pinned_.remove(queue, *queues_[queue].demand);
+  waiting_.erase(rank_of(queue));
 }
 
 std::vector<Start> Scheduler::starts(double now) {
@@ -35,8 +49,9 @@ std::vector<Start> Scheduler::starts(double now) {
 }
 
 bool Scheduler::start_one(int node) {
-  if (waiting_.empty() || !loads_[node].has_free_slot()) return false;
-  if (continue_warm(node)) return true;
+  if (!loads_[node].has_free_slot()) return false;
+  if (continue_warm(node) || start_pinned(node)) return true;
+  if (waiting_.empty()) return false;
   const std::size_t most_urgent = std::get<2>(*waiting_.begin());
   for (const Rank& rank : waiting_) {
     const std::size_t queue = std::get<2>(rank);
@@ -46,8 +61,17 @@ bool Scheduler::start_one(int node) {
   return false;
 }
 
+bool Scheduler::start_pinned(int node) {
+  return std::ranges::any_of(pinned_.next_on(node), [&](std::size_t queue) {
+    const auto is_its_turn = [&](const Fit& fit) {
+      return std::ranges::count(pinned_.next_on(fit.node), queue) > 0;
+    };
+    return std::ranges::all_of(queues_[queue].demand->fits, is_its_turn) && start_from(queue, node);
+  });
+}
+
 bool Scheduler::continue_warm(int node) {
-  const double longest = -std::get<0>(*waiting_.begin());
+  const double longest = waiting_.empty() ? 0 : -std::get<0>(*waiting_.begin());
   for (const std::uint64_t number : warm_.on_node(node)) {
     WarmGroup* group = warm_.find(number);
     const Queue& queue = queues_[group->queue];
@@ -71,7 +95,7 @@ bool Scheduler::start_from(std::size_t number, int node) {
            may_use(number, fit.node) && is_ready(queue, fit);
   };
   for (const Fit& own : queue.fits_on(node)) {
-    if (prepare(number, own)) return true;
+    if (is_usable(own) && prepare(number, own)) return true;
     if (!is_open(own)) continue;
     std::vector<const Fit*> fits{&own};
     for (const Fit& fit : queue.demand->fits) {
@@ -126,10 +150,10 @@ bool Scheduler::may_use(std::size_t queue, int node) const {
 
 void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGroup* group) {
   Queue& queue = queues_[number];
-  waiting_.erase(rank_of(number));
+  unlist(number);
   const Waiting next = queue.jobs.front();
   queue.jobs.pop_front();
-  if (!queue.jobs.empty()) waiting_.insert(rank_of(number));
+  list(number);
 
   if (reservation_ && reservation_->queue == number) {
     const auto is_reserved = [&](const Part& part) { return reservation_->covers(part.node); };
@@ -138,6 +162,7 @@ void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGrou
   if (queue.uses_workers && group == nullptr) group = &warm_.create(number, parts);
   if (group != nullptr) group->jobs_run.push_back(next.job);
   for (const Part& part : parts) {
+    if (queue.demand->is_pinned) changed_nodes_.insert(part.node);
     if (group != nullptr) continue;
     if (queue.claim == Claim::any_gpu || queue.claim == Claim::whole_node) warm_.drop_all_on(part.node);
     warm_.drop_on(part);
@@ -161,7 +186,7 @@ void Scheduler::keep_reservation() {
   if (reservation_ || queue.width < 2) return;
   std::vector<const Fit*> usable;
   for (const Fit& fit : queue.demand->fits) {
-    if (!lost_[fit.node] && is_ready(queue, fit)) usable.push_back(&fit);
+    if (is_usable(fit) && is_ready(queue, fit)) usable.push_back(&fit);
   }
   reservation_ = reserve(queue, number, loads_, usable);
 }
@@ -196,10 +221,10 @@ std::vector<std::size_t> Scheduler::finish(TaskId task, bool succeeded) {
 }
 
 void Scheduler::abandon(std::size_t queue, std::vector<std::size_t>& jobs) {
-  if (queues_[queue].jobs.empty()) return;
-  waiting_.erase(rank_of(queue));
+  unlist(queue);
   for (const Waiting& waiting : std::exchange(queues_[queue].jobs, {})) jobs.push_back(waiting.job);
   if (reservation_ && reservation_->queue == queue) release_reservation();
+  for (const Fit& fit : queues_[queue].demand->fits) changed_nodes_.insert(fit.node);
 }
 
 std::vector<std::size_t> Scheduler::ran_before(TaskId task) {
@@ -216,10 +241,14 @@ std::uint64_t Scheduler::replace_workers(TaskId task) {
   return running.start.worker_group = group.number;
 }
 
+bool Scheduler::is_usable(const Fit& fit) const {
+  return !lost_[fit.node] && loads_[fit.node].has_sound_gpus(fit.pool, fit.gpus_taken());
+}
+
 bool Scheduler::has_enough_nodes(const Queue& queue) const {
   std::map<int, std::set<int>> families;
   return std::ranges::any_of(queue.demand->fits, [&](const Fit& fit) {
-    if (!lost_[fit.node]) families[fit.family].insert(fit.node);
+    if (is_usable(fit)) families[fit.family].insert(fit.node);
     return std::ssize(families[fit.family]) >= queue.demand->nodes;
   });
 }
@@ -227,6 +256,16 @@ bool Scheduler::has_enough_nodes(const Queue& queue) const {
 std::vector<std::size_t> Scheduler::lose_node(int node) {
   lost_[node] = true;
   warm_.drop_all_on(node);
+  return abandon_hopeless();
+}
+
+std::vector<std::size_t> Scheduler::lose_gpu(int node, int gpu) {
+  loads_[node].quarantine(gpu);
+  warm_.drop_on({node, {gpu}});
+  return abandon_hopeless();
+}
+
+std::vector<std::size_t> Scheduler::abandon_hopeless() {
   release_reservation();
   std::vector<std::size_t> abandoned;
   for (std::size_t queue = 0; queue < queues_.size(); ++queue) {
@@ -244,9 +283,9 @@ bool Scheduler::put_back(TaskId task) {
   if (ended.start.kind != TaskKind::cell) return true;
   Queue& queue = queues_[ended.queue];
   if (!has_enough_nodes(queue)) return false;
-  if (!queue.jobs.empty()) waiting_.erase(rank_of(ended.queue));
+  unlist(ended.queue);
   queue.jobs.push_front({ended.start.job, ended.expected_seconds});
-  waiting_.insert(rank_of(ended.queue));
+  list(ended.queue);
   for (const Fit& fit : queue.demand->fits) changed_nodes_.insert(fit.node);
   return true;
 }

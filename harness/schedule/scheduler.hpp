@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "schedule/pinned_queues.hpp"
 #include "schedule/queue.hpp"
 #include "schedule/reservation.hpp"
 #include "schedule/warm_groups.hpp"
@@ -44,8 +45,9 @@ class Scheduler {
   // For another attempt of the task on the same GPUs: the number of a new group of workers.
   std::uint64_t replace_workers(TaskId task);
 
-  // Takes a node out of use. Gives the waiting jobs that the remaining nodes cannot take.
+  // Each takes something out of use, and gives the waiting jobs that the rest cannot take.
   std::vector<std::size_t> lose_node(int node);
+  std::vector<std::size_t> lose_gpu(int node, int gpu);
 
   // Ends the task and has its job wait again. False, with the job dropped, if no node is left for it.
   bool put_back(TaskId task);
@@ -63,7 +65,10 @@ class Scheduler {
   using Rank = std::tuple<double, int, std::size_t>;  // sorts the most urgent queue first
 
   Rank rank_of(std::size_t queue) const;
+  void list(std::size_t queue);
+  void unlist(std::size_t queue);
   bool start_one(int node);
+  bool start_pinned(int node);
   bool continue_warm(int node);
   bool start_from(std::size_t queue, int node);
   bool prepare(std::size_t queue, const Fit& fit);
@@ -73,11 +78,14 @@ class Scheduler {
   void launch(Running running, Claim claim);
   void keep_reservation();
   void release_reservation();
+  bool is_usable(const Fit& fit) const;
   bool has_enough_nodes(const Queue& queue) const;
+  std::vector<std::size_t> abandon_hopeless();
   void abandon(std::size_t queue, std::vector<std::size_t>& jobs);
 
   std::vector<Queue> queues_;
   std::set<Rank> waiting_;
+  PinnedQueues pinned_;
   std::vector<NodeLoad> loads_;
   std::vector<bool> lost_;
   std::vector<std::map<std::string, Readiness>> prepared_;  // for each node, by key

@@ -86,14 +86,13 @@ run: [sh, -c, 'printf "%s|%s" "$1" "$MATRIX_V"', sh, "${{ matrix.v }}"])";
 }
 
 TEST_F(Commands, LeaveNoProcessBehind) {
-  EXPECT_THAT(
-      run(R"(
+  EXPECT_THAT(run(R"(
 matrix: {end: [exit, hang]}
 timeout: 0.5s
 run: |
   setsid bash -c 'sleep 100 & sleep 100 &' > /dev/null
   if [ $MATRIX_END = hang ]; then sleep 100; fi)"),
- ExitsSaying(1, "1 passed, 1 failed"));
+              ExitsSaying(1, "1 passed, 1 failed"));
 }
 
 TEST_F(Commands, JobsCapsCellsAtOnce) {

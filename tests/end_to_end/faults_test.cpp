@@ -9,7 +9,6 @@
 namespace gauntlet::test {
 namespace {
 
-
 class Faults : public Project {
  protected:
   Faults() {

@@ -51,7 +51,9 @@ for _ in {1..500}; do
   sleep 0.02
 done
 echo "left behind:"; for one in $left; do tr '\0' ' ' < "${one%environ}cmdline"; echo; done)sh";
-  const auto [ending, output] = capture_process({"env", "-C", path(), "bash", "-c", watching, "bash", command}, environment, {.timeout_seconds = timeout_seconds});
+  const auto [ending, output] =
+      capture_process({"env", "-C", path(), "bash", "-c", watching, "bash", command}, environment,
+                      {.timeout_seconds = timeout_seconds});
   EXPECT_NE(ending.kind, Ending::Kind::timed_out) << command << "\n" << output;
   EXPECT_EQ(output.find("left behind:"), std::string::npos) << command << "\n" << output;
   return {ending.exit.code, output};

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "results/compare.hpp"
+#include "run/options.hpp"
+#include "run/results_folder.hpp"
+
+namespace gauntlet {
+
+// `run --baseline`. It is read before anything runs, and before this run's folder is cleared: they may be
+// the same.
+class Baseline {
+ public:
+  explicit Baseline(const RunOptions& options);
+
+  // A cell that got slower fails as such. Other regressions fail the run as a whole.
+  void judge(RunRecord& record, ResultsFolder& folder) const;
+
+ private:
+  std::optional<RunRecord> record_;
+  double tolerance_percent_ = default_tolerance_percent;
+};
+
+}  // namespace gauntlet

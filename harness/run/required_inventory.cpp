@@ -1,0 +1,89 @@
+#include "run/required_inventory.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "schedule/fitting.hpp"
+
+namespace gauntlet {
+namespace {
+
+class Shortfalls {
+ public:
+  explicit Shortfalls(const RunRecord& record) : record_(record) {
+    for (const CellResult& result : record.cells) {
+      if (result.cell.suite == "inventory") ids_.insert(result.cell.id);
+      for (const Place& place : result.outcome.places) {
+        for (const int gpu : place.quarantined) quarantined_.emplace(place.node, gpu);
+      }
+    }
+  }
+
+  void check_node(const NodeInventory& wanted, const NodeInventory* found) {
+    if (found == nullptr) return add(wanted.name, "missing", "the node is not part of the run");
+    if (std::ranges::count(record_.info.lost_nodes, found->name) > 0)
+      return add(found->name, "lost", "the node stopped answering");
+    std::vector<Gpu> unclaimed = found->gpus;
+    std::vector<const Gpu*> unmatched;
+    // A missing GPU shifts the indices of those after it, so the same index is only tried first.
+    for (const Gpu& gpu : wanted.gpus) {
+      if (!claim(gpu, *found, unclaimed, true)) unmatched.push_back(&gpu);
+    }
+    for (const Gpu* gpu : unmatched) {
+      if (claim(*gpu, *found, unclaimed, false)) continue;
+      add(fmt::format("{}/gpu{}", found->name, gpu->index), "missing",
+          fmt::format("{} lacks a required GPU: {} sm_{} {}{}", found->name, gpu->name, gpu->capability,
+                      gpu->uuid, found->gpu_problem.empty() ? "" : "(" + found->gpu_problem + ")"));
+    }
+  }
+
+  std::vector<CellResult> take() && { return std::move(cells_); }
+
+ private:
+  bool claim(const Gpu& wanted, const NodeInventory& node, std::vector<Gpu>& unclaimed, bool by_index) {
+    const auto match = std::ranges::find_if(unclaimed, [&](const Gpu& gpu) {
+      return (!by_index || gpu.index == wanted.index) && gpu.capability == wanted.capability &&
+             is_place_for({.gpu = wanted.name}, node, gpu) &&
+             (wanted.uuid.empty() || wanted.uuid == gpu.uuid);
+    });
+    if (match == unclaimed.end()) return false;
+    if (quarantined_.contains({node.name, match->index})) {
+      add(fmt::format("{}/gpu{}", node.name, match->index), "quarantined",
+          "the GPU failed its probe, and was quarantined");
+    }
+    unclaimed.erase(match);
+    return true;
+  }
+
+  void add(const std::string& unit, const char* detail, std::string reason) {
+    CellResult result{make_cell("inventory", {scalar_axis(unit_axis, unit)})};
+    result.outcome.fail(Cause::hardware_fault, std::move(reason), detail);
+    if (ids_.insert(result.cell.id).second) cells_.push_back(std::move(result));
+  }
+
+  const RunRecord& record_;
+  std::set<std::string> ids_;
+  std::set<std::pair<std::string, int>> quarantined_;
+  std::vector<CellResult> cells_;
+};
+
+}  // namespace
+
+std::vector<CellResult> inventory_shortfalls(const Inventory& required, const RunRecord& record) {
+  const std::vector<NodeInventory>& nodes = record.info.inventory.nodes;
+  const auto named_like = [&](const NodeInventory& wanted) {
+    return std::ranges::find(nodes, wanted.name, &NodeInventory::name);
+  };
+  const bool by_name = std::ranges::any_of(
+      required.nodes, [&](const NodeInventory& wanted) { return named_like(wanted) != nodes.end(); });
+  Shortfalls shortfalls(record);
+  for (std::ptrdiff_t at = 0; const NodeInventory& wanted : required.nodes) {
+    const auto found = by_name ? named_like(wanted) : nodes.begin() + std::min(at++, std::ssize(nodes));
+    shortfalls.check_node(wanted, found == nodes.end() ? nullptr : &*found);
+  }
+  return std::move(shortfalls).take();
+}
+
+}  // namespace gauntlet

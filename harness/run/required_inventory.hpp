@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+// `run --require-inventory`: a failed cell of the suite "inventory" for each required node or GPU that is
+// missing, or that the run has lost or quarantined, unless the record has that cell already.
+//
+// Nodes are matched by name. If no name matches at all, the file describes a shape, and they go in order.
+std::vector<CellResult> inventory_shortfalls(const Inventory& required, const RunRecord& record);
+
+}  // namespace gauntlet

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/inventory.hpp"
+#include "model/needs.hpp"
+
+namespace gauntlet {
+
+struct Unit {
+  std::string name;
+  std::vector<Pin> pins;
+};
+
+// "node-3/gpu5", "node-3/gpu2+gpu5", "node-3" or "node-3+node-7".
+std::string unit_name(const std::vector<Pin>& pins, const Inventory& inventory);
+
+// The GPUs, pairs, nodes or pairs of nodes that the job's `each` and its axes name. Pairs come in rounds,
+// in each of which no two have a member in common: n - 1 rounds for an even n.
+std::vector<Unit> units_for(const Job& job, const Inventory& inventory);
+
+}  // namespace gauntlet
