@@ -7,11 +7,16 @@
 //   STAND_IN_LEAK       a kernel that fails unless it is the first in its process
 //   STAND_IN_RUNTIME    the CUDA version that it reports
 //   STAND_IN_LAZY       if set, it checks nothing
+//   STAND_IN_SLOW       GPUs ("node/3") and links ("node/1,2") that are a quarter slower, with spaces between
+//   STAND_IN_DEAD       a GPU on which everything fails, the probe too
+//   STAND_IN_SEED       for the 2% of noise in its measurements
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <random>
 
 #include "protocol/channel.hpp"
 
@@ -40,6 +45,22 @@ void log_like_nccl(const Join& join, const Request& request, bool is_first) {
       << " proto " << std::max(request.protocol, 0) << " channel{Lo..Hi}={0..0}\n";
 }
 
+// Whether the variable names one of this process's GPUs, or all of them together.
+bool is_named_in(const char* variable) {
+  const std::string gpus = setting("CUDA_VISIBLE_DEVICES");
+  const auto is_named = [&](const std::string& which) {
+    return (" " + setting(variable) + " ").find(" " + setting("GAUNTLET_NODE") + "/" + which + " ") !=
+           std::string::npos;
+  };
+  return is_named(gpus) || std::ranges::any_of(gpus, [&](char gpu) { return is_named({gpu}); });
+}
+
+Measurement measure(const Request& request) {
+  std::mt19937_64 random(request.seed + std::stoul(setting("STAND_IN_SEED", "0")));
+  const double rate = (is_named_in("STAND_IN_SLOW") ? 75 : 100) * std::normal_distribution(1.0, 0.02)(random);
+  return {request.kernel == "peer_transfer" ? "peer_bandwidth" : "copy_bandwidth", "GB/s", {}, {rate}};
+}
+
 Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& request, bool is_first) {
   const bool is_last = rank == join.ranks - 1;
   channel.send(Step{rank, !is_last, is_last ? "staying out" : "in " + request.kernel});
@@ -52,6 +73,9 @@ Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& r
   const bool leaks = !is_first && request.kernel == setting("STAND_IN_LEAK");
   if (is_last && (leaks || request.kernel == "fault_wrong_result"))
     return {rank, Kind::wrong_result, "output index 3"};
+  if (is_named_in("STAND_IN_DEAD")) return {rank, Kind::failed, "cudaSetDevice failed with cudaErrorUnknown"};
+  if (rank == 0 && (request.kernel == "peer_transfer" || request.kernel == "memory_bandwidth"))
+    channel.send(measure(request));
   if (request.protocol == 1) return {rank, Kind::ruled_out};
   for (const std::uint64_t bytes :
        request.iterations > 0 ? request.sizes_bytes : std::vector<std::uint64_t>{}) {
@@ -63,7 +87,9 @@ Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& r
 
 }  // namespace
 
-int main() {
+int main(int argc, char** /*argv*/) {
+  const bool is_probe = argc > 1;
+  if (is_probe) return is_named_in("STAND_IN_DEAD") ? 1 : 0;
   Channel channel(channel_descriptor);
   const auto join = std::get<Join>(channel.receive().value());
   for (bool is_first = true; const auto message = channel.receive(); is_first = false) {

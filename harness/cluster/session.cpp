@@ -9,7 +9,7 @@
 
 #include "cluster/interrupts.hpp"
 #include "cluster/remote_agent.hpp"
-#include "model/text.hpp"
+#include "model/terminal_text.hpp"
 #include "node/launcher.hpp"
 
 namespace gauntlet {
@@ -71,7 +71,7 @@ int reporting_errors(const std::function<int()>& command) {
     return command();
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::fprintf(stderr, "gauntlet: %s\n", printable(error.what()).c_str());
+    std::fprintf(stderr, "gauntlet: %s\n", terminal_text(error.what()).c_str());
     if (dynamic_cast<const InputError*>(&error) != nullptr) return 2;
     return dynamic_cast<const Interrupted*>(&error) != nullptr ? 3 : 1;
   }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "node/hardware.hpp"
+#include "node/health.hpp"
 #include "node/junit_file.hpp"
 #include "node/nccl_proof.hpp"
 #include "node/probe.hpp"
@@ -61,6 +62,30 @@ TEST(NcclProof, TellsLinksWithinNodesFromThoseBetween) {
   EXPECT_EQ(proved({.network = "socket"}, log, 2).cause, Cause::nccl_transport);
   EXPECT_EQ(proved({"ib"}, log, 2).cause, Cause::nccl_transport);
   EXPECT_EQ(proved({"p2p"}, log, 1).cause, Cause::nccl_transport);
+}
+
+Outcome after_reading(const HealthReading& reading, Outcome outcome = {.status = Status::passed}) {
+  outcome.places.emplace_back("node").gpus = {3};
+  apply_health(3, {.uncorrectable_ecc_errors = 1}, reading, outcome);
+  return outcome;
+}
+
+TEST(Health, FailsEvenAPassForAHardwareEventButNotForAnApplicationsXid) {
+  EXPECT_EQ(after_reading({.xids = {13, 31, 43}, .uncorrectable_ecc_errors = 1}).status, Status::passed);
+  EXPECT_EQ(after_reading({.xids = {31, 79}}).reason, "GPU 3 reported Xid 79");
+  EXPECT_EQ(after_reading({.uncorrectable_ecc_errors = 3}).reason,
+            "GPU 3 reported 2 uncorrectable ECC errors");
+  EXPECT_EQ(after_reading({.is_lost = true}).cause, Cause::hardware_fault);
+}
+
+TEST(Health, RecordsANarrowLinkThrottlingAndTheShareOfTheNominalRate) {
+  const Outcome outcome = after_reading(
+      {.throttle_reasons = 0x41, .pcie_width = 8, .pcie_full_width = 16, .nominal_pcie_gb_per_second = 64},
+      {.status = Status::passed, .metrics = {{"host_to_device", 16, "GB/s"}}});
+  EXPECT_EQ(outcome.observed.at("pcie"), "x8 of x16");
+  EXPECT_EQ(outcome.observed.at("throttled_by"), "overheating");
+  EXPECT_EQ(outcome.metrics.at(1).name, "host_to_device_of_nominal");
+  EXPECT_EQ(outcome.metrics.at(1).value, 25);
 }
 
 TEST(Probe, MustConfirmWhatTheCellNames) {

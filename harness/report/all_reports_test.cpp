@@ -1,10 +1,10 @@
 #include "report/all_reports.hpp"
 
+#include "model/terminal_text.hpp"
 #include "report/csv.hpp"
 #include "report/github.hpp"
 #include "report/markdown.hpp"
 #include "report/summary.hpp"
-#include "report/terminal_text.hpp"
 #include "results/test_records.hpp"
 
 namespace gauntlet::test {

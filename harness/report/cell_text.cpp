@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "model/terminal_text.hpp"
 #include "model/text.hpp"
-#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {

@@ -1,9 +1,9 @@
 #include "report/csv.hpp"
 
+#include "model/terminal_text.hpp"
 #include "model/text.hpp"
 #include "report/run_text.hpp"
 #include "report/table.hpp"
-#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {

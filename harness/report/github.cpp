@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "model/terminal_text.hpp"
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
 #include "report/run_text.hpp"
-#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {

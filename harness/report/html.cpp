@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <span>
 
 #include "model/embedded_file.hpp"
 #include "model/text.hpp"
@@ -22,7 +24,8 @@ namespace {
 constexpr std::size_t log_budget_bytes = 8'000'000;
 
 // Each uses only those before it until the page starts, which the last one does.
-constexpr std::array page_scripts{"data.js", "overview.js", "table.js", "plot.js", "cells.js", "main.js"};
+constexpr std::array page_scripts{"data.js",  "overview.js", "table.js", "plot.js",
+                                  "cells.js", "fleet.js",    "main.js"};
 
 std::string_view page_source(std::string_view name) {
   return std::ranges::find(page_sources(), fmt::format("report/page/{}", name), &EmbeddedFile::path)->text;
@@ -40,6 +43,14 @@ void write_column(JsonStream& json, std::string_view name, const auto& items, co
   json.close(']');
 }
 
+std::set<std::string> node_names(const RunRecord& record) {
+  std::set<std::string> names;
+  for (const RunInfo& run : record.sources.empty() ? std::span(&record.info, 1) : std::span(record.sources)) {
+    for (const NodeInventory& node : run.inventory.nodes) names.insert(node.name);
+  }
+  return names;
+}
+
 void write_overview(JsonStream& json, const RunRecord& record) {
   const Verdict verdict = verdict_of(record);
   json.always("verdict", verdict_text(verdict));
@@ -49,6 +60,8 @@ void write_overview(JsonStream& json, const RunRecord& record) {
   json.always("version", record.info.version);
   write_texts(json.key("caveats"), run_caveats(record));
   write_texts(json.key("regressions"), record.info.regressions);
+  write_texts(json.key("suspects"), suspect_lines(record));
+  write_texts(json.key("nodes"), node_names(record));
   write_texts(json.key("never_ran"), values_that_never_ran(record));
   json.key("findings").open('[');
   for (const Finding& finding : record.findings) {

@@ -7,8 +7,8 @@
 
 #include "model/ordered_groups.hpp"
 #include "model/stored_json.hpp"
+#include "model/terminal_text.hpp"
 #include "model/text.hpp"
-#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {

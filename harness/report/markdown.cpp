@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cctype>
 
+#include "model/terminal_text.hpp"
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
 #include "report/run_text.hpp"
 #include "report/table.hpp"
-#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {
@@ -122,6 +122,7 @@ std::string markdown_report(const RunRecord& record, const Grid& grid, const std
   std::string text =
       fmt::format("# {}: {}\n\n{}\n", verdict_text(verdict), counts_text(verdict), literal(run_text(record)));
   if (const auto caveats = run_caveats(record); !caveats.empty()) text += "\n" + bullets(caveats);
+  text += section("Suspects", bullets(suspect_lines(record)));
   text += section("Findings", findings_list(record.findings));
   text += section("Regressions against the baseline", bullets(record.info.regressions));
   text += section("Results", within(tables_budget_bytes, layouts.size(), "table", [&](std::size_t at) {

@@ -4,9 +4,9 @@
 
 #include <ranges>
 
+#include "model/terminal_text.hpp"
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
-#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "model/terminal_text.hpp"
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
-#include "report/terminal_text.hpp"
 
 namespace gauntlet {
 namespace {

@@ -108,6 +108,13 @@ std::vector<std::string> values_that_never_ran(const RunRecord& record) {
   return lines;
 }
 
+std::vector<std::string> suspect_lines(const RunRecord& record) {
+  std::vector<std::string> lines;
+  lines.reserve(record.info.suspects.size());
+  for (const auto& [unit, why] : record.info.suspects) lines.push_back(unit + ": " + why);
+  return lines;
+}
+
 std::vector<std::string> run_caveats(const RunRecord& record) {
   std::size_t wanted_gpu = 0;
   std::size_t used_gpu = 0;

@@ -18,6 +18,9 @@ std::string verdict_text(const Verdict& verdict);
 // For each suite, the axis values that no tested cell has: "collectives: transport=ib, devices=4|8".
 std::vector<std::string> values_that_never_ran(const RunRecord& record);
 
+// "node-3/gpu5: why".
+std::vector<std::string> suspect_lines(const RunRecord& record);
+
 // What a reader must know before trusting the passes.
 std::vector<std::string> run_caveats(const RunRecord& record);
 

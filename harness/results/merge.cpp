@@ -109,6 +109,7 @@ RunInfo common_info(const RunRecord& merged) {
     std::erase_if(common.labels,
                   [&](const auto& label) { return std::ranges::count(run.labels, label) == 0; });
     for (const std::string& node : run.lost_nodes) add_once(common.lost_nodes, node);
+    common.suspects.insert(common.suspects.end(), run.suspects.begin(), run.suspects.end());
     regressions.insert(run.regressions.begin(), run.regressions.end());
   }
   std::vector<std::string> stops;

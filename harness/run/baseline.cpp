@@ -1,15 +1,11 @@
 #include "run/baseline.hpp"
 
-#include "model/text.hpp"
 #include "run/publish.hpp"
 
 namespace gauntlet {
 
-Baseline::Baseline(const RunOptions& options) {
+Baseline::Baseline(const RunOptions& options) : tolerance_percent_(parse_tolerance(options.tolerance)) {
   if (!options.baseline.empty()) record_ = read_results(options.baseline);
-  if (options.tolerance.empty()) return;
-  tolerance_percent_ = parse_number<double>(options.tolerance).value_or(-1);
-  if (!(tolerance_percent_ >= 0)) throw InputError("--tolerance takes a percentage, such as 10");
 }
 
 void Baseline::judge(RunRecord& record, ResultsFolder& folder) const {

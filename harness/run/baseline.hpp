@@ -19,7 +19,7 @@ class Baseline {
 
  private:
   std::optional<RunRecord> record_;
-  double tolerance_percent_ = default_tolerance_percent;
+  double tolerance_percent_;
 };
 
 }  // namespace gauntlet

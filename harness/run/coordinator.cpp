@@ -24,7 +24,8 @@ constexpr double seconds_for_other_parts = 2;
 constexpr double seconds_for_interrupted_cells = 0.55;
 
 bool leaves_workers_usable(const std::optional<Outcome>& part) {
-  return part->status == Status::passed || part->status == Status::unavailable;
+  return part->status == Status::passed || part->status == Status::unavailable ||
+         part->status == Status::unsupported;
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 int remoteness(const Outcome& part) {
   if (part.cause == Cause::hardware_fault) return -1;
   if (part.status == Status::error) return 1;
-  if (part.status == Status::unavailable) return 4;
+  if (part.status == Status::unavailable || part.status == Status::unsupported) return 4;
   if (part.status == Status::cancelled) return 5;
   if (!part.cause) return 6;
   if (part.cause == Cause::timeout) return 3;

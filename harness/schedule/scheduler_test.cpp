@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include <ranges>
+
+#include "schedule/discovered.hpp"
 #include "schedule/test_helpers.hpp"
 
 namespace gauntlet::test {
@@ -86,6 +89,42 @@ TEST(Scheduler, EndsAMixedLoadNearTheLowerBound) {
   for (const auto& [job, ran] : run_all(load.jobs, cluster_of(32), load.seconds, load.seconds))
     end = std::max(end, ran.to);
   EXPECT_LT(end, 1.05 * load.lower_bound_seconds);
+}
+
+std::vector<Job> on_each(Each each, Job job, const Inventory& inventory) {
+  job.suite = std::make_shared<const Suite>(Suite{.run = job.suite->run, .each = each});
+  return resolve_discovered(job, inventory);
+}
+
+double seconds_for(const std::vector<Job>& jobs, const Inventory& inventory) {
+  // A little unevenness, as in life, must not let pairs jump their turn.
+  std::vector<double> seconds;
+  for (std::size_t job = 0; job < jobs.size(); ++job)
+    seconds.push_back(1 + 0.001 * static_cast<double>(job * 7 % 5));
+  const auto ran = run_all(jobs, inventory, std::vector(jobs.size(), 1.0), seconds);
+  EXPECT_EQ(ran.size(), jobs.size());
+  return std::ranges::max(ran | std::views::values | std::views::transform(&Ran::to));
+}
+
+TEST(Scheduler, RunsAllPairsOfNNodesInNMinusOneRounds) {
+  for (const int nodes : {2, 7, 16}) {
+    const Inventory inventory = cluster_of(nodes);
+    const std::vector<Job> jobs = on_each(Each::node_pair, job_on(16), inventory);
+    EXPECT_EQ(jobs.size(), nodes * (nodes - 1) / 2);
+    EXPECT_NEAR(seconds_for(jobs, inventory), nodes - 1 + nodes % 2, 0.1);
+  }
+  EXPECT_NEAR(seconds_for(on_each(Each::pair, job_on(2), cluster_of(3)), cluster_of(3)), 7, 0.1);
+}
+
+TEST(Scheduler, KeepsMeasurementsOffEachOthersLinks) {
+  const auto rounds = [](const char* kernel) {
+    Job job = job_on(1);
+    job.needs.kernel = KernelRequest{kernel};
+    job.needs.measures_speed = true;
+    return seconds_for(on_each(Each::gpu, job, cluster_of(2)), cluster_of(2)) - 1;  // less the build
+  };
+  EXPECT_NEAR(rounds("memory_bandwidth"), 1, 0.1);
+  EXPECT_NEAR(rounds("host_transfer"), 8, 0.1);
 }
 
 TEST(Scheduler, ChoosesGpusThatAreCloseTogether) {

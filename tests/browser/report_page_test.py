@@ -151,6 +151,18 @@ class ReportPage(unittest.TestCase):
         self.find(".entry.good").click()
         self.assertEqual(self.texts("circle"), ["1 KiB: 0.1 GB/s", "1 MiB: 40 GB/s", "1 GiB: 360 GB/s"])
 
+    def test_a_fleet_has_a_row_for_each_gpu_and_a_map_of_its_pairs(self) -> None:
+        def on(unit: str, status: str = "passed", rate: int = 100) -> dict[str, object]:
+            metrics = [{"name": "copy_bandwidth", "value": rate, "unit": "GB/s"}]
+            return cell(status, axes={"kernel": "copy", "unit": f"node/{unit}"}, metrics=metrics)
+
+        singles = [on("gpu0"), on("gpu1"), on("gpu2", "failed", 70)]
+        self.open([*singles, on("gpu0+gpu1"), on("gpu0+gpu2", "failed", 50), on("gpu1+gpu2")])
+        self.assertEqual(self.texts("#gpus tbody th"), ["node/gpu2", "node/gpu0", "node/gpu1"])
+        self.assertEqual(self.texts("#pairs .reading"), ["100", "✗ 50", "100", "100", "✗ 50", "100"])
+        self.find("#pairs .reading.bad").click()
+        self.assertIn("gpu0+gpu2", self.find("#cell").text)
+
     def test_hostile_text_stays_text(self) -> None:
         outcome = {"cause": "crash", "reason": HOSTILE, "log_tail": HOSTILE, "log": "javascript:alert(1)"}
         self.open([cell("failed", axes={"a": HOSTILE}, **outcome), cell(axes={"a": "plain"})])

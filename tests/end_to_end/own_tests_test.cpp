@@ -105,7 +105,7 @@ def test_second(): assert os.environ["MATRIX_CASE"] == "good"
                                    Pair("cpu", "unavailable")));
   EXPECT_THAT(cell("case=bad")["reason"], HasSubstr("1 of 2 tests failed, first test_second"));
   EXPECT_THAT(cell("case=cpu")["reason"], HasSubstr("no CUDA device"));
-  EXPECT_EQ(shell("grep -c '<testcase.*test_second' results/junit.xml").output, "3\n");
+  EXPECT_EQ(shell("grep -c '<testcase name=\"[^\"]*::test_second' results/junit.xml").output, "3\n");
 }
 
 TEST_F(OwnTests, GoogleTestResultsBecomeTestCases) {

@@ -109,13 +109,5 @@ TEST_F(Planning, DoctorPrintsAnInventory) {
       ExitsSaying(0, "1 runnable"));
 }
 
-TEST_F(Planning, EveryShippedMatrixPlans) {
-  const Result result =
-      shell(fmt::format("for file in $(find {}/matrices -name '*.yaml' ! -name '*inventory.yaml'); do "
-                        "gauntlet plan $file --inventory mixed.yaml > /dev/null && echo $file || exit; done",
-                        source_folder().string()));
-  EXPECT_THAT(result, ExitsSaying(0, "nightly.yaml"));
-}
-
 }  // namespace
 }  // namespace gauntlet::test

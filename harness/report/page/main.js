@@ -1,4 +1,5 @@
 // Each section fills its own part of page.html.
 showOverview();
+showFleet();
 showTable();
 showCells();

@@ -14,8 +14,7 @@ function showVerdict() {
 }
 
 // A section that is there only if it has items, and that starts with the first few.
-function showSection(id, heading, items, render, container = element("div", {})) {
-  const atFirst = 5;
+function showSection(id, heading, items, render, container = element("div", {}), atFirst = 5) {
   const atOnce = 200;
   let shown = 0;
   const more = element("button", {onclick: () => add(atOnce)});

@@ -1,4 +1,4 @@
-#include "report/terminal_text.hpp"
+#include "model/terminal_text.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,104 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+#include "support/project.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Fleet : public Project {
+ protected:
+  std::set<std::string> suspects() const {
+    std::set<std::string> units;
+    for (const Json& one : report()["run"].value("suspects", Json::array()))
+      units.insert(one["unit"].get<std::string>());
+    return units;
+  }
+};
+
+// GAUNTLET_FLEET_SEEDS=100 makes this the long version.
+TEST_F(Fleet, ASlowGpuABadLinkAndADeadCardAreNamedAndNothingElse) {
+  write("matrix.yaml",
+        "suites:\n  gpu: {each: gpu, matrix: {kernel: memory_bandwidth}}\n  pair: {each: pair, matrix: "
+        "{kernel: peer_transfer}}");
+  write("inventory.yaml",
+        "nodes: [{name: n, count: 16, driver: 580.65.06, toolkits: 13.0, gpus: {count: 8, arch: sm_90}}]");
+  environment.set("GAUNTLET_STAND_IN_WORKER", build_folder() / "tests/stand_in_worker");
+  const std::string asked = environment.get("GAUNTLET_FLEET_SEEDS");
+  for (unsigned seed = 1; seed <= (asked.empty() ? 2 : std::stoul(asked)); ++seed) {
+    // The three faults are on different GPUs, and in every other fleet on one node.
+    std::mt19937 random(seed);
+    std::vector<int> gpus{0, 1, 2, 3, 4, 5, 6, 7};
+    std::ranges::shuffle(gpus, random);
+    std::sort(gpus.begin() + 2, gpus.begin() + 4);
+    const auto first = random() % 16;
+    const auto node = [&] { return fmt::format("n-{}", seed % 2 == 0 ? first : random() % 16); };
+    const std::array nodes{node(), node(), node()};
+    environment.set("STAND_IN_SEED", std::to_string(seed));
+    environment.set("STAND_IN_DEAD", fmt::format("{}/{}", nodes[0], gpus[0]));
+    environment.set("STAND_IN_SLOW",
+                    fmt::format("{}/{} {}/{},{}", nodes[1], gpus[1], nodes[2], gpus[2], gpus[3]));
+    ASSERT_THAT(shell("rm -rf results; gauntlet run matrix.yaml --inventory inventory.yaml"),
+                ExitsSaying(1, "Suspects:"));
+    ASSERT_EQ(suspects(), (std::set{fmt::format("{}/gpu{}", nodes[0], gpus[0]),
+                                    fmt::format("{}/gpu{}", nodes[1], gpus[1]),
+                                    fmt::format("{}/gpu{}+gpu{}", nodes[2], gpus[2], gpus[3])}))
+        << "seed " << seed;
+  }
+}
+
+TEST_F(Fleet, ASecondPassTellsABadEndFromABadLink) {
+  EXPECT_THAT(rehearse("each: node_pair\nmatrix: {devices: 2}\nrun: test $GAUNTLET_NODE != node-4 -a "
+                       "$MATRIX_UNIT != node-0+node-1",
+                       "", 6),
+              Exits(1));
+  EXPECT_THAT(suspects(), ElementsAre("node-0+node-1", "node-4"));
+  EXPECT_THAT(cell("node-2+node-4")["reason"], HasSubstr("the culprit is node-4"));
+  EXPECT_EQ(json_of("gauntlet report results --format json")["run"]["suspects"], report()["run"]["suspects"]);
+  EXPECT_EQ(report()["cells"].size(), 15);
+}
+
+TEST_F(Fleet, EachCellRunsOnItsOwnUnitAndCanBeReproduced) {
+  ASSERT_THAT(
+      rehearse("each: pair\nrun: test $MATRIX_UNIT = $GAUNTLET_NODE/gpu${CUDA_VISIBLE_DEVICES/,/+gpu}", "",
+               2),
+      ExitsSaying(0, "56 passed"));
+  EXPECT_THAT(shell(cell("node-1/gpu2+gpu5")["reproduce"]), ExitsSaying(0, "PASSED: 1 passed"));
+  EXPECT_THAT(rehearse("each: gpu\nmatrix: {devices: 2}\nrun: 'true'"), ExitsSaying(2, "'each' disagrees"));
+  EXPECT_THAT(rehearse("each: node_pair\nrun: 'true'"), ExitsSaying(3, "it needs 2 nodes"));
+}
+
+TEST_F(Fleet, ADeadCardFailsOneCellAndNotAll) {
+  environment.set("STAND_IN_DEAD", "node/0");
+  EXPECT_THAT(
+      rehearse("matrix: {kernel: [all_reduce, reduce], devices: [4, 2], graph: [none, capture, update]}",
+               "--jobs 1"),
+      ExitsSaying(1, "11 passed, 1 failed"));
+  EXPECT_THAT(report()["findings"][0]["cause"], "hardware-fault");
+  EXPECT_THAT(
+      rehearse("matrix: {kernel: [all_reduce, reduce], devices: 8}", "--require-inventory inventory.yaml"),
+      ExitsSaying(1, "2 failed, 1 unavailable"));
+  EXPECT_EQ(cell("inventory[unit=node/gpu0]")["detail"], "quarantined");
+}
+
+TEST_F(Fleet, OneGpuShortIsNeverGreen) {
+  const auto required = [&](const std::string& nodes) {
+    write("required.yaml", "nodes: [" + nodes + "]");
+    return rehearse("each: node\nrun: 'true'", "--require-inventory required.yaml", 2);
+  };
+  EXPECT_THAT(required("{name: node, count: 2, gpus: {count: 8, arch: sm_90, name: H100}}"), Exits(0));
+  EXPECT_THAT(required("{name: any, count: 2, gpus: {count: 9, arch: sm_90}}"),
+              ExitsSaying(1, "inventory[unit=node-1/gpu8]"));
+  EXPECT_THAT(required("{name: node-0, gpus: {arch: sm_90, name: H200}}"),
+              ExitsSaying(1, "lacks a required GPU: H200"));
+  EXPECT_THAT(required("{name: node, count: 3}"), ExitsSaying(1, "inventory[unit=node-2]"));
+}
+
+}  // namespace
+}  // namespace gauntlet::test
