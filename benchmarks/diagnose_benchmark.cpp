@@ -58,8 +58,9 @@ void explain(benchmark::State& state, const test::Results::Judge& judge) {
 }
 
 Outcome two_triggers(const Cell& cell) {
-  return test::fails_if(test::meets(cell, {{"a", {"v1", "v2"}}, {"f", {"v0"}}}) ||
-                        test::meets(cell, {{"b", {"v4"}}, {"c", {"v0"}}, {"j", {"v1"}}}));
+  const bool first = test::meets(cell, {{"a", {"v1", "v2"}}, {"f", {"v0"}}});
+  const bool second = test::meets(cell, {{"b", {"v4"}}, {"c", {"v0"}}, {"j", {"v1"}}});
+  return test::fails_if(first || second);
 }
 
 // With 40 different messages, on 64 nodes.

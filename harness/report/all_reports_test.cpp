@@ -90,12 +90,14 @@ TEST(Reports, EachSaysAllThatAnOutcomeCarries) {
   }
 }
 
-TEST(Reports, FindingsComeFirst) {
+// A page is read from its top, and a terminal from its end.
+TEST(Reports, FindingsStandWhereTheReaderStarts) {
   RunRecord record = run_of({result_of("a=1", Status::failed)});
   record.findings = {{.text = "fails when a=1"}};
   auto formats = every_format(record);
-  for (const char* name : {"terminal", "summary.md", "github", "report.html"})
+  for (const char* name : {"summary.md", "github", "report.html"})
     EXPECT_LT(formats[name].find("fails when a=1"), formats[name].find("because failed")) << name;
+  EXPECT_THAT(formats["terminal"], testing::ContainsRegex("because failed.*fails when a=1"));
 }
 
 }  // namespace

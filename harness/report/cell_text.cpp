@@ -89,8 +89,9 @@ std::string caveat_text(const RunInfo& info, const CellResult& result) {
 std::string places_text(const Outcome& outcome) {
   std::vector<std::string> places;
   places.reserve(outcome.places.size());
-  for (const auto& [node, gpus] : outcome.places) {
-    places.push_back(gpus.empty() ? node : fmt::format("{} GPU {}", node, fmt::join(gpus, ",")));
+  for (const Place& place : outcome.places) {
+    places.push_back(place.gpus.empty() ? place.node
+                                        : fmt::format("{} GPU {}", place.node, fmt::join(place.gpus, ",")));
   }
   return join(places, "; ");
 }

@@ -81,7 +81,8 @@ class ReportPage(unittest.TestCase):
         return subprocess.check_output([GAUNTLET, "report", self.folder, *options], encoding="utf-8")
 
     def open(self, cells: list[dict[str, object]], *options: str) -> None:
-        lines = [{"type": "run", "format": 1, "cells": len(cells), "reproduce": "gauntlet run m.yaml"}]
+        run = {"reproduce": "gauntlet run m.yaml", "inventory": {"nodes": [{"name": "node", "gpus": []}]}}
+        lines = [{"type": "run", "format": 1, "cells": len(cells), **run}]
         lines += [{"type": kind, **one} for kind in ("cell", "result") for one in cells]
         (self.folder / "journal.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
         page = self.folder / "report.html"

@@ -113,7 +113,9 @@ TEST_F(OwnTests, GoogleTestResultsBecomeTestCases) {
   EXPECT_THAT(run("matrix: {filter: ['Messages.*', Nothing]}\nrun: $PROGRAM --gtest_filter=$MATRIX_FILTER "
                   "--gtest_output=xml:$GAUNTLET_CELL_DIR/sub/"),
               Exits(3));
-  EXPECT_EQ(cell("Messages")["tests"].size(), 2);
+  const std::string listed =
+      shell("$PROGRAM --gtest_filter='Messages.*' --gtest_list_tests | grep -c '^  '").output;
+  EXPECT_EQ(cell("Messages")["tests"].size(), std::stoul(listed));
   EXPECT_TRUE(exists(path() / "results" / cell("Messages")["artifacts"][0].get<std::string>()));
   EXPECT_EQ(cell("Nothing")["status"], "unavailable");
 }
