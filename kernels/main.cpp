@@ -8,6 +8,7 @@
 
 #include "core/failure.hpp"
 #include "core/registry.hpp"
+#include "core/soak.hpp"
 #include "core/tuner.hpp"
 #include "protocol/catalogue.hpp"
 
@@ -19,6 +20,11 @@ Expected expect(protocol::Channel& channel) {
   std::optional<protocol::Message> message = channel.receive();
   if (!message) std::_Exit(0);  // the agent has finished with this worker
   return std::get<Expected>(*std::move(message));
+}
+
+bool uses_nccl(const protocol::Request& request) {
+  const catalogue::Kernel* kernel = catalogue::find(catalogue::kernels, request.kernel);
+  return kernel != nullptr && !kernel->collective.empty();
 }
 
 void load_nccl(Process& process) {
@@ -39,7 +45,7 @@ void run_rank(Rank& rank, const protocol::Request& request, const std::shared_fu
   try {
     rank.begin_cell();
     if (nccl_loaded.valid()) nccl_loaded.get();
-    find_kernel(request.kernel)(rank, request);
+    run_rounds(find_kernel(request.kernel), rank, request, uses_nccl(request));
     rank.send(rank.identity());
     verdict.kind = Failure::Kind::passed;
   } catch (const std::exception& error) {
@@ -62,9 +68,8 @@ void run_rank(Rank& rank, const protocol::Request& request, const std::shared_fu
   for (;;) {
     const auto request = expect<protocol::Request>(channel);
     tuner::choose(request.algorithm, request.protocol);
-    const catalogue::Kernel* kernel = catalogue::find(catalogue::kernels, request.kernel);
     std::shared_future<void> nccl_loaded;
-    if (!process.nccl && kernel != nullptr && !kernel->collective.empty()) {
+    if (!process.nccl && uses_nccl(request)) {
       // Beside the ranks, which meanwhile create their CUDA contexts.
       nccl_loaded = std::async(std::launch::async, load_nccl, std::ref(process));
     }

@@ -45,11 +45,10 @@ void verify(Rank& rank, const Dataset& data, const std::vector<Span>& spans, con
   const std::uint64_t actual = rank.read(reinterpret_cast<const std::uint64_t*>(address), data.format.bytes);
   const std::uint64_t expected = span_bits(data, span, index);
   const bool still_poison = !span.poisoned && (actual ^ expected) == pattern::all_bits(data.format);
-  throw Failure(std::string(span.label) + " index " + std::to_string(span.offset + index) + ": expected " +
-                    value_text(data.format, expected) + ", actual " + value_text(data.format, actual) +
-                    (still_poison ? ", never written" : "") + "; " + std::to_string(found.count) +
-                    " wrong in " + launch,
-                Failure::Kind::wrong_result);
+  throw wrong_result(std::string(span.label) + " index " + std::to_string(span.offset + index) +
+                     ": expected " + value_text(data.format, expected) + ", actual " +
+                     value_text(data.format, actual) + (still_poison ? ", never written" : "") + "; " +
+                     std::to_string(found.count) + " wrong in " + launch);
 }
 
 }  // namespace gauntlet::worker

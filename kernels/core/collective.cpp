@@ -104,12 +104,11 @@ class Trial {
   void measure(Launcher& launcher) {
     rank_.step("timing " + name_, true);
     // The checked launch before this one has just brought the ranks into step.
-    const int batches = std::min(request_.iterations, 5);
-    const auto launches_before = [&](int batch) { return request_.iterations * batch / batches; };
+    const std::vector<int> batches = batch_sizes(request_.iterations);
     std::vector<Event> marks;
     marks.push_back(record_event(rank_.stream()));
-    for (int batch = 0; batch < batches; ++batch) {
-      for (int launch = launches_before(batch); launch < launches_before(batch + 1); ++launch) {
+    for (const int launches : batches) {
+      for (int launch = 0; launch < launches; ++launch) {
         launcher.aim_at(next_buffers().buffers());
         launcher.launch();
       }
@@ -117,12 +116,11 @@ class Trial {
     }
     rank_.wait();
     protocol::Timing timing{size_, bytes_, in_place_};
-    for (int batch = 0; batch < batches; ++batch) {
-      const double each = seconds_between(marks[batch], marks[batch + 1]) /
-                          (launches_before(batch + 1) - launches_before(batch));
+    for (std::size_t batch = 0; batch < batches.size(); ++batch) {
+      const double each = seconds_between(marks[batch], marks[batch + 1]) / batches[batch];
       timing.picoseconds.push_back(static_cast<std::uint64_t>(each * 1e12));
     }
-    rank_.send(timing);
+    if (rank_.round == 0) rank_.send(timing);
 
     // Launching back to back is what wears down NCCL's flags and queues, so look again afterwards.
     checked_launch(launcher, mode_.stages);

@@ -12,6 +12,12 @@ void check(cudaError_t result, const char* call) {
                 cudaGetErrorString(result));
 }
 
+int device_attribute(cudaDeviceAttr attribute, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device), "cudaDeviceGetAttribute");
+  return value;
+}
+
 Stream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreate");
@@ -46,6 +52,14 @@ PinnedMemory allocate_pinned(std::size_t bytes) {
 
 void copy_async(void* to, const void* from, std::size_t bytes, cudaStream_t stream) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "cudaMemcpyAsync");
+}
+
+void set_async(void* to, int byte, std::size_t bytes, cudaStream_t stream) {
+  check(cudaMemsetAsync(to, byte, bytes, stream), "cudaMemsetAsync");
+}
+
+void follow(cudaStream_t stream, cudaStream_t leader) {
+  check(cudaStreamWaitEvent(stream, record_event(leader).get()), "cudaStreamWaitEvent");
 }
 
 Graph capture(cudaStream_t stream, const std::function<void()>& enqueue) {

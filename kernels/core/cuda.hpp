@@ -29,12 +29,17 @@ using GraphExec = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
 using DeviceMemory = Owner<std::byte*, cudaFree>;
 using PinnedMemory = Owner<std::byte*, cudaFreeHost>;
 
+int device_attribute(cudaDeviceAttr attribute, int device);
 Stream make_stream();
 Event record_event(cudaStream_t stream);
 double seconds_between(const Event& start, const Event& end);
 DeviceMemory allocate_device(std::size_t bytes);
 PinnedMemory allocate_pinned(std::size_t bytes);
 void copy_async(void* to, const void* from, std::size_t bytes, cudaStream_t stream);
+void set_async(void* to, int byte, std::size_t bytes, cudaStream_t stream);
+
+// Makes what is put on `stream` from now on wait for what is on `leader` so far, in a capture too.
+void follow(cudaStream_t stream, cudaStream_t leader);
 
 // What `enqueue` puts on the stream, as a graph.
 Graph capture(cudaStream_t stream, const std::function<void()>& enqueue);

@@ -21,4 +21,8 @@ class Failure : public std::runtime_error {
   Kind kind_;
 };
 
+inline Failure wrong_result(const std::string& reason) {
+  return Failure(reason, Failure::Kind::wrong_result);
+}
+
 }  // namespace gauntlet::worker

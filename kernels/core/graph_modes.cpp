@@ -1,5 +1,6 @@
 #include "core/graph_modes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -158,6 +159,13 @@ const GraphMode& graph_mode(std::string_view name) {
   const GraphMode* mode = catalogue::find(modes, name);
   if (mode == nullptr) throw Failure("no graph mode is named " + std::string(name));
   return *mode;
+}
+
+std::vector<int> batch_sizes(int launches) {
+  const int batches = std::min(launches, 5);
+  std::vector<int> sizes(batches);
+  for (int batch = 0; batch < batches; ++batch) sizes[batch] = (launches + batch) / batches;
+  return sizes;
 }
 
 }  // namespace gauntlet::worker

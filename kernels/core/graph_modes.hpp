@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace gauntlet::worker {
 
@@ -44,5 +45,8 @@ struct GraphMode {
 };
 
 const GraphMode& graph_mode(std::string_view name);
+
+// Timed launches are spread over a few batches, whose spread shows the noise.
+std::vector<int> batch_sizes(int launches);
 
 }  // namespace gauntlet::worker

@@ -1,3 +1,4 @@
+#include "core/element_access.hpp"
 #include "core/pattern_kernels.hpp"
 
 // The element type is a run-time value. Branches on it are uniform and cost little beside the hashing,
@@ -11,20 +12,6 @@ constexpr unsigned threads_per_block = 256;
 struct SpanList {
   Span spans[most_spans];
 };
-
-__device__ std::uint64_t load_element(const std::byte* data, int bytes, std::uint64_t index) {
-  if (bytes == 1) return reinterpret_cast<const std::uint8_t*>(data)[index];
-  if (bytes == 2) return reinterpret_cast<const std::uint16_t*>(data)[index];
-  if (bytes == 4) return reinterpret_cast<const std::uint32_t*>(data)[index];
-  return reinterpret_cast<const std::uint64_t*>(data)[index];
-}
-
-__device__ void store_element(std::byte* data, int bytes, std::uint64_t index, std::uint64_t bits) {
-  if (bytes == 1) reinterpret_cast<std::uint8_t*>(data)[index] = static_cast<std::uint8_t>(bits);
-  if (bytes == 2) reinterpret_cast<std::uint16_t*>(data)[index] = static_cast<std::uint16_t>(bits);
-  if (bytes == 4) reinterpret_cast<std::uint32_t*>(data)[index] = static_cast<std::uint32_t>(bits);
-  if (bytes == 8) reinterpret_cast<std::uint64_t*>(data)[index] = bits;
-}
 
 // Writes the spans, or compares them where there is somewhere to report to. A row of blocks has one span.
 __global__ void visit_spans(Dataset data, SpanList list, Mismatches* found) {

@@ -15,12 +15,6 @@ std::string target_text(CodeTarget target) {
   return target.suffix == '\0' ? text : text + target.suffix;
 }
 
-int device_attribute(cudaDeviceAttr attribute, int device) {
-  int value = 0;
-  check(cudaDeviceGetAttribute(&value, attribute, device), "cudaDeviceGetAttribute");
-  return value;
-}
-
 }  // namespace
 
 protocol::Identity built_identity() {
@@ -34,9 +28,22 @@ Rank::Rank(Process& process, int local_index)
 
 void Rank::begin_cell() {
   checked_launches = 0;
+  round = 0;
   if (!stream_) step("creating the CUDA context");
-  check(cudaSetDevice(device_), "cudaSetDevice");
+  make_current();
   if (!stream_) create_resources();
+}
+
+void Rank::make_current() const {
+  check(cudaSetDevice(device_), "cudaSetDevice");
+}
+
+Rank Rank::twin_of(int number) const {
+  Rank twin(process_, number - process_.join.first_rank);
+  twin.make_current();
+  twin.create_resources();
+  make_current();
+  return twin;
 }
 
 Rank Rank::twin_in_current_context() const {
@@ -89,6 +96,11 @@ std::byte* Rank::reserve(std::size_t bytes) {
   return memory_.get();
 }
 
+void Rank::release_memory() {
+  memory_.reset();
+  memory_bytes_ = 0;
+}
+
 void Rank::read_bytes(void* to, const void* from, std::size_t bytes) {
   copy_async(host_report_.get(), from, bytes, stream());
   wait();
@@ -116,6 +128,17 @@ void Rank::wait() {
 
 void Rank::meet() {
   process_.meeting.arrive_and_wait();
+}
+
+bool Rank::agree_in_process(bool wish) {
+  meet();
+  if (number_ == process_.join.first_rank) process_.agreed = wish;
+  meet();
+  return process_.agreed;
+}
+
+void Rank::observe(std::string key, std::string value) const {
+  send(protocol::Observation{std::move(key), std::move(value)});
 }
 
 void Rank::send(protocol::Message message) const {

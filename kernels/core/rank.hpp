@@ -17,6 +17,7 @@ struct Process {
   std::barrier<> meeting;
   std::unique_ptr<Nccl> nccl{};
   UniqueId communicator_id{};
+  bool agreed = false;  // for Rank::agree_in_process
 };
 
 // The identity of this build, as far as it is known without a GPU.
@@ -31,12 +32,14 @@ class Rank {
   int number() const { return number_; }
   int count() const { return process_.join.ranks; }
   int device() const { return device_; }
+  const std::vector<int>& devices_in_process() const { return process_.join.devices; }
   bool is_last() const { return number() == count() - 1; }
   cudaStream_t stream() const { return stream_.get(); }
   const Nccl& nccl() const { return *process_.nccl; }
 
   // Makes the device current on this thread, and proves that the device code runs there.
   void begin_cell();
+  void make_current() const;
   protocol::Identity identity() const;
 
   // Whether an earlier rank of this process is on the same device, and so in the same context.
@@ -45,17 +48,21 @@ class Rank {
   // The same rank with a stream and memory of its own, in whichever context is current.
   Rank twin_in_current_context() const;
 
+  // Another rank of this process, with a stream and memory that this thread may use.
+  Rank twin_of(int number) const;
+
   // Joins the other ranks on first use.
   Communicator communicator();
 
   // At least this much device memory, the same as last time if that was enough.
   std::byte* reserve(std::size_t bytes);
+  void release_memory();
 
   // A few bytes of device memory for a kernel to report in.
   template <typename Report>
   Report* cleared_report() {
     static_assert(sizeof(Report) <= report_bytes);
-    check(cudaMemsetAsync(report_.get(), 0, sizeof(Report), stream()), "cudaMemsetAsync");
+    set_async(report_.get(), 0, sizeof(Report), stream());
     return reinterpret_cast<Report*>(report_.get());
   }
 
@@ -73,11 +80,18 @@ class Rank {
   // process until running kernels end, so no rank may do so while another's collective waits for it.
   void meet();
 
+  // Gives every rank of this process what the first of them wishes.
+  bool agree_in_process(bool wish);
+
   void send(protocol::Message message) const;
   void step(std::string text, bool waits_for_peers = false) const;
+  void observe(std::string key, std::string value) const;
 
   // Launches whose every element was checked in this cell.
   std::uint64_t checked_launches = 0;
+
+  // How often a soak test has repeated the kernel so far.
+  std::uint64_t round = 0;
 
   // The calls that NCCL has made its connections for.
   std::set<std::string> connected_calls;

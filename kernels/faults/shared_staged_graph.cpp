@@ -66,7 +66,7 @@ void copy_on_each_device(Rank& rank, const protocol::Request& request) {
   const SecondContext context(rank.device());
   Rank twin = rank.twin_in_current_context();
   copy_through_cached_graph(twin, request);
-  rank.checked_launches = twin.checked_launches;
+  rank.checked_launches += twin.checked_launches;
 }
 
 const Registration shared_staged_graph_kernel("fault_shared_staged_graph", copy_on_each_device);
