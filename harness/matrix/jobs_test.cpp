@@ -1,5 +1,6 @@
 #include "matrix/jobs.hpp"
 
+#include "compat/impossibility.hpp"
 #include "matrix/test_helpers.hpp"
 
 namespace gauntlet::test {
@@ -73,6 +74,17 @@ TEST(Jobs, RefuseWhatABringupKernelWouldNotTest) {
     EXPECT_NE(needs(kernels(axes)).contradiction, "") << axes;
   }
   EXPECT_EQ(needs(kernels("kernel: gemm, dtype: fp8, graph: update")).contradiction, "");
+}
+
+TEST(Jobs, KnowWhichTargetsHaveAFeatureOrType) {
+  const auto why_not = [](const std::string& axes) {
+    return compat::find_impossibility(needs(kernels(axes)), false).value_or(compat::Impossibility{}).why;
+  };
+  EXPECT_EQ(why_not("kernel: features, feature: tma, arch: sm_89"), "tma needs sm_90 or newer, not sm_89");
+  EXPECT_NE(why_not("kernel: features, feature: tma, arch: compute_80, gpu: sm_90"), "");
+  EXPECT_EQ(why_not("kernel: features, arch: sm_75"), "");
+  EXPECT_NE(why_not("kernel: gemm, dtype: fp8, arch: sm_80"), "");
+  EXPECT_EQ(why_not("kernel: gemm, dtype: fp8, arch: compute_80"), "") << "the library brings its own code";
 }
 
 TEST(Jobs, LeaveWhatTheClusterDecidesOpen) {
