@@ -20,6 +20,7 @@ include(cmake/dependencies.cmake)
 include(cmake/components.cmake)
 
 add_subdirectory(harness)
+include(cmake/install.cmake)
 if(GAUNTLET_TESTS)
   add_subdirectory(kernels)
   add_subdirectory(benchmarks)

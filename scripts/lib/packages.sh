@@ -24,7 +24,7 @@ install_build_packages() {
 
 install_test_packages() {
   install_packages libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libxml2-utils procps \
-    environment-modules iproute2 python3-jsonschema python3-junitparser python3-pytest python3-yaml time
+    dpkg-dev file environment-modules iproute2 python3-jsonschema python3-junitparser python3-pytest python3-yaml time
   # Ubuntu has Chromium only as a snap. Without it, the tests of report.html are skipped.
   if grep -qsx ID=debian /etc/os-release; then install_packages chromium chromium-driver python3-selenium; fi
 }
