@@ -1,7 +1,8 @@
-# New hardware: does each GPU, and each link between two, give right answers at full speed?
-# docs/kernels.md describes the kernels. For a soak test, give a suite a `duration`.
+# New hardware: does each GPU, link and node give right answers at full speed? See docs/bringup.md.
+# On one node, add --only 'suite!=node_pair'. For a soak test, give a suite a `duration`.
 suites:
   gpu:
+    each: gpu
     matrix:
       - kernel: [features, launch_latency]
         graph: [none, capture]
@@ -10,6 +11,20 @@ suites:
         dtype: [fp32, tf32, fp16, bf16, fp8]
 
   pair:
+    each: pair
     matrix:
       kernel: peer_transfer
-      devices: 2
+
+  node:
+    each: node
+    matrix:
+      kernel: [all_reduce, all_to_all]
+    sizes: 1GiB
+    iterations: 20
+
+  node_pair:
+    each: node_pair
+    matrix:
+      kernel: all_to_all
+    sizes: 1GiB
+    iterations: 20

@@ -11,6 +11,7 @@
 //   STAND_IN_DEAD       a GPU on which everything fails, the probe too
 //   STAND_IN_SEED       for the 2% of noise in its measurements
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -64,8 +65,14 @@ Measurement measure(const Request& request) {
 Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& request, bool is_first) {
   const bool is_last = rank == join.ranks - 1;
   channel.send(Step{rank, !is_last, is_last ? "staying out" : "in " + request.kernel});
-  if (request.kernel == "fault_abort" && is_last) std::abort();
-  if (request.kernel == "fault_abort") return {rank, Kind::failed, "NCCL error: remote process exited"};
+  if (request.kernel == "fault_abort") {
+    // A FIFO stands for NCCL's connection, which the others see close only when the last rank has died.
+    mkfifo("connection", S_IRWXU);
+    std::fstream end("connection", is_last ? std::ios::out : std::ios::in);
+    if (is_last) std::abort();
+    end.get();
+    return {rank, Kind::failed, "NCCL error: remote process exited"};
+  }
   if (request.kernel == "fault_illegal_address" && is_last) {
     return {rank, Kind::failed, "an illegal memory access was encountered"};
   }

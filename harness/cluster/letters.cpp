@@ -20,7 +20,7 @@
 
 #define GAUNTLET_NO_FIELDS(Struct) \
   template <typename Archive>      \
-  void serialize(Archive& /*archive*/, Struct& /*all*/) {}
+  void serialize(Archive& /*archive*/, Struct& /*all*/) {}  // NOLINT(bugprone-macro-parentheses): a type
 
 namespace gauntlet {
 

@@ -163,7 +163,8 @@ void Coordinator::end_attempt_if_complete(Flight& flight) {
     }
   }
   port_slots_in_use_.erase(flight.port_slot);
-  flights_.erase(TaskId{flight.start.task});
+  const TaskId task = flight.start.task;  // the key must outlive its entry
+  flights_.erase(task);
 }
 
 // False if the cell goes on with another attempt.

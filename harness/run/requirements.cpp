@@ -31,7 +31,8 @@ void apply_requirements(const Job& job, Outcome& outcome) {
       if (!is_about(requirement, metric)) continue;
       was_measured = true;
       const bool is_low = requirement.least && metric.value < *requirement.least;
-      if (!is_low && !(requirement.most && metric.value > *requirement.most)) continue;
+      const bool is_high = requirement.most && metric.value > *requirement.most;
+      if (!is_low && !is_high) continue;
       return outcome.fail(
           Cause::too_slow,
           fmt::format("{}{} is {:.4g} {}, where the suite requires at {} {:g}", metric.name,

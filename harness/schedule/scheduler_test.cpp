@@ -98,9 +98,9 @@ std::vector<Job> on_each(Each each, Job job, const Inventory& inventory) {
 
 double seconds_for(const std::vector<Job>& jobs, const Inventory& inventory) {
   // A little unevenness, as in life, must not let pairs jump their turn.
-  std::vector<double> seconds;
+  std::vector<double> seconds(jobs.size());
   for (std::size_t job = 0; job < jobs.size(); ++job)
-    seconds.push_back(1 + 0.001 * static_cast<double>(job * 7 % 5));
+    seconds[job] = 1 + 0.001 * static_cast<double>(job * 7 % 5);
   const auto ran = run_all(jobs, inventory, std::vector(jobs.size(), 1.0), seconds);
   EXPECT_EQ(ran.size(), jobs.size());
   return std::ranges::max(ran | std::views::values | std::views::transform(&Ran::to));

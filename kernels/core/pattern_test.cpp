@@ -35,6 +35,7 @@ long double combined(Operator op, long double left, long double right) {
 long double reduce_floats(const Dataset& data, std::uint64_t index, std::mt19937& random) {
   const long double scale = data.op == Operator::avg ? rounded(data.format, 1.0L / data.ranks) : 1;
   std::vector<long double> values;
+  values.reserve(data.ranks);
   for (int rank = 0; rank < data.ranks; ++rank) {
     values.push_back(
         rounded(data.format, scale * float_value(data.format, element_bits(data, {.rank = rank}, index))));
@@ -106,9 +107,9 @@ TEST(Pattern, EveryReductionHasOneExactAnswerInAnyOrder) {
 TEST(Pattern, InputsDifferByRankIndexAndLaunch) {
   for_each_dataset({2, 3, 8}, [](const Dataset& data) {
     const auto run_of = [](const Dataset& of, int rank, std::uint64_t first) {
-      std::vector<std::uint64_t> bits;
-      for (std::uint64_t index = 0; index < 64; ++index)
-        bits.push_back(element_bits(of, {.rank = rank, .first_index = first}, index));
+      std::vector<std::uint64_t> bits(64);
+      for (std::uint64_t index = 0; index < bits.size(); ++index)
+        bits[index] = element_bits(of, {.rank = rank, .first_index = first}, index);
       return bits;
     };
     std::set runs{run_of(data, 0, 1), run_of(make_dataset(data.format, data.op, data.ranks, 43), 0, 0)};

@@ -31,7 +31,8 @@ TEST_F(Installed, RunsAfterItsPrefixHasMoved) {
 TEST_F(Installed, ThePackagesHoldTheProgramAndTheSchemas) {
   if (!has_program("dpkg-shlibdeps")) GTEST_SKIP() << "needs dpkg-dev";
   ASSERT_THAT(shell("cpack -B \"$PWD\" --config " + build + "/CPackConfig.cmake"), Exits(0));
-  EXPECT_THAT(shell("tar xf gauntlet-*.tar.gz && gauntlet-*/bin/gauntlet --version"), ExitsSaying(0, GAUNTLET_VERSION));
+  EXPECT_THAT(shell("tar xf gauntlet-*.tar.gz && gauntlet-*/bin/gauntlet --version"),
+              ExitsSaying(0, GAUNTLET_VERSION));
   EXPECT_THAT(shell("dpkg-deb --contents gauntlet_*.deb"), ExitsSaying(0, "schemas/matrix.schema.json"));
   EXPECT_THAT(shell("dpkg-deb --field gauntlet_*.deb Depends"), ExitsSaying(0, "mpi"));
 }
