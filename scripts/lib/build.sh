@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 
+build_dir=build
 gauntlet=build/bin/gauntlet
 
 # Open MPI refuses root, which is who runs most containers.
@@ -7,9 +8,10 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 # build TARGET [CMAKE_OPTION...]
 build() {
-  mkdir -p build
-  cmake -S . -B build -G Ninja "${@:2}" >build/configure.log || { cat build/configure.log >&2 && return 1; }
-  cmake --build build --target "$1" --parallel "$(nproc)"
+  mkdir -p "$build_dir"
+  cmake -S . -B "$build_dir" -G Ninja "${@:2}" >"$build_dir/configure.log" ||
+    { cat "$build_dir/configure.log" >&2 && return 1; }
+  cmake --build "$build_dir" --target "$1" --parallel "$(nproc)"
 }
 
 # Whether `gauntlet doctor` has a line such as "CUDA 12" or "GPU 0".

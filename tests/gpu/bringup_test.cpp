@@ -38,10 +38,12 @@ TEST_F(Bringup, EveryKernelPassesInEveryGraphMode) {
   const int missing_types = capability() >= 89 ? 0 : capability() >= 80 ? 1 : 3;
   EXPECT_EQ(report()["summary"]["passed"], 33 - 3 * missing_types);
   EXPECT_THAT(metric_names("none,kernel=memory_bandwidth"),
-              ElementsAre("copy_bandwidth", "read_bandwidth", "write_bandwidth"));
+              ElementsAre("copy_bandwidth", "copy_bandwidth_of_nominal", "read_bandwidth",
+                          "read_bandwidth_of_nominal", "write_bandwidth", "write_bandwidth_of_nominal"));
   EXPECT_THAT(metric_names("none,kernel=memory_test"), ElementsAre("memory_test_bandwidth"));
   EXPECT_THAT(metric_names("none,kernel=host_transfer"),
-              ElementsAre("device_to_host", "host_bidirectional", "host_to_device"));
+              ElementsAre("device_to_host", "device_to_host_of_nominal", "host_bidirectional",
+                          "host_to_device", "host_to_device_of_nominal"));
   EXPECT_THAT(metric_names("none,kernel=launch_latency"), ElementsAre("launch_latency"));
   EXPECT_THAT(metric_names("fp32,graph=none"), ElementsAre("gemm_rate"));
   EXPECT_THAT(metric_names("none,kernel=peer_transfer"), ElementsAre("peer_latency")) << "the GPU is shared";
