@@ -21,6 +21,7 @@ include(cmake/components.cmake)
 
 add_subdirectory(harness)
 include(cmake/install.cmake)
+add_subdirectory(tests/fuzz)
 if(GAUNTLET_TESTS)
   add_subdirectory(kernels)
   add_subdirectory(benchmarks)

@@ -38,7 +38,7 @@ GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeou
 GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
 GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
 GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
-                each_arch, choice, kernel, measures_speed, contradiction)
+                each_arch, choice, kernel, measures_speed, contradiction, unit_problem)
 GAUNTLET_FIELDS(Pin, node, gpus)
 GAUNTLET_FIELDS(Job, cell, suite, needs, pins)
 GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)

@@ -55,8 +55,11 @@ class SuiteExplainer {
   void explain(RowSet failures) {
     std::vector<Trigger> triggers = find_triggers(table_, failures);
     RowSet doubtful = failures;
+    // Cells are dealt out in turn, so axes mimic a node in part. One node that explains all is simpler.
+    const bool is_one_trigger = triggers.size() == 1 && (failures - triggers.front().failures).empty();
+    const bool prefers_node = !is_one_trigger && !places_.node_with_only(failures).empty();
     for (const Trigger& trigger : triggers) {
-      if (outweighs_a_place(trigger)) doubtful -= trigger.failures;
+      if (!prefers_node && outweighs_a_place(trigger)) doubtful -= trigger.failures;
     }
     if (const auto blame = places_.blame(doubtful)) {
       add_blame(*blame, failures);

@@ -170,6 +170,16 @@ TEST(Findings, FollowANodeOrAGpu) {
               ElementsAre(blames("node-3"), Field(&Finding::when, When{{"a", {"v0"}}})));
 }
 
+TEST(Findings, PreferOneNodeToAxesThatMimicItInPart) {
+  const Results results(product_of(lettered_axes({6, 3})), [](const Cell& cell) {
+    const bool on_bad_node = is(cell, "b=v2") || is(cell, "a=v5,b=v0");
+    Outcome outcome = fails_if(on_bad_node);
+    outcome.places = {{on_bad_node ? "bad" : "good"}};
+    return outcome;
+  });
+  EXPECT_THAT(results.findings(), ElementsAre(Field(&Finding::places, ElementsAre("bad"))));
+}
+
 TEST(Findings, BlameNoPlaceOnWeakEvidence) {
   const auto blames_none = AllOf(Not(IsEmpty()), Each(Field(&Finding::places, IsEmpty())));
   std::mt19937 random = seeded(3);

@@ -28,13 +28,6 @@ bool says(const AxisValue& axis, std::string_view word) {
   return equal_ignoring_case(axis.value.text, word);
 }
 
-// The same for all_reduce, all-reduce and AllReduce.
-std::string folded(std::string_view text) {
-  std::string letters = lower_case(text);
-  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
-  return letters;
-}
-
 template <typename Table>
 Words names_in(const Table& table) {
   Words names;

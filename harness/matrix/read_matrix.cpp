@@ -59,6 +59,8 @@ MatrixAxis read_axis(const Field& field) {
   refuse_misspelt_keyword(field);
   if (field.is(Kind::mapping))
     field.fail("is inside 'matrix', so it is an axis and must be a list of values");
+  if (field.is(Kind::scalar) && field.text().starts_with("${{"))
+    field.fail("is an expression, which only GitHub can work out; list its values here");
   MatrixAxis axis{std::string(field.key())};
   std::unordered_set<std::string_view> terms;
   for (const Field& item : field.nonempty_items()) {

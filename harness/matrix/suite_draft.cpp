@@ -84,13 +84,16 @@ void check_references(const SuiteDraft& draft, const ValuePaths& axes) {
       field.fail(fmt::format("names '{}', which is no axis of this suite{}", axis, axes.advice(axis)));
   };
   for (const Field& text : draft.templates) check_placeholders(text, axes, draft.suite.setup.has_value());
-  for (const Field& field : draft.conditions) {
-    for (const std::string& axis : Condition::parse(field.text()).axes()) {
+  Axes values = draft.definition.matrix.possible_values();
+  for (const auto& [field, sense] : draft.conditions) {
+    const Condition condition = Condition::parse(field.text());
+    for (const std::string& axis : condition.axes()) {
       if (!equal_ignoring_case(axis, "suite")) require_axis(field, axis);
     }
+    if (const std::string term = condition.absent_value(values, sense); !term.empty())
+      field.fail(fmt::format("names {}, which no cell of this suite has", term));
   }
 
-  Axes values = draft.definition.matrix.possible_values();
   for (const Field& field : draft.setup_axes) {
     require_axis(field, field.text());
     const auto is_named = [&](const auto& value) { return equal_ignoring_case(value->axis, field.text()); };

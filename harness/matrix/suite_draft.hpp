@@ -17,7 +17,7 @@ struct SuiteDraft {
 
   // These name axes, and are checked last because `matrix` may follow them.
   std::vector<Field> templates{};
-  std::vector<Field> conditions{};
+  std::vector<std::pair<Field, Condition::Sense>> conditions{};  // with the terms in which a slip weakens it
   std::vector<Field> setup_axes{};
   std::vector<Field> setup_templates{};
 };

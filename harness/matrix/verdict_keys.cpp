@@ -62,9 +62,9 @@ constexpr auto cause_rule_keys = std::to_array<KeyReader<CauseRule>>({
     {"advice", [](auto& field, auto& rule) { rule.advice = field.text(); }},
 });
 
-void note_condition(const Field& rule, SuiteDraft& draft) {
+void note_condition(const Field& rule, Condition::Sense weakened_by, SuiteDraft& draft) {
   for (const Field& member : rule.members()) {
-    if (member.key() == "when") draft.conditions.push_back(member);
+    if (member.key() == "when") draft.conditions.emplace_back(member, weakened_by);
   }
 }
 
@@ -73,7 +73,7 @@ void note_condition(const Field& rule, SuiteDraft& draft) {
 void read_expectations(const Field& field, SuiteDraft& draft) {
   for (const Field& item : field.items()) {
     read_members(item, expectation_keys, draft.suite.expectations.emplace_back());
-    note_condition(item, draft);
+    note_condition(item, Condition::Sense::different, draft);
   }
 }
 
@@ -83,7 +83,7 @@ void read_requirements(const Field& field, SuiteDraft& draft) {
     read_members(item, requirement_keys, requirement);
     if (requirement.metric.empty()) item.fail("needs a 'metric'");
     if (!requirement.least && !requirement.most) item.fail("needs a 'min' or a 'max'");
-    note_condition(item, draft);
+    note_condition(item, Condition::Sense::equal, draft);
   }
 }
 

@@ -114,6 +114,10 @@ constexpr std::array operators{
     Operator{"<", Relation::below},
 };
 
+// Their values may be spelt with or without - and _.
+constexpr std::array<std::string_view, 5> axes_with_fixed_names{"kernel", "graph", "algorithm", "dtype",
+                                                                "feature"};
+
 // It stays where it was made, because `quantity` views `text`.
 struct Operand {
   Operand(std::string_view its_spelling, bool is_arch)
@@ -140,6 +144,7 @@ struct Condition::Term {
     relation = found->relation;
     is_arch = equal_ignoring_case(axis, "arch");
     is_suite = equal_ignoring_case(axis, "suite");
+    has_fixed_names = std::ranges::count(axes_with_fixed_names, lower_case(axis)) > 0;
     for (const auto spelling : split_syntax(text.substr(at + found->text.size()), "|")) {
       operands.emplace_back(spelling, is_arch);
     }
@@ -150,15 +155,19 @@ struct Condition::Term {
 
   bool orders() const { return relation != Relation::equal && relation != Relation::different; }
 
-  bool is_listed(std::string_view text) const {
-    std::optional<Quantity> quantity;
-    for (const Operand& operand : operands) {
-      if (equal_ignoring_case(text, operand.text)) return true;
-      if (!operand.is_orderable) continue;
-      if (!quantity) quantity.emplace(text, is_arch);
-      if (std::is_eq(compare(*quantity, operand.quantity))) return true;
-    }
-    return false;
+  bool equals(const Value& value, const Operand& operand) const {
+    if (value.kind != Value::Kind::scalar) return equal_ignoring_case(display_text(value), operand.spelling);
+    return equals(value.text, operand);
+  }
+
+  bool equals(std::string_view text, const Operand& operand) const {
+    if (equal_ignoring_case(text, operand.text)) return true;
+    if (operand.is_orderable) return std::is_eq(compare(Quantity(text, is_arch), operand.quantity));
+    return has_fixed_names && folded(text) == folded(operand.text);
+  }
+
+  bool is_listed(const auto& value) const {
+    return std::ranges::any_of(operands, [&](const Operand& operand) { return equals(value, operand); });
   }
 
   bool is_in_range(std::string_view text) const {
@@ -176,10 +185,7 @@ struct Condition::Term {
   bool fits(std::string_view text) const { return orders() ? is_in_range(text) : is_listed(text); }
 
   bool fits(const Value& value) const {
-    if (value.kind == Value::Kind::scalar) return fits(value.text);
-    const std::string text = display_text(value);
-    return std::ranges::any_of(operands,
-                               [&](const Operand& one) { return equal_ignoring_case(text, one.spelling); });
+    return value.kind == Value::Kind::scalar ? fits(value.text) : is_listed(value);
   }
 
   bool holds(const Cell& cell) const {
@@ -191,6 +197,7 @@ struct Condition::Term {
   std::string axis;
   bool is_arch = false;
   bool is_suite = false;
+  bool has_fixed_names = false;
   Relation relation = Relation::equal;
   std::list<Operand> operands;
 };
@@ -232,6 +239,25 @@ std::vector<std::string_view> Condition::term_texts() const {
     rest.remove_prefix(std::min(texts.back().size() + 1, rest.size()));
   }
   return texts;
+}
+
+std::string Condition::absent_value(const Axes& possible, Sense sense) const {
+  for (const auto& term : terms_) {
+    if (term->relation != (sense == Sense::equal ? Relation::equal : Relation::different)) continue;
+    std::vector<const Value*> values;
+    for (const auto& axis : possible) {
+      if (const Value* value = find_value({axis}, term->axis)) values.push_back(value);
+    }
+    const auto is_discovered = [](const Value* value) {
+      return equal_ignoring_case(value->text, "installed") || equal_ignoring_case(value->text, "present");
+    };
+    if (values.empty() || std::ranges::any_of(values, is_discovered)) continue;
+    for (const Operand& operand : term->operands) {
+      if (std::ranges::none_of(values, [&](const Value* value) { return term->equals(*value, operand); }))
+        return term->axis + "=" + operand.spelling;
+    }
+  }
+  return {};
 }
 
 std::vector<std::string> Condition::axes() const {

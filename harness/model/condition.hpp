@@ -31,6 +31,11 @@ class Condition {
   // Each axis or "axis.key" that a term names, once. A cell's id names none.
   std::vector<std::string> axes() const;
 
+  // The first "axis=value" in an = or != term that none of these values is, or "". Axes that have no values
+  // here, or get them from the cluster, are left out.
+  enum class Sense { equal, different };
+  std::string absent_value(const Axes& possible, Sense sense) const;
+
  private:
   struct Term;
 

@@ -68,6 +68,9 @@ struct Needs {
 
   // Why the kernel can never do what the axes name, such as `op: max` for all_gather; or empty.
   std::string contradiction{};
+
+  // Why the GPUs that its unit stands for cannot be used; or empty.
+  std::string unit_problem{};
 };
 
 // A node that a cell must run on, and unless empty the GPUs there.

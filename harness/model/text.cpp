@@ -141,6 +141,21 @@ std::uint64_t stable_hash(std::string_view text) {
   return XXH3_64bits(text.data(), text.size());
 }
 
+std::string folded(std::string_view text) {
+  std::string letters = lower_case(text);
+  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
+  return letters;
+}
+
+bool has_words(std::string_view text, std::string_view words) {
+  const auto spaced = [](std::string_view name) {
+    std::string letters = " " + lower_case(name) + " ";
+    std::ranges::replace_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
+    return letters;
+  };
+  return spaced(text).find(spaced(words)) != std::string::npos;
+}
+
 std::string hex_digest(std::string_view text) {
   return fmt::format("{:016x}", stable_hash(text));
 }

@@ -13,6 +13,12 @@ std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 std::string_view trim(std::string_view text);
 
+// The same for all_reduce, all-reduce and AllReduce.
+std::string folded(std::string_view text);
+
+// In any case, and only whole words: an L4 is not an L40.
+bool has_words(std::string_view text, std::string_view words);
+
 // Empty parts are kept, so "a,,b" has three and "" has one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -57,6 +57,8 @@ BenchmarkResults read_benchmarks(std::string_view json) {
       start.find(R"("benchmarks")") == std::string_view::npos)
     return {};
   const auto document = nlohmann::json::parse(without_non_numbers(std::string(json)), nullptr, false);
+  if (document.is_discarded() && json.find(R"("benchmarks")") != std::string_view::npos)
+    throw std::runtime_error("it left a Google Benchmark file that is damaged or cut off");
   if (!document.contains("benchmarks") || !document["benchmarks"].is_array()) return {};
 
   BenchmarkResults results;

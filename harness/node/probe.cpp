@@ -41,11 +41,23 @@ std::map<std::string, std::string> facts_in(std::string_view output) {
 bool agrees(std::string_view axis, std::string_view named, std::string_view found) {
   if (equal_ignoring_case(named, found)) return true;
   if (axis == "arch") return Target::parse(named) && Target::parse(named) == Target::parse(found);
-  if (axis == "gpu") return lower_case(found).find(lower_case(named)) != std::string::npos;
+  if (axis == "gpu") return has_words(found, named);
   const auto wanted = Version::parse_cuda(named);
   const auto real = Version::parse_cuda(found.substr(0, found.find('+')));
   if (!wanted || !real) return false;
   return real->starts_with(*wanted) || (axis == "cuda" && real->size() == 2 && wanted->starts_with(*real));
+}
+
+// `python`, `python_version` and `python-version` are one thing.
+const Value* value_named_like(const Axes& axes, const std::string& name) {
+  if (const Value* exact = find_value(axes, name)) return exact;
+  const auto stem = [](std::string_view word) {
+    const std::string letters = folded(word);
+    constexpr std::string_view ending = "version";
+    return letters.substr(0, letters.size() - (letters.ends_with(ending) ? ending.size() : 0));
+  };
+  const auto found = std::ranges::find(axes, stem(name), [&](const auto& axis) { return stem(axis->axis); });
+  return found == axes.end() ? nullptr : &(*found)->value;
 }
 
 }  // namespace
@@ -57,7 +69,7 @@ std::string take_probe_output(std::string_view output, const Job& job, Outcome& 
   for (const auto& [name, found] : facts) {
     outcome.observed[name] = found;
     outcome.declared.erase(name);
-    const Value* value = find_value(job.cell.axes, name);
+    const Value* value = value_named_like(job.cell.axes, name);
     if (value == nullptr) continue;
     confirms_an_axis = true;
     const std::string named = display_text(*value);

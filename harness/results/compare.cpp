@@ -114,9 +114,7 @@ class Comparer {
                        status_text(broken->outcome()), broken->outcome().reason),
            broken);
     } else if (works) {
-      if (was_broken)
-        note(Change::Kind::fixed, name, "was " + status_text(was_broken->outcome()) + " and now passes",
-             works);
+      if (was_broken) add_fix(name, *was_broken, *works);
       if (const Sample* tested = worked ? worked : first_that(before, &Sample::tested))
         add_passes(name, *tested, *works);
     } else if (first_that(before, &Sample::tested)) {
@@ -127,6 +125,15 @@ class Comparer {
                : "was tested and is not in the new run",
            now);
     }
+  }
+
+  void add_fix(const std::string& name, const Sample& then, const Sample& now) {
+    const std::string was = "was " + status_text(then.outcome());
+    if (then.hardware->gpu == now.hardware->gpu)
+      return note(Change::Kind::fixed, name, was + " and now passes", &now);
+    comparison_.notes.push_back(
+        fmt::format("{} {} on {}, and passes on {}, which does not show that it is fixed.", name, was,
+                    then.hardware->text(), now.hardware->text()));
   }
 
   void add_passes(const std::string& name, const Sample& then, const Sample& now) {

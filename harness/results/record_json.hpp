@@ -26,6 +26,7 @@ void describe(auto& field, RunInfo& info) {
   field("shard", info.shard);
   field("folder", info.folder);
   field("suite_digests", info.suite_digests);
+  field("gates", info.gates);
   field.always("reproduce", info.reproduce);
   field.always("environment", info.environment);
   field.always("inventory", info.inventory);

@@ -14,7 +14,37 @@ bool leaves_a_gap(const CellResult& result) {
   return status == Status::cancelled || (status == Status::unavailable && !result.may_be_unavailable);
 }
 
+// The condition that selects a cell on all of its units.
+std::string all_units_condition(const Cell& cell) {
+  std::string condition;
+  for (const auto& axis : on_any_unit(cell).axes) {
+    for (const char letter : "," + axis->id_term) {
+      if (std::string_view("|!<>").find(letter) != std::string_view::npos) condition += '\\';
+      condition += letter;
+    }
+  }
+  return scalar_axis("suite", cell.suite)->id_term + condition;
+}
+
+// Options that bring back what the cell was compared with.
+std::string comparison_options(const RunInfo& info, const CellResult& result) {
+  if (result.outcome.detail == outlier_detail)
+    return " --only " + shell_quote(all_units_condition(result.cell));
+  std::string options;
+  for (const auto& [option, value] : info.gates) {
+    if (result.outcome.detail == baseline_detail && (option == "--baseline" || option == "--tolerance"))
+      options += fmt::format(" {} {}", option, shell_quote(value));
+  }
+  return options;
+}
+
 }  // namespace
+
+Cell on_any_unit(const Cell& cell) {
+  Axes axes = cell.axes;
+  std::erase_if(axes, [](const auto& axis) { return axis->axis == unit_axis; });
+  return make_cell(cell.suite, std::move(axes));
+}
 
 bool Verdict::counts_against(const CellResult& result) const {
   const bool for_lack_of_any_test = tested == 0 && exit_code == 3;
@@ -53,7 +83,7 @@ std::size_t failed_attempts(const Outcome& outcome) {
 std::string reproduce_start(const RunInfo& info, const CellResult& result) {
   const bool needs_hosts = result.nodes > 1 && !info.inventory.declared;
   return (needs_hosts ? fmt::format("mpirun -np {} --map-by node ", result.nodes) : "") + info.reproduce +
-         " --only ";
+         comparison_options(info, result) + " --only ";
 }
 
 std::string reproduce_command(const RunInfo& info, const CellResult& result) {

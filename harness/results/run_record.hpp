@@ -30,7 +30,8 @@ struct RunInfo {
   std::map<std::string, std::string> labels{};
   std::string shard{};                                 // "2/4"
   std::map<std::string, std::string> suite_digests{};  // each changes with anything that decides a result
-  std::vector<std::string> regressions{};              // against a baseline; any of them fails the run
+  std::map<std::string, std::string> gates{};  // options that can fail a cell that would pass without them
+  std::vector<std::string> regressions{};      // against a baseline; any of them fails the run
   std::vector<Suspect> suspects{};
   std::string folder{};  // where a run that was merged was read from
 };
@@ -78,6 +79,13 @@ bool needs_newer_driver(const Outcome& outcome);
 
 std::size_t failed_attempts(const Outcome& outcome);
 bool has_failed(const Attempt& attempt);
+
+// The `detail` of a cell that failed by comparison, and so may pass when it runs alone.
+inline constexpr const char* outlier_detail = "outlier";
+inline constexpr const char* baseline_detail = "baseline";
+
+// The cell without its `unit` axis.
+Cell on_any_unit(const Cell& cell);
 
 // The command that runs a cell again, without and with the cell's id.
 std::string reproduce_start(const RunInfo& info, const CellResult& result);

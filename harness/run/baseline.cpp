@@ -1,11 +1,25 @@
 #include "run/baseline.hpp"
 
+#include <algorithm>
+
+#include "model/condition.hpp"
 #include "run/publish.hpp"
 
 namespace gauntlet {
+namespace {
 
-Baseline::Baseline(const RunOptions& options) : tolerance_percent_(parse_tolerance(options.tolerance)) {
-  if (!options.baseline.empty()) record_ = read_results(options.baseline);
+bool names_single_cells(const Selection& selection) {
+  const auto is_id = [](const std::string& text) { return Condition::parse(text).is_cell_id(); };
+  return !selection.rerun_failed.empty() ||
+         (!selection.only.empty() && std::ranges::all_of(selection.only, is_id));
+}
+
+}  // namespace
+
+Baseline::Baseline(const RunOptions& options)
+    : tolerance_percent_(parse_tolerance(options.tolerance)),
+      runs_single_cells_(names_single_cells(options.plan.selection)) {
+  if (!options.baseline.empty()) record_ = read_reference_results(options.baseline);
 }
 
 void Baseline::judge(RunRecord& record, ResultsFolder& folder) const {
@@ -14,9 +28,9 @@ void Baseline::judge(RunRecord& record, ResultsFolder& folder) const {
     CellResult* result = change.cell ? &record.cells[*change.cell] : nullptr;
     if (!change.is_regression() || (result != nullptr && fails_the_run(result->outcome.status))) continue;
     if (change.kind == Change::Kind::slower && result != nullptr) {
-      result->outcome.fail(Cause::too_slow, "against the baseline, " + change.sentence);
+      result->outcome.fail(Cause::too_slow, "against the baseline, " + change.sentence, baseline_detail);
       folder.add_result(*result);
-    } else {
+    } else if (result != nullptr || !runs_single_cells_) {
       record.info.regressions.push_back(change.sentence);
     }
   }

@@ -20,6 +20,7 @@ class Baseline {
  private:
   std::optional<RunRecord> record_;
   double tolerance_percent_;
+  bool runs_single_cells_;  // which is no attempt to test all that the baseline did
 };
 
 }  // namespace gauntlet

@@ -44,9 +44,7 @@ class FleetJudge {
       : jobs_(jobs), results_(results), inventory_(inventory) {
     for (std::size_t at = 0; at < jobs.size(); ++at) {
       if (!jobs[at].demand || jobs[at].job->pins.empty()) continue;
-      Axes axes = results[at].cell.axes;
-      axes.pop_back();  // the unit
-      const std::string id = make_cell(results[at].cell.suite, std::move(axes)).id;
+      const std::string id = on_any_unit(results[at].cell).id;
       kinds_[id].push_back(at);
       alike_[id + likeness(jobs[at], inventory)].push_back(at);
     }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/run_record.hpp"
+
 namespace gauntlet {
 namespace {
 
@@ -21,12 +23,17 @@ double median_of(std::vector<double> values) {
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
 }
 
+bool can_be_judged(const Outcome& outcome) {
+  return (outcome.status == Status::passed || outcome.status == Status::flaky) && !outcome.shared_gpu;
+}
+
 }  // namespace
 
 Norms::Norms(const std::vector<const Outcome*>& outcomes) {
   std::map<decltype(norms_)::key_type, std::vector<double>> samples;
   for (const Outcome* outcome : outcomes) {
-    if (outcome->status != Status::passed || outcome->shared_gpu) continue;
+    if (!can_be_judged(*outcome)) continue;
+    ++units_;
     for (const Metric& metric : outcome->metrics)
       samples[{metric.name, metric.labels}].push_back(metric.value);
   }
@@ -40,7 +47,14 @@ Norms::Norms(const std::vector<const Outcome*>& outcomes) {
 }
 
 bool Norms::fail_if_slow(Outcome& outcome) const {
-  if (outcome.status != Status::passed) return false;
+  if (!can_be_judged(outcome)) return false;
+  for (const auto& [key, norm] : norms_) {
+    if (!outcome.metrics.empty() || norm.units * 2 <= units_) continue;
+    outcome.fail(Cause::test_failure,
+                 fmt::format("it measured nothing, where {} like it measured {}", norm.units, key.first),
+                 outlier_detail);
+    return true;
+  }
   for (const Metric& metric : outcome.metrics) {
     const auto found = norms_.find({metric.name, metric.labels});
     if (found == norms_.end()) continue;
@@ -52,7 +66,7 @@ bool Norms::fail_if_slow(Outcome& outcome) const {
     outcome.fail(Cause::too_slow,
                  fmt::format("{} is {:.4g} {}, where the median of {} like it is {:.4g}", metric.name,
                              metric.value, metric.unit, units, median),
-                 "outlier");
+                 outlier_detail);
     return true;
   }
   return false;

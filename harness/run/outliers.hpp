@@ -14,7 +14,7 @@ class Norms {
   // Only those that passed count.
   explicit Norms(const std::vector<const Outcome*>& outcomes);
 
-  // Fails a pass as `too-slow` if one of its metrics is clearly worse than usual. True if it did.
+  // Fails a pass if one of its metrics is clearly worse than usual, or if it alone has none. True if it did.
   bool fail_if_slow(Outcome& outcome) const;
 
  private:
@@ -25,6 +25,7 @@ class Norms {
   };
 
   std::map<std::pair<std::string, std::map<std::string, std::string>>, Norm> norms_;  // by name and labels
+  std::size_t units_ = 0;
 };
 
 }  // namespace gauntlet

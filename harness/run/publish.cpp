@@ -1,6 +1,7 @@
 #include "run/publish.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +14,7 @@
 #include "report/junit.hpp"
 #include "report/markdown.hpp"
 #include "report/summary.hpp"
+#include "results/hardware.hpp"
 #include "results/journal.hpp"
 #include "results/json_report.hpp"
 #include "results/merge.hpp"
@@ -49,6 +51,21 @@ std::vector<Cell> cells_with_run_axes(const RunRecord& record) {
   return cells;
 }
 
+// Shards of one file on the same hardware are meant as one run.
+void check_shards_agree(const std::vector<RunInfo>& runs) {
+  std::map<std::string, std::string> digests;
+  for (const RunInfo& run : runs) {
+    for (const auto& [suite, digest] : run.suite_digests) {
+      const std::string set =
+          fmt::format("{}|{}|{}|{}", run.matrix_file, run.labels, hardware_of(run.inventory).text(), suite);
+      if (run.shard.empty() || digests.try_emplace(set, digest).first->second == digest) continue;
+      throw InputError(fmt::format(
+          "the suite '{}' changed between these shards; to merge them anyway, add --allow-mixed-commits",
+          suite));
+    }
+  }
+}
+
 RunRecord merged_results(const ReportRequest& request) {
   std::vector<RunRecord> runs;
   for (const std::filesystem::path path : request.folders) {
@@ -63,6 +80,7 @@ RunRecord merged_results(const ReportRequest& request) {
         "these runs are of different commits ({}); to merge them anyway, add --allow-mixed-commits",
         join(commits)));
   }
+  if (!request.allow_mixed_commits) check_shards_agree(record.sources);
   add_findings(record);
   return record;
 }
@@ -86,6 +104,13 @@ RunRecord read_results(const std::filesystem::path& path) {
   } catch (const std::system_error& error) {
     throw InputError(fmt::format("there are no results in {}: {}", path.string(), error.what()));
   }
+}
+
+RunRecord read_reference_results(const std::filesystem::path& path) {
+  RunRecord record = read_results(path);
+  if (verdict_of(record).tested == 0)
+    throw InputError(fmt::format("no cell ran in {}, so there is nothing to compare with", path.string()));
+  return record;
 }
 
 void add_findings(RunRecord& record) {
@@ -119,7 +144,7 @@ double parse_tolerance(std::string_view percent) {
 }
 
 int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent) {
-  const RunRecord old_run = read_results(old_path);
+  const RunRecord old_run = read_reference_results(old_path);
   const Comparison comparison = compare(old_run, read_results(new_path), tolerance_percent);
   std::fputs(comparison_text(comparison).c_str(), stdout);
   return comparison.has_regressions() ? 1 : 0;

@@ -32,4 +32,7 @@ double parse_tolerance(std::string_view percent);
 // Gives the exit code.
 int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent);
 
+// The old side of a comparison. Throws InputError if it tested nothing, since nothing could then regress.
+RunRecord read_reference_results(const std::filesystem::path& path);
+
 }  // namespace gauntlet

@@ -25,6 +25,8 @@ class Shortfalls {
     if (found == nullptr) return add(wanted.name, "missing", "the node is not part of the run");
     if (std::ranges::count(record_.info.lost_nodes, found->name) > 0)
       return add(found->name, "lost", "the node stopped answering");
+    if (wanted.ib && !found->ib)
+      add(found->name, "missing", "the node has no active InfiniBand or RoCE port");
     std::vector<Gpu> unclaimed = found->gpus;
     std::vector<const Gpu*> unmatched;
     // A missing GPU shifts the indices of those after it, so the same index is only tried first.

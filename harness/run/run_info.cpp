@@ -53,6 +53,16 @@ std::string reproduce_prefix(const RunOptions& options) {
 
 }  // namespace
 
+std::map<std::string, std::string> gates_of(const RunOptions& options) {
+  std::map<std::string, std::string> gates{
+      {"--repeat", options.repeat > 1 ? std::to_string(options.repeat) : ""},
+      {"--baseline", options.baseline},
+      {"--tolerance", options.tolerance},
+      {"--require-inventory", options.required_inventory}};
+  std::erase_if(gates, [](const auto& gate) { return gate.second.empty(); });
+  return gates;
+}
+
 Variable parse_assignment(std::string_view option, const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == 0 || equals == std::string::npos)
@@ -99,7 +109,8 @@ RunRecord first_record(const Plan& plan, const RunOptions& options) {
                     .environment = inherited_settings(environment),
                     .commit = commit_under_test(environment),
                     .labels = parse_labels(options.labels),
-                    .shard = options.plan.selection.shard}};
+                    .shard = options.plan.selection.shard,
+                    .gates = gates_of(options)}};
   record.cells.reserve(plan.jobs.size());
   for (const PlannedJob& planned : plan.jobs) {
     record.cells.push_back(first_result(planned));

@@ -88,7 +88,7 @@ int run_matrix(Cluster& cluster, const RunOptions& options) {
   const Inventory required =
       options.required_inventory.empty() ? Inventory{} : load_inventory_file(options.required_inventory);
   const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal();
-  Selector selector(options.plan.selection);
+  Selector selector(options.plan.selection, gates_of(options));
   const Plan plan = plan_run(cluster, selector, options.plan, out);
   RunRecord record = first_record(plan, options);
   allow_unavailable(selector, options.allow_unavailable, record.cells);

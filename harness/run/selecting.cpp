@@ -13,22 +13,30 @@
 #include "matrix/selection.hpp"
 #include "matrix/shard.hpp"
 #include "run/publish.hpp"
+#include "run/resume.hpp"
 #include "schedule/discovered.hpp"
 
 namespace gauntlet {
 namespace {
 
-std::set<std::string> ids_that_failed(const std::string& folder) {
-  std::set<std::string> ids;
-  for (const CellResult& result : read_results(folder).cells) {
-    if (fails_the_run(result.outcome.status)) ids.insert(result.cell.id);
-  }
-  if (ids.empty()) throw InputError(fmt::format("--rerun-failed: no cell failed in {}", folder));
-  return ids;
-}
-
 bool has_units(const SuiteDefinition& definition) {
   return definition.suite->each != Each::anywhere;
+}
+
+// A slip in one of several values would leave its cells out unnoticed.
+void check_only_values(const std::vector<Condition>& only, const MatrixFile& file) {
+  if (only.empty()) return;
+  Axes values;
+  for (const SuiteDefinition& definition : file.suites) {
+    std::ranges::copy(definition.matrix.possible_values(), std::back_inserter(values));
+    values.push_back(scalar_axis("suite", definition.suite->name));
+  }
+  for (const Condition& condition : only) {
+    if (const std::string term = condition.absent_value(values, Condition::Sense::equal); !term.empty()) {
+      throw InputError(fmt::format("--only '{}' matches no cell of {} with {}; gauntlet plan lists them",
+                                   condition.text(), file.path, term));
+    }
+  }
 }
 
 template <typename Ids>
@@ -54,7 +62,7 @@ std::vector<Item> take_other_shards(std::vector<Item>& items, const std::string&
 
 }  // namespace
 
-Selector::Selector(const Selection& selection)
+Selector::Selector(const Selection& selection, const std::map<std::string, std::string>& gates)
     : selection_(selection),
       file_(load_matrix_file(selection.file)),
       only_(conditions(selection.only)),
@@ -66,8 +74,9 @@ Selector::Selector(const Selection& selection)
         throw InputError(definition.key_positions.at("causes"), "a pattern is no regular expression: " + why);
     }
   }
+  check_only_values(only_, file_);
   if (selection.rerun_failed.empty()) return;
-  failed_ids_ = failed_ids_missing_ = ids_that_failed(selection.rerun_failed);
+  failed_ids_ = failed_ids_missing_ = ids_to_rerun(read_results(selection.rerun_failed), gates);
 }
 
 std::vector<Condition> Selector::conditions(const std::vector<std::string>& texts) const {
@@ -102,7 +111,7 @@ bool Selector::is_selected(const Cell& cell) {
 
 void Selector::check_all_matched() const {
   if (!failed_ids_missing_.empty()) {
-    throw InputError(fmt::format("--rerun-failed: {} failed, but {} does not give that cell here",
+    throw InputError(fmt::format("--rerun-failed: {} did not pass, but {} does not give that cell here",
                                  *failed_ids_missing_.begin(), file_.path));
   }
   for (std::size_t at = 0; at < only_.size(); ++at) {

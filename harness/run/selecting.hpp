@@ -21,7 +21,8 @@ class Selector {
     std::vector<Job> of_other_shards{};
   };
 
-  explicit Selector(const Selection& selection);
+  // `gates` are those of the run, for --rerun-failed.
+  explicit Selector(const Selection& selection, const std::map<std::string, std::string>& gates = {});
 
   // For `expand`, to which every axis is text.
   std::vector<Cell> cells();

@@ -63,10 +63,11 @@ std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory) 
   std::vector<Job> on_units;
   for (Job& one : jobs) {
     const std::vector<Unit> units = units_for(one, inventory);
-    for (const auto& [name, pins] : units) {
+    for (const auto& [name, pins, problem] : units) {
       Axes axes = one.cell.axes;
       axes.push_back(scalar_axis(unit_axis, name));
       on_units.push_back({make_cell(one.cell.suite, std::move(axes)), one.suite, one.needs, pins});
+      on_units.back().needs.unit_problem = problem;
     }
     if (units.empty()) on_units.push_back(std::move(one));
   }

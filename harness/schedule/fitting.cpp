@@ -17,13 +17,6 @@ namespace {
 
 using Stage = Miss::Stage;
 
-// " nvidia h100 80gb hbm3 ", so that whole words can be searched for: an L4 is not an L40.
-std::string as_words(std::string_view name) {
-  std::string words = " " + lower_case(name) + " ";
-  std::ranges::replace_if(words, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
-  return words;
-}
-
 std::string gpus_text(const NodeInventory& node) {
   std::set<std::string> models;
   for (const Gpu& gpu : node.gpus) models.emplace(trim(fmt::format("{} (sm_{})", gpu.name, gpu.capability)));
@@ -95,7 +88,7 @@ bool has_driver(const Needs& needs, const NodeInventory& node, Miss& miss) {
 bool is_place_for(const Needs& needs, const NodeInventory& node, const Gpu& gpu) {
   if (!node.driver.starts_with(needs.driver)) return false;
   if (needs.gpu.starts_with("sm_")) return needs.gpu == Target{.capability = gpu.capability}.text();
-  if (!needs.gpu.empty()) return as_words(gpu.name).find(as_words(needs.gpu)) != std::string::npos;
+  if (!needs.gpu.empty()) return has_words(gpu.name, needs.gpu);
   if (!needs.arch) return true;
   return needs.arch->ptx ? compat::why_cannot_run(*needs.arch, gpu.capability).empty()
                          : needs.arch->capability == gpu.capability;

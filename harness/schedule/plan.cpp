@@ -30,14 +30,15 @@ std::string signature(const Job& job) {
   const KernelRequest kernel = needs.kernel.value_or(KernelRequest{});
   std::string pins;
   for (const auto& [node, gpus] : job.pins) pins += fmt::format("{}:{} ", node, fmt::join(gpus, ","));
-  return pins + fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}{}{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}",
+  return pins + fmt::format("{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}{}{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}|{}",
                             job.cell.suite, shared_activation(job).key(), static_cast<int>(needs.gpu_use),
                             needs.devices, needs.nodes, needs.cuda.text(), needs.nccl.text(),
                             needs.driver.text(), needs.arch ? needs.arch->text() : "", needs.gpu,
                             needs.each_cuda, needs.each_nccl, needs.each_arch, needs.choice.transport,
                             needs.choice.network, needs.choice.algorithm, needs.choice.protocol,
                             kernel.collective, kernel.graph, kernel.dtype, kernel.op, kernel.layout,
-                            needs.kernel.has_value(), needs.contradiction);
+                            kernel.name, kernel.feature, kernel.least_capability, needs.contradiction,
+                            needs.unit_problem);
 }
 
 std::string why_nothing_was_found(const Job& job, const Inventory& inventory) {
@@ -143,6 +144,7 @@ PlannedJob place(const Job& job, const Inventory& inventory, const PlanOptions& 
 PlannedJob judge(const Job& job, const Inventory& inventory, const PlanOptions& options) {
   if (auto obstacle = obstacle_anywhere(job, inventory, options.share_gpus))
     return blocked(*std::move(obstacle));
+  if (!job.needs.unit_problem.empty()) return unavailable(job.needs.unit_problem);
   PlannedJob placed = place(job, inventory, options);
   if (placed.obstacle && placed.obstacle->status == Status::error) return placed;
   if (std::string why = why_nothing_was_found(job, inventory); !why.empty())

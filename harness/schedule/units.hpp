@@ -11,6 +11,7 @@ namespace gauntlet {
 struct Unit {
   std::string name;
   std::vector<Pin> pins;
+  std::string problem{};  // of "node-3/unusable", which stands for the GPUs there that cannot be listed
 };
 
 // "node-3/gpu5", "node-3/gpu2+gpu5", "node-3" or "node-3+node-7".

@@ -79,7 +79,7 @@ TEST_F(Explaining, ExtraCellsDecideWhatAPairwiseRunCannot) {
 }
 
 TEST_F(Explaining, AFailureThatFollowsANodeIsReportedAsThat) {
-  EXPECT_THAT(rehearse("matrix: {devices: 8, a: [1, 2, 3, 4, 5, 6], b: [1, 2, 3, 4, 5, 6]}\nrun: sleep 0.05; "
+  EXPECT_THAT(rehearse("matrix: {devices: 8, a: [1, 2, 3, 4, 5, 6, 7], b: [1, 2, 3, 4, 5]}\nrun: sleep 0.05; "
                        "test $GAUNTLET_NODE != node-2",
                        "", 3),
               Exits(1));

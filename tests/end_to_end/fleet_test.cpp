@@ -87,6 +87,17 @@ TEST_F(Fleet, ADeadCardFailsOneCellAndNotAll) {
   EXPECT_EQ(cell("inventory[unit=node/gpu0]")["detail"], "quarantined");
 }
 
+TEST_F(Fleet, GpusThatCannotBeListedAreNotLeftOut) {
+  write("inventory.yaml",
+        "nodes: [{name: good, gpus: {count: 2, arch: sm_90}}, {name: dead, gpu_problem: no driver},\n"
+        "        {name: short, gpus: {arch: sm_90}, gpu_problem: GPU 1 does not answer}]");
+  EXPECT_THAT(run("each: gpu\nrun: 'true'", "--inventory inventory.yaml"),
+              ExitsSaying(3, "3 passed, 2 unavailable"));
+  EXPECT_EQ(cell("short/unusable")["reason"], "short: GPU 1 does not answer");
+  EXPECT_THAT(run("each: node_pair\nmatrix: {devices: 2}\nrun: 'true'", "--inventory inventory.yaml"),
+              ExitsSaying(3, "dead: no driver"));
+}
+
 TEST_F(Fleet, OneGpuShortIsNeverGreen) {
   const auto required = [&](const std::string& nodes) {
     write("required.yaml", "nodes: [" + nodes + "]");
@@ -98,6 +109,8 @@ TEST_F(Fleet, OneGpuShortIsNeverGreen) {
   EXPECT_THAT(required("{name: node-0, gpus: {arch: sm_90, name: H200}}"),
               ExitsSaying(1, "lacks a required GPU: H200"));
   EXPECT_THAT(required("{name: node, count: 3}"), ExitsSaying(1, "inventory[unit=node-2]"));
+  EXPECT_THAT(run("each: node\nrun: 'true'", "--rerun-failed results"),
+              ExitsSaying(2, "run the matrix again"));
 }
 
 }  // namespace

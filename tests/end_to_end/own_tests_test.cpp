@@ -108,6 +108,19 @@ def test_second(): assert os.environ["MATRIX_CASE"] == "good"
   EXPECT_EQ(shell("grep -c '<testcase name=\"[^\"]*::test_second' results/junit.xml").output, "3\n");
 }
 
+TEST_F(OwnTests, AProbeIsHeldToItsAxisInAnySpelling) {
+  for (const std::string name : {"python", "python_version", "PYTHON-VERSION"}) {
+    EXPECT_THAT(run("matrix: {python-version: [3.11, 3.12]}\nrun: 'true'\nprobe: echo " + name + "=3.12.4"),
+                ExitsSaying(1, "1 passed, 1 error"));
+  }
+  EXPECT_THAT(rehearse("matrix: {gpu: h100}\nrun: 'true'\nprobe: echo gpu=NVIDIA H1000"), Exits(1));
+}
+
+TEST_F(OwnTests, ABenchmarkFileThatIsCutOffIsAnError) {
+  write("cut.json", R"({"context": {}, "benchmarks": [{"name": "BM", "real_ti)");
+  EXPECT_THAT(run("run: cp cut.json $GAUNTLET_CELL_DIR"), ExitsSaying(1, "damaged or cut off"));
+}
+
 TEST_F(OwnTests, GoogleTestResultsBecomeTestCases) {
   environment.set("PROGRAM", build_folder() / "tests/protocol_tests");
   EXPECT_THAT(run("matrix: {filter: ['Messages.*', Nothing]}\nrun: $PROGRAM --gtest_filter=$MATRIX_FILTER "

@@ -15,6 +15,10 @@ TEST_F(Usage, ABadMatrixExits2WithItsPlaceAndRunsNothing) {
       {"run: touch ran\nmatrix:\n\tn: 1", "matrix.yaml:3:"},
       {"run: touch ran\nexpect: [{when: m=1}]", "no axis of this suite"},
       {"run: touch ran\nexpect: [{cause: illegal-adress}]", "did you mean 'illegal-address'"},
+      {"run: touch ran\nmatrix: {m: fast}\nrequire: [{when: m=fsat, metric: a, max: 1}]",
+       "m=fsat, which no cell"},
+      {"run: touch ran\nmatrix: {m: fast}\nexpect: [{when: m!=fsat}]", "m=fsat, which no cell"},
+      {"run: touch ran\nmatrix:\n  m: ${{ fromJSON(inputs.m) }}", "list its values here"},
       {"run: touch ran\ncauses: [{pattern: '(', cause: crash}]", "no regular expression"},
       {"matrix: {n: 1}\nrun: touch ran\nsetup: {run: [echo, '${{ matrix.n }}']}",
        "add that to the set-up's 'per'"},
@@ -26,8 +30,8 @@ TEST_F(Usage, ABadMatrixExits2WithItsPlaceAndRunsNothing) {
 
 TEST_F(Usage, BadOptionsExit2AndRunNothing) {
   for (const char* options :
-       {"--only m=1", "--only n=3", "--only n=1 --only n=3", "--only ''", "--jobs 0", "--shard 3/2",
-        "--max-time soon", "--label x", "--allow-unavailable=m=1", "--inventory missing",
+       {"--only m=1", "--only n=3", "--only n=1 --only n=3", "--only 'n=1|3'", "--only ''", "--jobs 0",
+        "--shard 3/2", "--max-time soon", "--label x", "--allow-unavailable=m=1", "--inventory missing",
         "--baseline missing", "--bogus", "--out /proc/nowhere"}) {
     EXPECT_THAT(run("matrix: {n: [1, 2]}\nrun: touch ran", options), Exits(2)) << options;
   }
@@ -42,6 +46,20 @@ TEST_F(Usage, UnavailableCellsCountUnlessAllowed) {
   EXPECT_THAT(run(matrix, "'--allow-unavailable=gpu=nonesuch|other'"), Exits(0));
   EXPECT_THAT(shell("gauntlet run --allow-unavailable matrix.yaml"), Exits(0));
   EXPECT_THAT(run(matrix, "--allow-unavailable --only gpu=other"), ExitsSaying(3, "NOTHING WAS TESTED"));
+}
+
+TEST_F(Usage, AConditionTakesAnySpellingOfAKernel) {
+  write("matrix.yaml", "matrix: {kernel: [all-reduce, AllGather, reduce]}");
+  EXPECT_EQ(json_of("gauntlet expand matrix.yaml --format json --only 'kernel=all_reduce|all_gather'").size(),
+            2);
+}
+
+TEST_F(Usage, EachFeatureIsPlannedByItself) {
+  write("matrix.yaml", "matrix: {kernel: features, arch: sm_80, feature: [tma, atomics]}");
+  write("inventory.yaml", "nodes: [{name: n, driver: 580.65, toolkits: 13.0, gpus: {arch: sm_80}}]");
+  const Json plan = json_of("gauntlet plan matrix.yaml --inventory inventory.yaml --format json");
+  EXPECT_EQ(plan[0]["status"], "unsupported");
+  EXPECT_EQ(plan[1]["status"], "runnable");
 }
 
 TEST_F(Usage, EarlierResultsAreMovedAside) {
