@@ -16,7 +16,9 @@ namespace fs = std::filesystem;
 
 // The host code only launches and waits, so more optimisation would cost build time for nothing.
 constexpr std::string_view host_flags = "-c -std=c++20 -O1";
-constexpr std::string_view device_flags = "-c -std=c++17 -O2";
+
+// With _GNU_SOURCE, glibc 2.41 declares cospi and sinpi in a way that clashes with CUDA 12's headers.
+constexpr std::string_view device_flags = "-c -std=c++17 -O2 -U_GNU_SOURCE -D_DEFAULT_SOURCE";
 
 // Linked statically, so that the program runs where the toolkit and the compiler are missing.
 constexpr std::string_view link_flags =
