@@ -63,9 +63,10 @@ class Project : public testing::Test, public ScratchFolder {
   Environment environment;
 };
 
-// Keeps MPI's traffic on the loopback interface.
+// Keeps MPI's traffic on the loopback interface, which Open MPI 5 takes only by its address.
 inline const std::string mpirun =
-    "mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout "
+    "mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include 127.0.0.0/8 --mca "
+    "odls_base_sigkill_timeout "
     "0 ";
 
 }  // namespace gauntlet::test
