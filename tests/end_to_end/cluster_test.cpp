@@ -74,9 +74,7 @@ sbatch --wait --nodes 1 --gpus-per-node 2 --output batch.log {} matrix.yaml)",
 
 TEST_F(Hosts, ChildrenAreFreeOfTheLaunchersBindingAndCanStartMpi) {
   write("matrix.yaml", "run: nproc; env | grep -c '^PMIX_' || " + mpirun + "-np 2 echo nested");
-  ASSERT_THAT(
-      shell("mpirun --mca oob_tcp_if_include 127.0.0.0/8 -np 1 --bind-to core gauntlet run matrix.yaml"),
-      Exits(0));
+  ASSERT_THAT(shell("mpirun " + loopback + "-np 1 --bind-to core gauntlet run matrix.yaml"), Exits(0));
   EXPECT_EQ(log_of("matrix["), shell("nproc").output + "0\nnested\nnested\n");
 }
 

@@ -63,10 +63,11 @@ class Project : public testing::Test, public ScratchFolder {
   Environment environment;
 };
 
-// Keeps MPI's traffic on the loopback interface, which Open MPI 5 takes only by its address.
+// Keeps MPI's traffic on the loopback interface. Open MPI 5 refuses that option, and on one host needs no
+// network.
+inline const std::string loopback =
+    "$(mpirun --version | sed -n 's/.* 4\\..*/--mca oob_tcp_if_include lo/p') ";
 inline const std::string mpirun =
-    "mpirun --oversubscribe --mca btl self,vader --mca oob_tcp_if_include 127.0.0.0/8 --mca "
-    "odls_base_sigkill_timeout "
-    "0 ";
+    "mpirun --oversubscribe --mca btl self,vader --mca odls_base_sigkill_timeout 0 " + loopback;
 
 }  // namespace gauntlet::test
