@@ -98,8 +98,10 @@ std::size_t MpiPost::backlog() const {
 
 std::chrono::nanoseconds MpiPost::pause() const {
   using namespace std::chrono_literals;
-  return std::clamp<std::chrono::nanoseconds>((std::chrono::steady_clock::now() - last_work_) / 4, 50us,
-                                              10ms);
+  using std::chrono::nanoseconds;
+  const nanoseconds idle = std::chrono::steady_clock::now() - last_work_;
+  // Past 10 ms it grows more slowly, so that the delay stays a small part of the wait.
+  return std::clamp<nanoseconds>(idle / 4, 50us, std::clamp<nanoseconds>(idle / 16, 10ms, 40ms));
 }
 
 void MpiPost::abort(int code) {
