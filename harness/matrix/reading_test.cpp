@@ -78,6 +78,7 @@ TEST(Yaml, ReportsBrokenSyntaxWhereTheSlipIs) {
           {"env:\n  A:\u00a01\n", 2, "no-break space"},
           {"env:\n  A:\u00a01\n  B: 2\n", 2, "no-break space"},
           {"run: a\rtimeout: 1\r", 1, "carriage return"},
+          {"run: a\n# note\rtimeout: 1\n", 2, "carriage return"},
           {"run: a\n---\nrun: b\n", 2, "second document"},
           {"{run: a}\nmore\n", 2, "stray text"},
           {",", 1, "stray text"},

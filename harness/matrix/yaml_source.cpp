@@ -41,6 +41,14 @@ YamlSource::YamlSource(std::string path, std::string_view bytes)
     throw InputError({file_, static_cast<int>(before.size()), static_cast<int>(before.back().size()) + 1},
                      "the text holds a NUL byte");
   }
+  // yaml-cpp does not end a line there, so a comment would swallow the keys after it.
+  const auto broken =
+      std::ranges::find_if(lines_, [](auto line) { return trim(line).find('\r') != nowhere; });
+  const bool is_utf8 = bytes.find('\0') == nowhere;  // in UTF-16, that byte may be half of a letter
+  if (is_utf8 && broken != lines_.end()) {
+    throw InputError(position({static_cast<int>(broken - lines_.begin()), 0}),
+                     "lines end in a lone carriage return; save the file with LF or CRLF");
+  }
 }
 
 SourcePosition YamlSource::position(Place place) const {
@@ -89,10 +97,6 @@ void YamlSource::refuse_lookalikes(int first_line, int last_line) const {
     if (const std::size_t colon = text.find(":\u00a0"); colon != nowhere) {
       throw InputError(position({line, static_cast<int>(colon) + 1}),
                        "this is a no-break space; type a plain one");
-    }
-    if (trim(text).find('\r') != nowhere) {
-      throw InputError(position({line, 0}),
-                       "lines end in a lone carriage return; save the file with LF or CRLF");
     }
   }
 }
