@@ -18,7 +18,7 @@ gauntlet_embed(gauntlet_report page_sources ${page_sources})
 if(GAUNTLET_TESTS)
   target_link_libraries(report_tests PRIVATE pugixml::pugixml)
 endif()
-gauntlet_component(cluster USES model node LIBRARIES MPI::MPI_CXX cereal::cereal)
+gauntlet_component(cluster USES model node LIBRARIES MPI::MPI_CXX cereal::cereal rt)
 gauntlet_component(run USES model matrix schedule results diagnose report node cluster)
 gauntlet_component(cli USES run)
 

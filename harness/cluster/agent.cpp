@@ -95,6 +95,12 @@ void Agent::carry_out(const MeetingPoint& meeting) {
   }
 }
 
+void Agent::carry_out(ReleaseOrder /*order*/) {
+  begin([this] {
+    for (const auto& [number, node] : nodes_) node->end_workers();
+  });
+}
+
 void Agent::carry_out(QuitOrder /*order*/) {
   carry_out(StopOrder{});
   begin([this] {

@@ -29,6 +29,7 @@ class Agent {
   void carry_out(Assignment assignment);
   void carry_out(const StopOrder& order);
   void carry_out(const MeetingPoint& meeting);
+  void carry_out(ReleaseOrder order);
   void carry_out(QuitOrder order);
   void carry_out(LeaveOrder /*order*/) {}
 

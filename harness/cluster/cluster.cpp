@@ -4,24 +4,13 @@
 
 #include <algorithm>
 
+#include "cluster/deadlines.hpp"
 #include "cluster/interrupts.hpp"
-#include "cluster/remote_agent.hpp"
-#include "model/text.hpp"
 #include "node/launcher.hpp"
 
 namespace gauntlet {
-namespace {
 
 using namespace std::chrono_literals;
-using Seconds = std::chrono::duration<double>;
-
-Seconds silence_limit() {
-  const char* setting = std::getenv("GAUNTLET_HEARTBEAT_TIMEOUT");
-  const auto seconds = parse_number<double>(setting != nullptr ? setting : "");
-  return std::max<Seconds>(Seconds(seconds.value_or(60)), 3 * heartbeat_period);
-}
-
-}  // namespace
 
 Cluster::Cluster(MpiPost* post)
     : post_(post), peers_(post != nullptr ? post->size() : 1), silence_limit_(silence_limit()) {
@@ -89,8 +78,12 @@ void Cluster::send_to_rank(int rank, const Order& order) {
   }
 }
 
+void Cluster::send_to_all(const Order& order) {
+  for (int rank = 0; rank < std::ssize(peers_); ++rank) send_to_rank(rank, order);
+}
+
 void Cluster::stop_all() {
-  for (int rank = 0; rank < std::ssize(peers_); ++rank) send_to_rank(rank, StopOrder{});
+  send_to_all(StopOrder{});
 }
 
 std::vector<int> Cluster::lost_nodes() const {
@@ -151,19 +144,18 @@ void Cluster::notice_silence(std::vector<News>& passed_on) {
   }
 }
 
-void Cluster::begin_quitting() {
-  if (std::exchange(quitting_, true)) return;
-  peers_[0].has_quit = !own_agent_;
-  for (int rank = 0; rank < std::ssize(peers_); ++rank) send_to_rank(rank, QuitOrder{});
+void Cluster::release_gpus() {
+  send_to_all(ReleaseOrder{});
 }
 
 bool Cluster::quit() {
-  begin_quitting();
+  peers_[0].has_quit = !own_agent_;
+  send_to_all(QuitOrder{});
   while (!std::ranges::all_of(peers_, [](const Peer& peer) { return peer.has_quit || peer.lost; })) {
     wait(50ms);
   }
   if (std::ranges::any_of(peers_, &Peer::lost)) return false;
-  for (int rank = 1; rank < std::ssize(peers_); ++rank) send_to_rank(rank, LeaveOrder{});
+  send_to_all(LeaveOrder{});
   return true;
 }
 

@@ -34,9 +34,9 @@ class Cluster {
   std::vector<News> wait(std::chrono::milliseconds patience);
 
   // Has the agents end their workers, without waiting for it.
-  void begin_quitting();
+  void release_gpus();
 
-  // Waits for that. False if some rank does not answer, in which case MPI cannot end in the usual way.
+  // Ends the agents. False if some rank does not answer, in which case MPI cannot end in the usual way.
   bool quit();
 
  private:
@@ -51,6 +51,7 @@ class Cluster {
 
   std::vector<SurveyOrder> assign_nodes(const Survey& request, const std::optional<Inventory>& declared);
   void send_to_rank(int rank, const Order& order);
+  void send_to_all(const Order& order);
   void hear(int rank, News news, std::vector<News>& passed_on);
   void notice_silence(std::vector<News>& passed_on);
 
@@ -60,7 +61,6 @@ class Cluster {
   std::set<std::pair<int, int>> quarantined_;
   std::chrono::duration<double> silence_limit_;
   Clock::time_point last_silence_check_ = Clock::now();
-  bool quitting_ = false;
   Mailbox<News> own_news_;
   std::optional<Agent> own_agent_;
 };

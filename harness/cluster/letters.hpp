@@ -24,11 +24,15 @@ struct MeetingPoint {
   std::string value{};
 };
 
+// No more tasks will come, so the workers can go.
+struct ReleaseOrder {};
+
 // An agent ends its tasks and workers and says Goodbye. Only when all have may any leave MPI.
 struct QuitOrder {};
 struct LeaveOrder {};
 
-using Order = std::variant<SurveyOrder, Assignment, StopOrder, MeetingPoint, QuitOrder, LeaveOrder>;
+using Order =
+    std::variant<SurveyOrder, Assignment, StopOrder, MeetingPoint, ReleaseOrder, QuitOrder, LeaveOrder>;
 
 struct Hello {
   std::string host{};

@@ -1,14 +1,13 @@
 #include "cluster/mpi_post.hpp"
 
 #include <mpi.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <cstdlib>
 #include <deque>
 #include <map>
-#include <thread>
+
+#include "cluster/deadlines.hpp"
 
 namespace gauntlet {
 namespace {
@@ -26,16 +25,6 @@ struct Transfer {
 
 // By peer, so that a frozen one holds up no other.
 using Queues = std::map<int, std::deque<Transfer>>;
-
-// MPI_Init can wait for ever if the launcher is killed meanwhile. Afterwards MPI notices that itself.
-void exit_if_orphaned(const std::stop_token& stop, pid_t parent) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any never;
-  while (!never.wait_for(lock, stop, std::chrono::milliseconds(100), [&] { return stop.stop_requested(); })) {
-    if (getppid() != parent) std::_Exit(1);
-  }
-}
 
 }  // namespace
 
@@ -79,7 +68,7 @@ struct MpiPost::Transfers {
 };
 
 MpiPost::MpiPost() : transfers_(std::make_unique<Transfers>()) {
-  const std::jthread watch(exit_if_orphaned, getppid());
+  const std::jthread watch = watch_mpi_start();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);

@@ -34,7 +34,7 @@ class MpiPost {
   // Work comes in bursts, so polls are frequent just after some. Heartbeats do not count.
   void note_work() { last_work_ = std::chrono::steady_clock::now(); }
 
-  // How long to sleep before the next poll: longer the longer there has been no work, up to 10 ms.
+  // How long to sleep before the next poll: longer the longer there has been no work, up to 40 ms.
   std::chrono::nanoseconds pause() const;
 
   // Ends the whole job with this code, even where a rank is frozen.

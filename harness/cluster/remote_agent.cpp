@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "cluster/agent.hpp"
+#include "cluster/deadlines.hpp"
 #include "cluster/interrupts.hpp"
 #include "node/launcher.hpp"
 
@@ -21,6 +22,7 @@ void serve_coordinator(MpiPost& post) {
       post.note_work();
       const Order order = unpack_order(std::move(delivery->bytes));
       if (std::holds_alternative<LeaveOrder>(order)) return;
+      if (std::holds_alternative<QuitOrder>(order)) refuse_to_stay_stopped();
       if (const auto* survey = std::get_if<SurveyOrder>(&order))
         run_on_cpus(granted_cpus(survey->survey.grants));
       agent.take(order);

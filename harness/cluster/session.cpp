@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <cstdio>
 
+#include "cluster/deadlines.hpp"
 #include "cluster/interrupts.hpp"
 #include "cluster/remote_agent.hpp"
 #include "model/terminal_text.hpp"
@@ -21,14 +20,6 @@ void allow_more_open_files() {
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = std::max(limit.rlim_cur, std::min<rlim_t>(limit.rlim_max, 16384));
   setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// MPI_Finalize waits for ever on a rank that has just frozen, or on an mpirun that has been signalled.
-void leave_soon_with(int code) {
-  static int exit_code = 0;
-  exit_code = code;
-  std::signal(SIGALRM, [](int /*signal*/) { _exit(exit_code); });
-  alarm(10);
 }
 
 int refuse_separate_tasks(const Launch& launch) {
@@ -56,11 +47,13 @@ int with_cluster(const std::function<int(Cluster&)>& coordinate) {
       return 0;
     });
     if (code != 0) MpiPost::abort(code);
+    leave_soon_with(0);
     return 0;
   }
   Cluster cluster(post ? &*post : nullptr);
   const int code = reporting_errors([&] { return coordinate(cluster); });
   std::fflush(nullptr);
+  if (post) refuse_to_stay_stopped();
   if (!cluster.quit()) MpiPost::abort(code);
   if (post) leave_soon_with(code);
   return code;
@@ -69,6 +62,9 @@ int with_cluster(const std::function<int(Cluster&)>& coordinate) {
 int reporting_errors(const std::function<int()>& command) {
   try {
     return command();
+  } catch (const std::bad_alloc&) {
+    std::fputs("gauntlet: out of memory; a matrix needs less with --only, --cover or --shard\n", stderr);
+    return 1;
   } catch (const std::exception& error) {
     std::fflush(stdout);
     std::fprintf(stderr, "gauntlet: %s\n", terminal_text(error.what()).c_str());

@@ -113,7 +113,7 @@ int run_matrix(Cluster& cluster, const RunOptions& options) {
   if (options.explain) run_deciding_cells(context, selector, plan, record);
   progress.clear();
 
-  cluster.begin_quitting();  // the workers free their GPUs while the reports are written
+  cluster.release_gpus();  // which takes a while, so it happens while the reports are written
   add_shortfalls(required, record, folder);
   baseline.judge(record, folder);
   add_findings(record);

@@ -4,6 +4,7 @@
 #include <random>
 #include <sstream>
 
+#include "model/text.hpp"
 #include "support/project.hpp"
 
 namespace gauntlet::test {
@@ -27,6 +28,14 @@ await() {{ for _ in {{1..1500}}; do eval "$1" 2> /dev/null && return; sleep 0.02
 wait $job)",
                              command, then),
                  120);
+  }
+
+  Result with_frozen_rank(int rank, const std::string& moment) const {
+    return shell(fmt::format("{}-np 3 bash -c '((OMPI_COMM_WORLD_RANK != {})) || export FREEZE_AT={} "
+                             "LD_PRELOAD=$0; exec ./rank' {}",
+                             mpirun, rank, moment,
+                             shell_quote((build_folder() / "tests/libfreezing_mpi.so").string())),
+                 60);
   }
 
   // How many results each cell has in the journal, other than `cancelled`.
@@ -85,6 +94,19 @@ run: |
   EXPECT_THAT(journal_results(), testing::Each(testing::Pair(testing::_, 1)));
 }
 
+TEST_F(Faults, AFreezeWhileMpiStartsEndsTheJob) {
+  write("matrix.yaml", "run: 'true'");
+  EXPECT_THAT(with_frozen_rank(1, "start"), ExitsSaying(1, "MPI did not start within"));
+}
+
+TEST_F(Faults, AFreezeAfterTheReportsKeepsTheExitCode) {
+  write("matrix.yaml", "run: 'true'");
+  EXPECT_THAT(with_frozen_rank(1, "shutdown"), ExitsSaying(0, "1 passed"));
+  EXPECT_THAT(with_frozen_rank(2, "exit"), ExitsSaying(0, "1 passed"));
+  write("matrix.yaml", "matrix: {gpu: nonesuch}\nrun: 'true'");
+  EXPECT_THAT(with_frozen_rank(0, "shutdown"), ExitsSaying(3, "1 unavailable"));
+}
+
 TEST_F(Faults, TwoRunsCannotWriteOneFolder) {
   write("matrix.yaml", "run: touch started; until test -e go; do sleep 0.02; done");
   EXPECT_THAT(beside("gauntlet run matrix.yaml",
@@ -103,11 +125,10 @@ TEST_F(Faults, AFullDiskIsNeverGreen) {
 
 // GAUNTLET_FAULT_RUNS=200 makes this the long version.
 TEST_F(Faults, NoResultIsLostOrDoubledWhateverHappensWhen) {
-  const std::vector<std::string> faults{
-      "kill -KILL $(cat rank.0)", "kill -KILL $(cat rank.2)",
-      "kill -KILL $job",          "kill -INT $job",
-      "kill -TERM $job",          "kill -USR1 $job",
-      "kill -TERM $(cat rank.1)", "await 'test -e results/journal.jsonl'; kill -STOP $(cat rank.1)"};
+  const std::vector<std::string> faults{"kill -KILL $(cat rank.0)", "kill -KILL $(cat rank.2)",
+                                        "kill -KILL $job",          "kill -INT $job",
+                                        "kill -TERM $job",          "kill -USR1 $job",
+                                        "kill -TERM $(cat rank.1)", "kill -STOP $(cat rank.1)"};
   write("matrix.yaml",
         R"(matrix: {devices: [4, 8, 16], n: [1, 2, 3, 4, 5, 6, 7, 8], include: [{devices: 16, nodes: 2}]}
 run: echo "$GAUNTLET_CELL_ID" >> ran; setsid sleep 100 & sleep 0.04)");
