@@ -110,16 +110,26 @@ void load(Reader& archive, Cell& cell) {
   }
 }
 
-template <typename Shared>
-void save(Writer& archive, const std::shared_ptr<const Shared>& shared) {
+template <typename Held>
+void save(Writer& archive, const Shared<Held>& shared) {
   archive(*shared);
 }
 
-template <typename Shared>
-void load(Reader& archive, std::shared_ptr<const Shared>& shared) {
-  Shared value;
+template <typename Held>
+void load(Reader& archive, Shared<Held>& shared) {
+  archive(shared.edit());
+}
+
+template <typename Held>
+void save(Writer& archive, const std::shared_ptr<const Held>& shared) {
+  archive(*shared);
+}
+
+template <typename Held>
+void load(Reader& archive, std::shared_ptr<const Held>& shared) {
+  Held value;
   archive(value);
-  shared = std::make_shared<const Shared>(std::move(value));
+  shared = std::make_shared<const Held>(std::move(value));
 }
 
 namespace {

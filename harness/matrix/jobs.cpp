@@ -80,18 +80,27 @@ class JobMaker {
 
   Job make(Cell cell) {
     if (runs_kernels()) require_kernel(cell);
+    meaningful_terms_.clear();
+    for (const auto& axis : cell.axes) {
+      if (cached_effect(*axis)) meaningful_terms_.append(axis->id_term).push_back(',');
+    }
+    auto needs = needs_.find(meaningful_terms_);
+    if (needs == needs_.end()) needs = needs_.emplace(meaningful_terms_, needs_of(cell)).first;
+    variables_.check_cell(cell, *needs->second);
+    return {std::move(cell), definition_->suite, needs->second};
+  }
+
+ private:
+  bool runs_kernels() const { return !definition_->suite->run; }
+
+  Needs needs_of(const Cell& cell) {
     Request request{.has_iterations = definition_->suite->iterations > 0};
     for (const auto& axis : cell.axes) {
       if (const AxisEffect& effect = cached_effect(*axis)) effect(request);
     }
     if (definition_->suite->each != Each::anywhere) apply_each(request);
-    Job job{std::move(cell), definition_->suite, settle(std::move(request))};
-    variables_.check_cell(job.cell, job.needs);
-    return job;
+    return settle(std::move(request));
   }
-
- private:
-  bool runs_kernels() const { return !definition_->suite->run; }
 
   // The unit decides how many nodes a cell has, and how many GPUs unless it is made of whole nodes.
   void apply_each(Request& request) const {
@@ -148,6 +157,8 @@ class JobMaker {
   VariableChecks variables_;
   std::unordered_map<const AxisValue*, AxisEffect> effects_;
   std::set<std::string> used_axes_;
+  std::unordered_map<std::string, Shared<Needs>> needs_;  // by the terms that decide them
+  std::string meaningful_terms_;
 };
 
 }  // namespace

@@ -23,7 +23,7 @@ std::string command(const std::string& axes) {
 }
 
 Needs needs(const std::string& yaml) {
-  return jobs(yaml).at(0).needs;
+  return *jobs(yaml).at(0).needs;
 }
 
 TEST(Jobs, CanonicaliseNeedsAndLeaveTheCellAsTyped) {
@@ -33,16 +33,16 @@ TEST(Jobs, CanonicaliseNeedsAndLeaveTheCellAsTyped) {
                "Devices: 4, nodes: 2, protocol: auto, transport: P2P, dtype: fp16, gpu: H100, driver: 580"))
           .at(0);
   EXPECT_THAT(job.cell.id, HasSubstr("CUDA=cu128,Devices=4,Kernel=AllReduce"));
-  EXPECT_THAT(*job.needs.kernel,
+  EXPECT_THAT(*job.needs->kernel,
               FieldsAre("all_reduce", "all_reduce", "staged_ex", "float16", "sum", "process", "", 0));
-  EXPECT_THAT(job.needs.choice, FieldsAre("p2p", "", "nvls_tree", ""));
-  EXPECT_EQ(job.needs.cuda.text(), "12.8");
-  EXPECT_EQ(job.needs.arch->text(), "sm_90a");
-  EXPECT_EQ(job.needs.gpu, "h100");
-  EXPECT_EQ(job.needs.driver.text(), "580");
-  EXPECT_EQ(job.needs.devices, 4);
-  EXPECT_EQ(job.needs.nodes, 2);
-  EXPECT_EQ(job.needs.contradiction, "");
+  EXPECT_THAT(job.needs->choice, FieldsAre("p2p", "", "nvls_tree", ""));
+  EXPECT_EQ(job.needs->cuda.text(), "12.8");
+  EXPECT_EQ(job.needs->arch->text(), "sm_90a");
+  EXPECT_EQ(job.needs->gpu, "h100");
+  EXPECT_EQ(job.needs->driver.text(), "580");
+  EXPECT_EQ(job.needs->devices, 4);
+  EXPECT_EQ(job.needs->nodes, 2);
+  EXPECT_EQ(job.needs->contradiction, "");
 }
 
 TEST(Jobs, KnowTheNamesOfDataTypes) {

@@ -6,6 +6,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <sstream>
 #include <system_error>
@@ -251,14 +252,14 @@ class TreeBuilder : public YAML::EventHandler {
 
 std::string read_input_file(const std::filesystem::path& path, std::size_t most_bytes) {
   std::ifstream file(path, std::ios::binary);
-  // One byte more than allowed shows that a file or an endless pipe is too large.
-  std::string bytes(most_bytes + 1, '\0');
-  file.read(bytes.data(), std::ssize(bytes));
+  std::string bytes;
+  // More bytes than allowed show that a file or an endless pipe is too large.
+  for (std::array<char, 1 << 16> block; file && bytes.size() <= most_bytes;)
+    bytes.append(block.data(), file.read(block.data(), block.size()).gcount());
   if (!file.is_open() || file.bad()) {
     throw InputError(
         fmt::format("{}: can't be read: {}", path.string(), std::generic_category().message(errno)));
   }
-  bytes.resize(file.gcount());
   return bytes;
 }
 

@@ -27,9 +27,9 @@ Activation shared_activation(const Job& job) {
   Activation activation = full_activation(job);
   std::erase_if(activation.variables, [&](const Variable& variable) {
     // `installed` gets its value from discovery, and so cannot steer it.
-    if (variable.name == "MATRIX_CUDA") return job.needs.each_cuda;
-    if (variable.name == "MATRIX_NCCL") return job.needs.each_nccl;
-    if (variable.name == "MATRIX_ARCH" && job.needs.each_arch) return true;
+    if (variable.name == "MATRIX_CUDA") return job.needs->each_cuda;
+    if (variable.name == "MATRIX_NCCL") return job.needs->each_nccl;
+    if (variable.name == "MATRIX_ARCH" && job.needs->each_arch) return true;
     return activation.script.find(variable.name) == std::string::npos;
   });
   return activation;

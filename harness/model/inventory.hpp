@@ -32,12 +32,16 @@ struct Toolkit {
 
   // The folder of its forward-compatibility driver (cuda-compat), if it has one.
   std::string compat_folder{};
+
+  bool operator==(const Toolkit&) const = default;
 };
 
 struct NcclLibrary {
   Version version{};
   std::string path{};  // empty where it is only declared
   Version cuda{};      // the toolkit that built it, where known
+
+  bool operator==(const NcclLibrary&) const = default;
 };
 
 // What an environment offers, the default one first.
@@ -45,6 +49,8 @@ struct Software {
   std::vector<Toolkit> toolkits{};
   std::vector<NcclLibrary> nccls{};
   std::string activation_error{};
+
+  bool operator==(const Software&) const = default;
 };
 
 struct NodeInventory {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "model/cell.hpp"
+#include "model/shared.hpp"
 #include "model/suite.hpp"
 #include "model/target.hpp"
 #include "model/version.hpp"
@@ -85,7 +86,7 @@ struct Pin {
 struct Job {
   Cell cell;
   std::shared_ptr<const Suite> suite;
-  Needs needs{};
+  Shared<Needs> needs{};
   std::vector<Pin> pins{};  // in a suite with `each`
 };
 

@@ -21,7 +21,7 @@ Job setup_job(const Job& job) {
       continue;
     }
     axes.push_back(axis);
-    if (is_named("cuda")) needs.cuda = job.needs.cuda;
+    if (is_named("cuda")) needs.cuda = job.needs->cuda;
   }
   return {make_cell(job.cell.suite, std::move(axes)), job.suite, needs};
 }

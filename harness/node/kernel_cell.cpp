@@ -21,20 +21,20 @@ namespace {
 using Kind = protocol::Verdict::Kind;
 
 std::vector<std::uint64_t> sizes_for(const Job& job) {
-  const bool is_bringup = catalogue::find(catalogue::kernels, job.needs.kernel->name)->is_bringup;
+  const bool is_bringup = catalogue::find(catalogue::kernels, job.needs->kernel->name)->is_bringup;
   if (is_bringup || !job.suite->sizes_bytes.empty()) return job.suite->sizes_bytes;
   return {1 << 10, 32 << 10, 1 << 20};
 }
 
 protocol::Request request_for(const Task& task) {
   const Job& job = task.job();
-  const KernelRequest& kernel = *job.needs.kernel;
+  const KernelRequest& kernel = *job.needs->kernel;
   return {.kernel = kernel.name,
           .graph = kernel.graph,
           .dtype = kernel.dtype,
           .op = kernel.op,
-          .algorithm = compat::algorithm_number(job.needs.choice.algorithm),
-          .protocol = compat::protocol_number(job.needs.choice.protocol),
+          .algorithm = compat::algorithm_number(job.needs->choice.algorithm),
+          .protocol = compat::protocol_number(job.needs->choice.protocol),
           .sizes_bytes = sizes_for(job),
           .iterations = job.suite->iterations,
           .seed = stable_hash(job.cell.id),  // so that reproducing a cell gives it the same data

@@ -27,7 +27,7 @@ struct Used {
 };
 
 Used what_was_used(const NcclEvidence& evidence, const Assignment& assignment) {
-  const Needs& needs = assignment.job->needs;
+  const Needs& needs = *assignment.job->needs;
   const std::string& named = needs.choice.algorithm;
   Used used;
   for (const auto& route : evidence.routes) {
@@ -92,7 +92,7 @@ void prove_choice(std::string_view axis, const std::string& named, const Names& 
 }  // namespace
 
 void apply_nccl_proof(const NcclEvidence& evidence, const Assignment& assignment, Outcome& outcome) {
-  const NcclChoice& named = assignment.job->needs.choice;
+  const NcclChoice& named = assignment.job->needs->choice;
   const Used used = what_was_used(evidence, assignment);
   const auto record = [&](const char* name, const Names& values) {
     if (!values.empty()) outcome.observed[name] = join(values, "+");

@@ -40,7 +40,7 @@ std::string tail_of(std::string_view log) {
 
 Assignment narrowed_to_setup(Assignment assignment) {
   assignment.job = std::make_shared<const Job>(setup_job(*assignment.job));
-  if (assignment.job->needs.cuda.empty()) assignment.part.stack.toolkit = -1;
+  if (assignment.job->needs->cuda.empty()) assignment.part.stack.toolkit = -1;
   return assignment;
 }
 
@@ -134,7 +134,7 @@ void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink
 
   std::error_code absent;
   const bool left_no_file = fs::is_empty(folder / "files", absent);
-  if (left_no_file && log.is_empty() && !assignment.job->needs.choice.names_anything() &&
+  if (left_no_file && log.is_empty() && !assignment.job->needs->choice.names_anything() &&
       assignment.part.stack.nccl < 0) {
     outcome.log = empty_log;
     folders_.take_back(folder);

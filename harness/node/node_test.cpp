@@ -32,7 +32,8 @@ Outcome proved(const NcclChoice& choice, const std::string& log, int parts = 1) 
   read_nccl_log(log, evidence);
   Outcome outcome{.status = Status::passed};
   apply_nccl_proof(
-      evidence, {.job = std::make_shared<const Job>(Job{.needs = {.choice = choice}}), .part_count = parts},
+      evidence,
+      {.job = std::make_shared<const Job>(Job{.needs = Needs{.choice = choice}}), .part_count = parts},
       outcome);
   return outcome;
 }

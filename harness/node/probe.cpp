@@ -79,10 +79,10 @@ std::string take_probe_output(std::string_view output, const Job& job, Outcome& 
     }
   }
   if (!shortfall.empty()) return shortfall;
-  if (!job.needs.cuda.empty() && !facts.contains("cuda") &&
+  if (!job.needs->cuda.empty() && !facts.contains("cuda") &&
       (job.suite->bundled_toolkit || !confirms_an_axis)) {
     return fmt::format("the probe printed no cuda=VERSION, so CUDA {} is not confirmed",
-                       job.needs.cuda.text());
+                       job.needs->cuda.text());
   }
   return facts.empty() ? "the probe printed no NAME=VALUE line" : "";
 }

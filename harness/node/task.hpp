@@ -36,7 +36,7 @@ struct Task {
   std::filesystem::path setup_folder{};
 
   const Job& job() const { return *assignment.job; }
-  const Needs& needs() const { return job().needs; }
+  const Needs& needs() const { return *job().needs; }
   const Part& part() const { return assignment.part; }
   const Toolkit* toolkit() const;
   const NcclLibrary* nccl() const;

@@ -46,7 +46,7 @@ std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-void write_suite_table(std::FILE* output, std::span<const Cell> cells, std::span<const Prospect> prospects) {
+void write_suite_table(std::FILE* output, std::span<const Listed> cells) {
   constexpr std::size_t widest_padding = 40;
   struct Column {
     std::size_t number = 0;
@@ -54,8 +54,8 @@ void write_suite_table(std::FILE* output, std::span<const Cell> cells, std::span
   };
   OrderedGroups<Column> columns;
   std::unordered_map<const AxisValue*, std::pair<std::size_t, std::string>> shown;
-  for (const Cell& cell : cells) {
-    for (const auto& axis : cell.axes) {
+  for (const Listed& listed : cells) {
+    for (const auto& axis : listed.cell->axes) {
       if (shown.contains(axis.get())) continue;
       Column& column = columns[axis->axis];
       if (column.width == 0) column = {columns.size() - 1, width_of(axis->axis)};
@@ -75,13 +75,13 @@ void write_suite_table(std::FILE* output, std::span<const Cell> cells, std::span
     line.append(last).erase(line.find_last_not_of(' ') + 1);
     write(output, terminal_text(line) + '\n');
   };
-  write(output, terminal_text(cells.front().suite + ": " + counted(cells.size(), "cell") + "\n"));
+  write(output, terminal_text(cells.front().cell->suite + ": " + counted(cells.size(), "cell") + "\n"));
   for (const auto& [name, column] : columns) row.emplace_back(name);
   write_row("");
   for (std::size_t at = 0; at < cells.size(); ++at) {
     std::ranges::fill(row, "-");
-    for (const auto& axis : cells[at].axes) row[shown[axis.get()].first] = shown[axis.get()].second;
-    const Prospect prospect = prospects.empty() ? Prospect{} : prospects[at];
+    for (const auto& axis : cells[at].cell->axes) row[shown[axis.get()].first] = shown[axis.get()].second;
+    const Listed& prospect = cells[at];
     write_row(prospect.reason.empty() ? prospect.status
                                       : printable(fmt::format("{}: {}", prospect.status, prospect.reason)));
   }
@@ -89,31 +89,28 @@ void write_suite_table(std::FILE* output, std::span<const Cell> cells, std::span
 
 }  // namespace
 
-void write_cells_as_table(std::FILE* output, std::span<const Cell> cells,
-                          std::span<const Prospect> prospects) {
+void write_cells_as_table(std::FILE* output, std::span<const Listed> cells) {
   while (!cells.empty()) {
-    const auto in_suite = [&](const Cell& cell) { return cell.suite == cells.front().suite; };
+    const auto in_suite = [&](const Listed& one) { return one.cell->suite == cells.front().cell->suite; };
     const std::size_t count = std::ranges::find_if_not(cells, in_suite) - cells.begin();
-    write_suite_table(output, cells.first(count), prospects);
+    write_suite_table(output, cells.first(count));
     cells = cells.subspan(count);
-    if (!prospects.empty()) prospects = prospects.subspan(count);
     if (!cells.empty()) write(output, "\n");
   }
 }
 
-void write_cells_as_json(std::FILE* output, std::span<const Cell> cells,
-                         std::span<const Prospect> prospects) {
+void write_cells_as_json(std::FILE* output, std::span<const Listed> cells) {
   AxesJson axes;
   write(output, "[");
   std::string line;
   for (std::size_t at = 0; at < cells.size(); ++at) {
-    append_quoted(line.assign(at == 0 ? "\n" : ",\n").append(R"({"id":)"), cells[at].id);
-    append_quoted(line.append(R"(,"suite":)"), cells[at].suite);
-    axes.append(line.append(R"(,"axes":{)"), cells[at].axes);
+    append_quoted(line.assign(at == 0 ? "\n" : ",\n").append(R"({"id":)"), cells[at].cell->id);
+    append_quoted(line.append(R"(,"suite":)"), cells[at].cell->suite);
+    axes.append(line.append(R"(,"axes":{)"), cells[at].cell->axes);
     line += '}';
-    if (!prospects.empty()) {
-      append_quoted(line.append(R"(,"status":)"), prospects[at].status);
-      append_quoted(line.append(R"(,"reason":)"), prospects[at].reason);
+    if (!cells[at].status.empty()) {
+      append_quoted(line.append(R"(,"status":)"), cells[at].status);
+      append_quoted(line.append(R"(,"reason":)"), cells[at].reason);
     }
     write(output, line += '}');
   }

@@ -12,17 +12,16 @@
 
 namespace gauntlet {
 
-// For `plan`: what would become of a cell.
-struct Prospect {
-  std::string_view status;
-  std::string_view reason;
+// A cell and, for `plan`, what would become of it.
+struct Listed {
+  const Cell* cell;
+  std::string_view status{};
+  std::string_view reason{};
 };
 
-// Each writes as it goes, so that a million cells need no second copy. `prospects` is empty, or has one
-// entry for each cell.
-void write_cells_as_table(std::FILE* output, std::span<const Cell> cells,
-                          std::span<const Prospect> prospects);
-void write_cells_as_json(std::FILE* output, std::span<const Cell> cells, std::span<const Prospect> prospects);
+// Each writes as it goes, so that a million cells need no second copy.
+void write_cells_as_table(std::FILE* output, std::span<const Listed> cells);
+void write_cells_as_json(std::FILE* output, std::span<const Listed> cells);
 
 // {"include": [...]}, on one line, for a workflow's `fromJSON`.
 void write_cells_for_github(std::FILE* output, std::span<const Cell> cells);

@@ -31,7 +31,7 @@ Inventory gpus_to_build_for(const Inventory& builders, const std::string& invent
 
 // The job as a `compile` cell: without all that does not decide which worker it gets.
 Job as_compile(Job job, GpuUse use) {
-  Needs& needs = job.needs;
+  Needs& needs = job.needs.edit();
   needs.gpu_use = use;
   needs.devices = use == GpuUse::held ? 1 : 0;
   needs.nodes = 1;
@@ -49,8 +49,8 @@ class Chores {
 
   void add(const Job& job) {
     if (job.suite->setup && !job.suite->setup->key_files.empty()) add_setup(job);
-    if (!job.needs.kernel) return;
-    const Needs& needs = job.needs;
+    if (!job.needs->kernel) return;
+    const Needs& needs = *job.needs;
     const std::string kind =
         fmt::format("{}|{}|{}|{}|{}|{}", shared_activation(job).key(), needs.cuda.text(),
                     needs.arch ? needs.arch->text() : "", needs.gpu, needs.driver.text(), needs.devices == 0);
@@ -65,21 +65,21 @@ class Chores {
     Suite suite = *job.suite;
     suite.run = Command{.words = {"true"}};
     chore.suite = bare(std::move(suite));
-    chore.needs.each_cuda = job.needs.each_cuda && !chore.needs.cuda.empty();
+    chore.needs.edit().each_cuda = job.needs->each_cuda && !chore.needs->cuda.empty();
     keep(std::move(chore), "set-up of " + setup_id(job));
   }
 
   void add_workers(const Job& job) {
-    const PlannedJob placed = make_plan({as_compile(job, job.needs.gpu_use)}, runners_, {}).front();
+    const PlannedJob placed = make_plan({as_compile(job, job.needs->gpu_use)}, runners_, {}).front();
     if (placed.demand) {
       for (const Fit& fit : placed.demand->fits) {
         const Software& software = runners_.nodes[fit.node].software_under(fit.stack.activation);
         add_worker(job, software.toolkits[fit.stack.toolkit].version, *fit.stack.target);
       }
-    } else if (const auto named = job.needs.arch                     ? job.needs.arch
-                                  : job.needs.gpu.starts_with("sm_") ? Target::parse(job.needs.gpu)
-                                                                     : std::nullopt) {
-      add_worker(job, job.needs.cuda, *named);
+    } else if (const auto named = job.needs->arch                     ? job.needs->arch
+                                  : job.needs->gpu.starts_with("sm_") ? Target::parse(job.needs->gpu)
+                                                                      : std::nullopt) {
+      add_worker(job, job.needs->cuda, *named);
     } else {
       const std::string reason =
           placed.obstacle->reason + "; to build without the GPU, name `arch` or give --inventory";
@@ -93,9 +93,9 @@ class Chores {
     Suite suite = *job.suite;
     suite.setup.reset();
     chore.suite = bare(std::move(suite));
-    chore.needs.cuda = cuda;
-    chore.needs.arch = target;
-    chore.needs.gpu.clear();
+    chore.needs.edit().cuda = cuda;
+    chore.needs.edit().arch = target;
+    chore.needs.edit().gpu.clear();
     keep(std::move(chore),
          fmt::format("worker for {}{}{}", target.text(), cuda.empty() ? "" : " with CUDA ", cuda.text()));
   }

@@ -69,7 +69,7 @@ class FleetJudge {
 
   std::string sentence(std::size_t job) const {
     const Job& of = *jobs_[job].job;
-    return fmt::format("{}: {}", of.needs.kernel ? of.needs.kernel->name : of.cell.suite,
+    return fmt::format("{}: {}", of.needs->kernel ? of.needs->kernel->name : of.cell.suite,
                        outcome(job).reason);
   }
 

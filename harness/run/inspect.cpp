@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cluster/interrupts.hpp"
 #include "diagnose/cause.hpp"
 #include "matrix/verdict_keys.hpp"
 #include "model/json.hpp"
@@ -22,6 +23,7 @@ std::string estimate_text(const Plan& plan, const PlanRequest& request) {
   const std::vector<double> expected = durations.expected_seconds(plan.jobs);
   Scheduler scheduler(plan.jobs, plan.inventory, request.jobs, expected);
   const Simulated run = simulate(scheduler, [&](const Start& start, double /*now*/) {
+    if (interrupt() != 0) throw Interrupted();
     return start.kind == TaskKind::cell ? expected[start.job] : 0;
   });
   std::string text = "Estimated wall time: " + duration_text(run.seconds);
@@ -52,28 +54,31 @@ Diagnosis diagnose_file(const std::filesystem::path& log, const std::vector<Caus
 void print_cells(const Selection& selection, const std::string& format) {
   const std::vector<Cell> cells = Selector(selection).cells();
   if (format == "github") return write_cells_for_github(stdout, cells);
-  (format == "json" ? write_cells_as_json : write_cells_as_table)(stdout, cells, {});
+  std::vector<Listed> listed;
+  listed.reserve(cells.size());
+  for (const Cell& cell : cells) listed.push_back({&cell});
+  (format == "json" ? write_cells_as_json : write_cells_as_table)(stdout, listed);
 }
 
 void print_plan(Cluster& cluster, const PlanRequest& request, const std::string& format) {
   Selector selector(request.selection);
   const Plan plan = plan_run(cluster, selector, request, std::nullopt);
-  std::vector<Cell> cells;
-  std::vector<Prospect> prospects;
+  std::vector<Listed> cells;
+  cells.reserve(plan.jobs.size());
   for (const auto& [job, demand, obstacle] : plan.jobs) {
-    cells.push_back(job->cell);
     if (obstacle) {
-      prospects.push_back(
-          {obstacle->status == Status::unsupported ? "unsupported" : "unavailable", obstacle->reason});
+      cells.push_back({&job->cell, obstacle->status == Status::unsupported ? "unsupported" : "unavailable",
+                       obstacle->reason});
     } else {
       const Fit& fit = demand->fits.front();
-      prospects.push_back({"runnable", fit.ranks > fit.gpus_taken() ? "its ranks will share a GPU" : ""});
+      cells.push_back(
+          {&job->cell, "runnable", fit.ranks > fit.gpus_taken() ? "its ranks will share a GPU" : ""});
     }
   }
-  if (format == "json") return write_cells_as_json(stdout, cells, prospects);
-  write_cells_as_table(stdout, cells, prospects);
+  if (format == "json") return write_cells_as_json(stdout, cells);
+  write_cells_as_table(stdout, cells);
   const auto count = [&](std::string_view status) {
-    return std::ranges::count(prospects, status, &Prospect::status);
+    return std::ranges::count(cells, status, &Listed::status);
   };
   fmt::print("\n{}: {} runnable, {} unsupported, {} unavailable{}\n", counted(cells.size(), "cell"),
              count("runnable"), count("unsupported"), count("unavailable"),

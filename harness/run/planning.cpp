@@ -12,7 +12,7 @@ Survey survey_for(const std::vector<Job>& jobs) {
   Survey survey{.find_software = false};
   std::set<std::string> keys{""};
   for (const Job& job : jobs) {
-    const Needs& needs = job.needs;
+    const Needs& needs = *job.needs;
     const bool names_toolkit = needs.each_cuda || (!needs.cuda.empty() && !job.suite->bundled_toolkit);
     if (needs.kernel || names_toolkit || needs.each_nccl || !needs.nccl.empty()) survey.find_software = true;
     Activation activation = shared_activation(job);

@@ -42,7 +42,7 @@ void apply_requirements(const Job& job, Outcome& outcome) {
     if (was_measured) continue;
     outcome.conclude(Status::error, fmt::format("the suite requires {}{}, which the cell did not measure{}",
                                                 requirement.metric, size_text(requirement.labels),
-                                                job.needs.kernel ? "; check `iterations` and `sizes`" : ""));
+                                                job.needs->kernel ? "; check `iterations` and `sizes`" : ""));
   }
 }
 

@@ -82,8 +82,8 @@ RunRules rules_of(const RunOptions& options) {
 
 CellResult first_result(const PlannedJob& planned) {
   const auto& [job, demand, obstacle] = planned;
-  CellResult result{job->cell, demand ? demand->nodes : std::max(1, job->needs.nodes), job->needs.gpu_use,
-                    job->needs.kernel.has_value()};
+  CellResult result{job->cell, demand ? demand->nodes : std::max(1, job->needs->nodes), job->needs->gpu_use,
+                    job->needs->kernel.has_value()};
   if (obstacle)
     result.outcome = {.status = obstacle->status, .detail = obstacle->detail, .reason = obstacle->reason};
   return result;

@@ -22,7 +22,7 @@ void multiply(std::vector<Job>& jobs, std::string_view axis, const std::set<Foun
         if (equal_ignoring_case(entry->axis, axis)) entry = scalar_axis(entry->axis, value.text());
       }
       resolved.push_back({make_cell(job.cell.suite, std::move(axes)), job.suite, job.needs});
-      resolved.back().needs.*field = value;
+      resolved.back().needs.edit().*field = value;
     }
   }
   jobs = std::move(resolved);
@@ -31,7 +31,7 @@ void multiply(std::vector<Job>& jobs, std::string_view axis, const std::set<Foun
 }  // namespace
 
 bool depends_on_discovery(const Job& job) {
-  return job.needs.each_cuda || job.needs.each_nccl || job.needs.each_arch ||
+  return job.needs->each_cuda || job.needs->each_nccl || job.needs->each_arch ||
          job.suite->each != Each::anywhere;
 }
 
@@ -43,21 +43,21 @@ std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory) 
   for (const NodeInventory& node : inventory.nodes) {
     const Software& software = node.software_under(activation);
     for (const Toolkit& toolkit : software.toolkits) {
-      const bool serves = job.needs.kernel || !toolkit.root.empty() || inventory.declared;
+      const bool serves = job.needs->kernel || !toolkit.root.empty() || inventory.declared;
       if (serves) toolkits.insert(toolkit.version.first(2));
     }
     for (const NcclLibrary& nccl : software.nccls) {
       if (!nccl.version.empty()) nccls.insert(nccl.version);
     }
     for (const Gpu& gpu : node.gpus) {
-      if (is_place_for(job.needs, node, gpu)) architectures.insert({.capability = gpu.capability});
+      if (is_place_for(*job.needs, node, gpu)) architectures.insert({.capability = gpu.capability});
     }
   }
 
   std::vector<Job> jobs{job};
-  if (job.needs.each_cuda) multiply(jobs, "cuda", toolkits, &Needs::cuda);
-  if (job.needs.each_nccl) multiply(jobs, "nccl", nccls, &Needs::nccl);
-  if (job.needs.each_arch) multiply(jobs, "arch", architectures, &Needs::arch);
+  if (job.needs->each_cuda) multiply(jobs, "cuda", toolkits, &Needs::cuda);
+  if (job.needs->each_nccl) multiply(jobs, "nccl", nccls, &Needs::nccl);
+  if (job.needs->each_arch) multiply(jobs, "arch", architectures, &Needs::arch);
   if (job.suite->each == Each::anywhere) return jobs;
 
   std::vector<Job> on_units;
@@ -67,7 +67,7 @@ std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory) 
       Axes axes = one.cell.axes;
       axes.push_back(scalar_axis(unit_axis, name));
       on_units.push_back({make_cell(one.cell.suite, std::move(axes)), one.suite, one.needs, pins});
-      on_units.back().needs.unit_problem = problem;
+      if (!problem.empty()) on_units.back().needs.edit().unit_problem = problem;
     }
     if (units.empty()) on_units.push_back(std::move(one));
   }

@@ -94,9 +94,18 @@ bool is_place_for(const Needs& needs, const NodeInventory& node, const Gpu& gpu)
                          : needs.arch->capability == gpu.capability;
 }
 
+bool fit_alike(const NodeInventory& one, const NodeInventory& other) {
+  const auto traits = [](const NodeInventory& node) {
+    return std::tie(node.driver, node.driver_cuda, node.p2p, node.ib, node.software, node.activated);
+  };
+  const auto model = [](const Gpu& gpu) { return std::tie(gpu.index, gpu.capability, gpu.name); };
+  return one.driver.size() == other.driver.size() && traits(one) == traits(other) &&
+         std::ranges::equal(one.gpus, other.gpus, {}, model, model);
+}
+
 std::vector<Fit> fits_on_node(const Job& job, const Inventory& inventory, int node, int ranks,
                               const PlanOptions& options, Miss& miss) {
-  const Needs& needs = job.needs;
+  const Needs& needs = *job.needs;
   const NodeInventory& machine = inventory.nodes[node];
   if (!has_driver(needs, machine, miss)) return {};
   StackQuery query{job, machine, shared_activation(job).key(), inventory.declared};

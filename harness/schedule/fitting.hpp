@@ -23,6 +23,9 @@ struct Miss {
 std::vector<Fit> fits_on_node(const Job& job, const Inventory& inventory, int node, int ranks,
                               const PlanOptions& options, Miss& miss);
 
+// Whether every job has the same fits on both.
+bool fit_alike(const NodeInventory& one, const NodeInventory& other);
+
 // Whether the `gpu`, `driver` and `arch` axes admit this GPU.
 bool is_place_for(const Needs& needs, const NodeInventory& node, const Gpu& gpu);
 

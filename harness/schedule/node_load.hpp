@@ -30,7 +30,7 @@ class NodeLoad {
   double free_at(Claim claim, const Fit& fit) const;
 
   void quarantine(int gpu) { gpus_[gpu].is_quarantined = true; }
-  bool has_sound_gpus(const std::vector<int>& pool, int gpus) const;
+  bool could_ever_take(const Fit& fit) const { return has_sound_gpus(fit.pool, fit.gpus_taken()); }
 
   void add(Claim claim, const std::vector<int>& gpus, double expected_end);
   void remove(Claim claim, const std::vector<int>& gpus);
@@ -45,6 +45,7 @@ class NodeLoad {
     bool is_free() const { return !held && !is_quarantined; }
   };
 
+  bool has_sound_gpus(const std::vector<int>& pool, int gpus) const;
   int distance(int from, int to) const;
 
   const NodeInventory* node_;

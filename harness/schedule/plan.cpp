@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <map>
-#include <set>
 #include <unordered_map>
 
 #include "compat/nccl_rules.hpp"
@@ -16,6 +15,12 @@
 namespace gauntlet {
 namespace {
 
+struct Site {
+  const Inventory& inventory;
+  const PlanOptions& options;
+  std::vector<bool> is_like_last{};  // for each node, whether it can take just what the one before it can
+};
+
 PlannedJob blocked(Obstacle obstacle) {
   return {.obstacle = std::make_shared<const Obstacle>(std::move(obstacle))};
 }
@@ -26,7 +31,7 @@ PlannedJob unavailable(std::string reason) {
 
 // All that the plan of a job depends on.
 std::string signature(const Job& job) {
-  const Needs& needs = job.needs;
+  const Needs& needs = *job.needs;
   const KernelRequest kernel = needs.kernel.value_or(KernelRequest{});
   std::string pins;
   for (const auto& [node, gpus] : job.pins) pins += fmt::format("{}:{} ", node, fmt::join(gpus, ","));
@@ -42,7 +47,7 @@ std::string signature(const Job& job) {
 }
 
 std::string why_nothing_was_found(const Job& job, const Inventory& inventory) {
-  const Needs& needs = job.needs;
+  const Needs& needs = *job.needs;
   if (needs.each_arch && !needs.arch) {
     const std::string problem = inventory.nodes.empty() ? "" : inventory.nodes.front().gpu_problem;
     return fmt::format("arch: present found no GPU{}; run it on a machine that has one",
@@ -60,10 +65,12 @@ std::string why_nothing_was_found(const Job& job, const Inventory& inventory) {
   return {};
 }
 
+// Fits of one node are next to each other.
 int count_nodes(const std::vector<Fit>& fits) {
-  std::set<int> nodes;
-  for (const Fit& fit : fits) nodes.insert(fit.node);
-  return static_cast<int>(nodes.size());
+  int nodes = 0;
+  for (std::size_t at = 0; at < fits.size(); ++at)
+    nodes += at == 0 || fits[at].node != fits[at - 1].node ? 1 : 0;
+  return nodes;
 }
 
 // `nodes: all` is every node that has the GPU which the cell names. One that lacks only software counts,
@@ -97,13 +104,10 @@ std::vector<Fit> best_families(std::vector<Fit> fits, int nodes, const Inventory
   return kept;
 }
 
-std::vector<Fit> all_fits(const Job& job, const Inventory& inventory, int ranks, const PlanOptions& options,
-                          Miss& miss) {
-  std::vector<Pin> places = job.pins;
-  for (int node = 0; job.pins.empty() && node < std::ssize(inventory.nodes); ++node) places.push_back({node});
+std::vector<Fit> pinned_fits(const Job& job, const Site& site, int ranks, Miss& miss) {
   std::vector<Fit> fits;
-  for (const auto& [node, gpus] : places) {
-    for (Fit& fit : fits_on_node(job, inventory, node, ranks, options, miss)) {
+  for (const auto& [node, gpus] : job.pins) {
+    for (Fit& fit : fits_on_node(job, site.inventory, node, ranks, site.options, miss)) {
       if (!std::ranges::includes(fit.pool, gpus)) continue;
       if (!gpus.empty()) fit.pool = gpus;
       fits.push_back(std::move(fit));
@@ -112,8 +116,21 @@ std::vector<Fit> all_fits(const Job& job, const Inventory& inventory, int ranks,
   return fits;
 }
 
-PlannedJob place(const Job& job, const Inventory& inventory, const PlanOptions& options) {
-  const Needs& needs = job.needs;
+std::vector<Fit> all_fits(const Job& job, const Site& site, int ranks, Miss& miss) {
+  if (!job.pins.empty()) return pinned_fits(job, site, ranks, miss);
+  std::vector<Fit> fits;
+  std::vector<Fit> on_node;
+  for (int node = 0; node < std::ssize(site.inventory.nodes); ++node) {
+    if (!site.is_like_last[node])
+      on_node = fits_on_node(job, site.inventory, node, ranks, site.options, miss);
+    for (const Fit& fit : on_node) fits.emplace_back(fit).node = node;
+  }
+  return fits;
+}
+
+PlannedJob place(const Job& job, const Site& site) {
+  const auto& [inventory, options, is_like_last] = site;
+  const Needs& needs = *job.needs;
   const int nodes = needs.nodes == all_found ? std::max(1, all_nodes(needs, inventory)) : needs.nodes;
   if (needs.devices > 0 && needs.devices % nodes != 0) {
     return unavailable(fmt::format("{} do not spread evenly over {}", counted(needs.devices, "device"),
@@ -121,7 +138,7 @@ PlannedJob place(const Job& job, const Inventory& inventory, const PlanOptions& 
   }
   const int ranks = needs.devices == all_found ? all_found : needs.devices / nodes;
   Miss miss;
-  std::vector<Fit> fits = all_fits(job, inventory, ranks, options, miss);
+  std::vector<Fit> fits = all_fits(job, site, ranks, miss);
   if (fits.empty()) return blocked(miss.obstacle);
 
   const int fitting_nodes = count_nodes(fits);
@@ -141,18 +158,19 @@ PlannedJob place(const Job& job, const Inventory& inventory, const PlanOptions& 
   return {.demand = std::make_shared<const Demand>(std::move(demand))};
 }
 
-PlannedJob judge(const Job& job, const Inventory& inventory, const PlanOptions& options) {
+PlannedJob judge(const Job& job, const Site& site) {
+  const auto& [inventory, options, is_like_last] = site;
   if (auto obstacle = obstacle_anywhere(job, inventory, options.share_gpus))
     return blocked(*std::move(obstacle));
-  if (!job.needs.unit_problem.empty()) return unavailable(job.needs.unit_problem);
-  PlannedJob placed = place(job, inventory, options);
+  if (!job.needs->unit_problem.empty()) return unavailable(job.needs->unit_problem);
+  PlannedJob placed = place(job, site);
   if (placed.obstacle && placed.obstacle->status == Status::error) return placed;
   if (std::string why = why_nothing_was_found(job, inventory); !why.empty())
     return unavailable(std::move(why));
   if (placed.demand && job.suite->each != Each::anywhere && job.pins.empty()) {
     return unavailable("`each` found no such unit: a pair takes two GPUs of one model on one node");
   }
-  if (placed.demand && job.needs.kernel && job.needs.gpu_use == GpuUse::held &&
+  if (placed.demand && job.needs->kernel && job.needs->gpu_use == GpuUse::held &&
       !options.gpu_kernels_can_run) {
     return unavailable(
         "the GPUs are only declared, and a built-in kernel needs real ones; run without --inventory");
@@ -164,13 +182,26 @@ PlannedJob judge(const Job& job, const Inventory& inventory, const PlanOptions& 
 
 std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& inventory,
                                   const PlanOptions& options) {
-  std::unordered_map<std::string, PlannedJob> judged;
+  Site site{inventory, options};
+  for (const NodeInventory& node : inventory.nodes)
+    site.is_like_last.push_back(&node != inventory.nodes.data() && fit_alike(node, *(&node - 1)));
+
+  std::unordered_map<std::string, PlannedJob> by_signature;
+  const auto judged = [&](const Job& job) -> const PlannedJob& {
+    const auto [entry, is_new] = by_signature.try_emplace(signature(job));
+    if (is_new) entry->second = judge(job, site);
+    return entry->second;
+  };
+  // Most jobs share their needs with many others, and so can do without a signature.
+  std::map<std::pair<const Suite*, const Needs*>, const PlannedJob*> by_needs;
   std::vector<PlannedJob> plan;
   plan.reserve(jobs.size());
   for (Job& job : jobs) {
-    const auto [entry, is_new] = judged.try_emplace(signature(job));
-    if (is_new) entry->second = judge(job, inventory, options);
-    plan.emplace_back(entry->second).job = std::make_shared<const Job>(std::move(job));
+    const PlannedJob* own = nullptr;
+    const bool needs_decide = job.pins.empty() && job.suite->activate.empty();
+    const PlannedJob*& known = needs_decide ? by_needs[{job.suite.get(), &*job.needs}] : own;
+    if (known == nullptr) known = &judged(job);
+    plan.emplace_back(*known).job = std::make_shared<const Job>(std::move(job));
   }
   return plan;
 }

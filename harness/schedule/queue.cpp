@@ -16,7 +16,7 @@ namespace {
 
 // NVLink joins each pair on its own. Any other path may be shared with other GPUs of the node.
 bool would_share_a_link(const Job& job, const Demand& demand, const Inventory& inventory) {
-  const Needs& needs = job.needs;
+  const Needs& needs = *job.needs;
   if (!needs.measures_speed) return false;
   if (demand.nodes > 1 || needs.kernel->name == "host_transfer") return true;
   if (demand.fits.front().ranks < 2) return false;
@@ -30,8 +30,8 @@ bool would_share_a_link(const Job& job, const Demand& demand, const Inventory& i
 
 Claim claim_of(const Job& job, const Demand& demand, const Inventory& inventory) {
   if (job.suite->books_whole_node || would_share_a_link(job, demand, inventory)) return Claim::whole_node;
-  if (job.needs.gpu_use == GpuUse::held) return Claim::some_gpus;
-  return job.needs.gpu_use == GpuUse::inherited ? Claim::any_gpu : Claim::nothing;
+  if (job.needs->gpu_use == GpuUse::held) return Claim::some_gpus;
+  return job.needs->gpu_use == GpuUse::inherited ? Claim::any_gpu : Claim::nothing;
 }
 
 // Equal for demands that differ only in how they came about.
@@ -48,7 +48,7 @@ std::string places_text(const Demand& demand) {
 
 // All that is fixed when a worker starts, for each NCCL that the job may get.
 std::string worker_settings(const Job& job, const Demand& demand, const Inventory& inventory) {
-  std::string text = job.needs.kernel->layout;
+  std::string text = job.needs->kernel->layout;
   const auto add = [&](std::string_view name, std::string_view value) {
     text.append(1, '\0').append(name).append("=").append(value);
   };
@@ -56,7 +56,7 @@ std::string worker_settings(const Job& job, const Demand& demand, const Inventor
   for (const Fit& fit : demand.fits) {
     if (fit.stack.nccl < 0 || !families.insert(fit.family).second) continue;
     const Software& software = inventory.nodes[fit.node].software_under(fit.stack.activation);
-    const compat::NcclSituation situation{job.needs, software.nccls[fit.stack.nccl].version, fit.ranks,
+    const compat::NcclSituation situation{*job.needs, software.nccls[fit.stack.nccl].version, fit.ranks,
                                           fit.ranks > fit.gpus_taken()};
     add("hosts", compat::ranks_pose_as_hosts(situation) ? "many" : "one");
     for (const auto& [name, value] : compat::nccl_settings(situation)) add(name, value);
@@ -88,6 +88,7 @@ std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Invent
   std::unordered_map<std::string, std::size_t> places;
   std::unordered_map<const Demand*, std::size_t> places_of_demand;
   std::map<std::tuple<std::size_t, Claim, std::string, std::string>, std::size_t> numbers;
+  std::map<std::pair<std::size_t, Claim>, std::size_t> shapes;
   std::vector<Queue> queues;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const auto& [job, demand, obstacle] = plan[index];
@@ -97,7 +98,7 @@ std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Invent
 
     const std::string setup = setup_id(*job);
     const Claim claim = claim_of(*job, *demand, inventory);
-    const bool uses_workers = job->needs.kernel && job->needs.gpu_use == GpuUse::held;
+    const bool uses_workers = job->needs->kernel && job->needs->gpu_use == GpuUse::held;
     const auto [number, is_new] = numbers.try_emplace(
         {place->second, claim, setup, uses_workers ? worker_settings(*job, *demand, inventory) : ""},
         queues.size());
@@ -106,7 +107,8 @@ std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Invent
       const int on_each = claim == Claim::whole_node
                               ? std::max(2, static_cast<int>(inventory.nodes[fit.node].gpus.size()))
                               : std::max(1, fit.gpus_taken());
-      queues.push_back({demand, setup, claim, uses_workers, demand->nodes * on_each});
+      const std::size_t shape = shapes.try_emplace({place->second, claim}, shapes.size()).first->second;
+      queues.push_back({queues.size(), shape, demand, setup, claim, uses_workers, demand->nodes * on_each});
     }
     queues[number->second].jobs.push_back({index, expected_seconds[index]});
   }

@@ -4,7 +4,7 @@
 
 namespace gauntlet {
 
-std::optional<Reservation> reserve(const Queue& queue, std::size_t number, const std::vector<NodeLoad>& loads,
+std::optional<Reservation> reserve(const Queue& queue, const std::vector<NodeLoad>& loads,
                                    const std::vector<const Fit*>& usable) {
   struct Chance {
     double at;
@@ -28,7 +28,7 @@ std::optional<Reservation> reserve(const Queue& queue, std::size_t number, const
     // Of the nodes that are free by then, take the last to come free: the others need not stand idle.
     std::erase_if(chances, [&](const Chance& chance) { return chance.at > begins; });
     std::ranges::sort(chances, std::greater{}, &Chance::at);
-    best = Reservation{number, begins};
+    best = Reservation{queue.number, begins};
     for (int at = 0; at < needed; ++at) best->nodes.push_back(chances[at].node);
     std::ranges::sort(best->nodes);
   }

@@ -18,7 +18,7 @@ struct Reservation {
 };
 
 // The nodes on which the queue's next job could begin soonest, among those of these fits.
-std::optional<Reservation> reserve(const Queue& queue, std::size_t number, const std::vector<NodeLoad>& loads,
+std::optional<Reservation> reserve(const Queue& queue, const std::vector<NodeLoad>& loads,
                                    const std::vector<const Fit*>& usable);
 
 }  // namespace gauntlet

@@ -10,7 +10,7 @@ Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inven
     : queues_(make_queues(plan, inventory, expected_seconds)),
       pinned_(inventory.nodes.size()),
       lost_(inventory.nodes.size()),
-      prepared_(inventory.nodes.size()),
+      preparations_(queues_, inventory.nodes.size()),
       warm_(inventory.nodes.size()) {
   for (const NodeInventory& node : inventory.nodes) {
     changed_nodes_.insert(static_cast<int>(loads_.size()));
@@ -20,21 +20,17 @@ Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inven
   for (std::size_t queue = 0; queue < queues_.size(); ++queue) list(queue);
 }
 
-Scheduler::Rank Scheduler::rank_of(std::size_t queue) const {
-  return {-queues_[queue].jobs.front().expected_seconds, -queues_[queue].width, queue};
-}
-
 // A queue's rank is that of its next job, so it is unlisted before that changes and listed again after.
 void Scheduler::list(std::size_t queue) {
   if (queues_[queue].jobs.empty()) return;
   if (queues_[queue].demand->is_pinned) return pinned_.add(queue, *queues_[queue].demand);
-  waiting_.insert(rank_of(queue));
+  waiting_.add(queues_[queue]);
 }
 
 void Scheduler::unlist(std::size_t queue) {
   if (queues_[queue].jobs.empty()) return;
   if (queues_[queue].demand->is_pinned) return pinned_.remove(queue, *queues_[queue].demand);
-  waiting_.erase(rank_of(queue));
+  waiting_.remove(queues_[queue]);
 }
 
 std::vector<Start> Scheduler::starts(double now) {
@@ -52,13 +48,28 @@ bool Scheduler::start_one(int node) {
   if (!loads_[node].has_free_slot()) return false;
   if (continue_warm(node) || start_pinned(node)) return true;
   if (waiting_.empty()) return false;
-  const std::size_t most_urgent = std::get<2>(*waiting_.begin());
-  for (const Rank& rank : waiting_) {
-    const std::size_t queue = std::get<2>(rank);
-    if (start_from(queue, node)) return true;
-    if (queue == most_urgent) keep_reservation();
+  if (start_from(waiting_.most_urgent().queue, node)) return true;
+  keep_reservation();
+  const std::optional<Rank> next = next_for(node);
+  return next && start_from(next->queue, node);
+}
+
+// The most urgent queue for which the node can start a cell or a preparation.
+std::optional<Rank> Scheduler::next_for(int node) {
+  const auto can_start = [&](std::size_t queue) { return !open_fits(queue, node).empty(); };
+  const auto room = [&](std::size_t number) -> std::optional<double> {
+    const Queue& queue = queues_[number];
+    if (queue.fits_where(node, [&](const Fit& fit) { return has_room(queue, fit); }).empty())
+      return std::nullopt;
+    return seconds_allowed(queue.claim, node);
+  };
+  std::optional<Rank> best;
+  if (const auto queue = preparations_.next_queue(node, loads_[node])) best = queues_[*queue].rank();
+  if (reservation_ && can_start(reservation_->queue)) {
+    const Rank reserved = queues_[reservation_->queue].rank();
+    best = std::min(best.value_or(reserved), reserved);
   }
-  return false;
+  return waiting_.first_that(can_start, room, best);
 }
 
 bool Scheduler::start_pinned(int node) {
@@ -71,7 +82,7 @@ bool Scheduler::start_pinned(int node) {
 }
 
 bool Scheduler::continue_warm(int node) {
-  const double longest = waiting_.empty() ? 0 : -std::get<0>(*waiting_.begin());
+  const double longest = waiting_.empty() ? 0 : -waiting_.most_urgent().minus_seconds;
   for (const std::uint64_t number : warm_.on_node(node)) {
     WarmGroup* group = warm_.find(number);
     const Queue& queue = queues_[group->queue];
@@ -88,64 +99,51 @@ bool Scheduler::continue_warm(int node) {
   return false;
 }
 
-bool Scheduler::start_from(std::size_t number, int node) {
-  const Queue& queue = queues_[number];
-  const auto is_open = [&](const Fit& fit) {
-    return loads_[fit.node].can_take(queue.claim, fit.pool, fit.gpus_taken()) && !lost_[fit.node] &&
-           may_use(number, fit.node) && is_ready(queue, fit);
-  };
-  for (const Fit& own : queue.fits_on(node)) {
-    if (is_usable(own) && prepare(number, own)) return true;
-    if (!is_open(own)) continue;
-    std::vector<const Fit*> fits{&own};
-    for (const Fit& fit : queue.demand->fits) {
-      if (std::ssize(fits) == queue.demand->nodes) break;
-      if (fit.node != node && fit.node != fits.back()->node && fit.family == own.family && is_open(fit)) {
-        fits.push_back(&fit);
-      }
-    }
-    if (std::ssize(fits) < queue.demand->nodes) continue;
-    std::ranges::sort(fits);
-    std::vector<Part> parts;
-    parts.reserve(fits.size());
-    for (const Fit* fit : fits)
-      parts.push_back({fit->node, loads_[fit->node].choose_gpus(*fit), fit->ranks, fit->stack});
-    start_cell(number, std::move(parts), nullptr);
-    return true;
+bool Scheduler::start_from(std::size_t queue, int node) {
+  for (const Fit& own : queues_[queue].fits_on(node)) {
+    if (prepare(queue, own)) return true;
   }
-  return false;
+  std::vector<Part> parts;
+  for (const Fit* fit : open_fits(queue, node))
+    parts.push_back({fit->node, loads_[fit->node].choose_gpus(*fit), fit->ranks, fit->stack});
+  if (parts.empty()) return false;
+  start_cell(queue, std::move(parts), nullptr);
+  return true;
 }
 
-bool Scheduler::is_ready(const Queue& queue, const Fit& fit) const {
-  return std::ranges::all_of(queue.preparations(fit), [&](const Preparation& preparation) {
-    const auto found = prepared_[fit.node].find(preparation.key);
-    return found != prepared_[fit.node].end() && found->second == Readiness::ready;
+bool Scheduler::prepare(std::size_t queue, const Fit& fit) {
+  const std::optional<Preparation> wanted = preparations_.wanted(queue, fit);
+  if (!wanted || !is_usable(fit)) return false;
+  preparations_.begin(queue, fit, wanted->key);
+  const Start start{.kind = wanted->kind,
+                    .job = queues_[queue].jobs.front().job,
+                    .parts = {{.node = fit.node, .stack = fit.stack}}};
+  launch({start, queue, 0, wanted->key}, Claim::nothing);
+  return true;
+}
+
+std::vector<const Fit*> Scheduler::open_fits(std::size_t queue, int node) const {
+  return queues_[queue].fits_where(node, [&](const Fit& fit) {
+    return has_room(queues_[queue], fit) && may_use(queue, fit.node) && preparations_.is_ready(queue, fit);
   });
 }
 
-bool Scheduler::prepare(std::size_t number, const Fit& fit) {
-  Queue& queue = queues_[number];
-  // A node need not prepare for jobs that those which already have can all take at once.
-  const std::size_t useful = queue.jobs.size() * queue.demand->nodes;
-  for (const auto& [kind, key] : queue.preparations(fit)) {
-    Readiness& readiness = prepared_[fit.node][key];
-    std::set<int>& nodes = queue.preparing_nodes[fit.family];
-    if (readiness != Readiness::unprepared || (nodes.size() >= useful && !nodes.contains(fit.node))) continue;
-    readiness = Readiness::preparing;
-    nodes.insert(fit.node);
-    const Part part{.node = fit.node, .stack = fit.stack};
-    launch({{.kind = kind, .job = queue.jobs.front().job, .parts = {part}}, number, 0, key}, Claim::nothing);
-    return true;
-  }
-  return false;
+bool Scheduler::has_room(const Queue& queue, const Fit& fit) const {
+  return loads_[fit.node].can_take(queue.claim, fit.pool, fit.gpus_taken()) && !lost_[fit.node];
+}
+
+// How long a task may take on the node without holding up the reservation.
+double Scheduler::seconds_allowed(Claim claim, int node) const {
+  const bool is_in_the_way =
+      reservation_ && reservation_->covers(node) &&
+      (claim != Claim::nothing || queues_[reservation_->queue].claim == Claim::whole_node);
+  constexpr double rounding = 1e-6;
+  return is_in_the_way ? reservation_->begins - now_ + rounding : std::numeric_limits<double>::infinity();
 }
 
 bool Scheduler::may_use(std::size_t queue, int node) const {
-  if (!reservation_ || reservation_->queue == queue) return true;
-  if (queues_[queue].claim == Claim::nothing && queues_[reservation_->queue].claim != Claim::whole_node)
-    return true;
-  return !reservation_->covers(node) ||
-         now_ + queues_[queue].jobs.front().expected_seconds <= reservation_->begins;
+  return (reservation_ && reservation_->queue == queue) ||
+         queues_[queue].jobs.front().expected_seconds <= seconds_allowed(queues_[queue].claim, node);
 }
 
 void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGroup* group) {
@@ -181,14 +179,13 @@ void Scheduler::launch(Running running, Claim claim) {
 }
 
 void Scheduler::keep_reservation() {
-  const std::size_t number = std::get<2>(*waiting_.begin());
-  const Queue& queue = queues_[number];
+  const Queue& queue = queues_[waiting_.most_urgent().queue];
   if (reservation_ || queue.width < 2) return;
   std::vector<const Fit*> usable;
   for (const Fit& fit : queue.demand->fits) {
-    if (is_usable(fit) && is_ready(queue, fit)) usable.push_back(&fit);
+    if (is_usable(fit) && preparations_.is_ready(queue.number, fit)) usable.push_back(&fit);
   }
-  reservation_ = reserve(queue, number, loads_, usable);
+  reservation_ = reserve(queue, loads_, usable);
 }
 
 void Scheduler::release_reservation() {
@@ -207,7 +204,7 @@ std::vector<std::size_t> Scheduler::finish(TaskId task, bool succeeded) {
   if (is_cell) return {};
 
   const int node = ended.start.parts.front().node;
-  prepared_[node][ended.preparation_key] = Readiness::ready;
+  preparations_.end(node, ended.preparation_key);
   std::vector<std::size_t> abandoned;
   for (std::size_t queue = 0; !succeeded && queue < queues_.size(); ++queue) {
     for (const Fit& fit : queues_[queue].fits_on(node)) {
@@ -242,7 +239,7 @@ std::uint64_t Scheduler::replace_workers(TaskId task) {
 }
 
 bool Scheduler::is_usable(const Fit& fit) const {
-  return !lost_[fit.node] && loads_[fit.node].has_sound_gpus(fit.pool, fit.gpus_taken());
+  return !lost_[fit.node] && loads_[fit.node].could_ever_take(fit);
 }
 
 bool Scheduler::has_enough_nodes(const Queue& queue) const {
@@ -267,9 +264,9 @@ std::vector<std::size_t> Scheduler::lose_gpu(int node, int gpu) {
 
 std::vector<std::size_t> Scheduler::abandon_hopeless() {
   release_reservation();
+  preparations_.reconsider();
   std::vector<std::size_t> abandoned;
   for (std::size_t queue = 0; queue < queues_.size(); ++queue) {
-    queues_[queue].preparing_nodes.clear();
     if (!has_enough_nodes(queues_[queue])) abandon(queue, abandoned);
   }
   for (int other = 0; other < std::ssize(loads_); ++other) changed_nodes_.insert(other);
@@ -286,6 +283,7 @@ bool Scheduler::put_back(TaskId task) {
   unlist(ended.queue);
   queue.jobs.push_front({ended.start.job, ended.expected_seconds});
   list(ended.queue);
+  preparations_.reconsider();
   for (const Fit& fit : queue.demand->fits) changed_nodes_.insert(fit.node);
   return true;
 }

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <unordered_map>
 #include <vector>
 
 #include "schedule/pinned_queues.hpp"
+#include "schedule/preparations.hpp"
 #include "schedule/queue.hpp"
 #include "schedule/reservation.hpp"
+#include "schedule/waiting_queues.hpp"
 #include "schedule/warm_groups.hpp"
 
 namespace gauntlet {
@@ -32,6 +33,8 @@ class Scheduler {
   Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inventory, int slots,
             const std::vector<double>& expected_seconds);
 
+  Scheduler(const Scheduler&) = delete;
+
   // Everything that can start now, which is `now` seconds into the run.
   std::vector<Start> starts(double now);
 
@@ -53,8 +56,6 @@ class Scheduler {
   bool put_back(TaskId task);
 
  private:
-  enum class Readiness { unprepared, preparing, ready };
-
   struct Running {
     Start start;
     std::size_t queue;
@@ -62,9 +63,6 @@ class Scheduler {
     std::string preparation_key;
   };
 
-  using Rank = std::tuple<double, int, std::size_t>;  // sorts the most urgent queue first
-
-  Rank rank_of(std::size_t queue) const;
   void list(std::size_t queue);
   void unlist(std::size_t queue);
   bool start_one(int node);
@@ -72,7 +70,10 @@ class Scheduler {
   bool continue_warm(int node);
   bool start_from(std::size_t queue, int node);
   bool prepare(std::size_t queue, const Fit& fit);
-  bool is_ready(const Queue& queue, const Fit& fit) const;
+  std::optional<Rank> next_for(int node);
+  std::vector<const Fit*> open_fits(std::size_t queue, int node) const;
+  bool has_room(const Queue& queue, const Fit& fit) const;
+  double seconds_allowed(Claim claim, int node) const;
   bool may_use(std::size_t queue, int node) const;
   void start_cell(std::size_t queue, std::vector<Part> parts, WarmGroup* group);
   void launch(Running running, Claim claim);
@@ -84,11 +85,11 @@ class Scheduler {
   void abandon(std::size_t queue, std::vector<std::size_t>& jobs);
 
   std::vector<Queue> queues_;
-  std::set<Rank> waiting_;
+  WaitingQueues waiting_;
   PinnedQueues pinned_;
   std::vector<NodeLoad> loads_;
   std::vector<bool> lost_;
-  std::vector<std::map<std::string, Readiness>> prepared_;  // for each node, by key
+  Preparations preparations_;
   WarmGroups warm_;
   std::optional<Reservation> reservation_;
   std::unordered_map<TaskId, Running> running_;

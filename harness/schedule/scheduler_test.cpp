@@ -52,7 +52,7 @@ RC_GTEST_PROP(Scheduler, RunsEachCellOnceAndNeverBooksAGpuTwice, ()) {
   for (const int width : widths) {
     jobs.push_back(job_on(width));
     if (width > 0 && *rc::gen::arbitrary<bool>())
-      jobs.back().needs.kernel = KernelRequest{"all_gather", "all_gather"};
+      jobs.back().needs.edit().kernel = KernelRequest{"all_gather", "all_gather"};
     expected.push_back(*rc::gen::element(1, 10, 100));
     actual.push_back(*rc::gen::element(1, 7, 100, 300));
   }
@@ -119,8 +119,8 @@ TEST(Scheduler, RunsAllPairsOfNNodesInNMinusOneRounds) {
 TEST(Scheduler, KeepsMeasurementsOffEachOthersLinks) {
   const auto rounds = [](const char* kernel) {
     Job job = job_on(1);
-    job.needs.kernel = KernelRequest{kernel};
-    job.needs.measures_speed = true;
+    job.needs.edit().kernel = KernelRequest{kernel};
+    job.needs.edit().measures_speed = true;
     return seconds_for(on_each(Each::gpu, job, cluster_of(2)), cluster_of(2)) - 1;  // less the build
   };
   EXPECT_NEAR(rounds("memory_bandwidth"), 1, 0.1);
@@ -139,7 +139,7 @@ TEST(Scheduler, ChoosesGpusThatAreCloseTogether) {
 
 TEST(Scheduler, BuildsWithoutHoldingAGpuWhileOtherCellsRun) {
   Job kernel = job_on(8);
-  kernel.needs.kernel = KernelRequest{"all_gather", "all_gather"};
+  kernel.needs.edit().kernel = KernelRequest{"all_gather", "all_gather"};
   const Inventory inventory = cluster_of(1);
   Scheduler scheduler(make_plan({kernel, kernel, job_on(8)}, inventory, {}), inventory, 0, {1, 1, 1});
   const std::vector<Start> starts = scheduler.starts(0);

@@ -52,7 +52,7 @@ Target default_target(const Toolkit& toolkit) {
 }
 
 std::optional<Target> choose_target(const StackQuery& query, const Toolkit& toolkit, Miss& miss) {
-  const Needs& needs = query.job.needs;
+  const Needs& needs = *query.job.needs;
   if (!needs.arch && query.capability == 0) return default_target(toolkit);
   const Target wanted = needs.arch.value_or(Target{.capability = query.capability});
   const std::string why = compat::why_cannot_build(toolkit, wanted);
@@ -81,7 +81,7 @@ bool can_supply_worker(const Toolkit& toolkit, const Target& target, bool declar
 }
 
 bool try_toolkit(const StackQuery& query, const Toolkit& toolkit, Stack& stack, Miss& miss) {
-  const Needs& needs = query.job.needs;
+  const Needs& needs = *query.job.needs;
   const auto target = choose_target(query, toolkit, miss);
   if (!target) return false;
   const std::string too_old =
@@ -97,7 +97,7 @@ bool try_toolkit(const StackQuery& query, const Toolkit& toolkit, Stack& stack, 
 }
 
 bool choose_toolkit(const StackQuery& query, const Software& software, Stack& stack, Miss& miss) {
-  const Needs& needs = query.job.needs;
+  const Needs& needs = *query.job.needs;
   if (!needs.kernel && needs.cuda.empty()) return true;
   if (query.job.suite->bundled_toolkit) return try_toolkit(query, {.version = needs.cuda}, stack, miss);
   for (const int at : candidates(software.toolkits, needs.cuda)) {
@@ -112,7 +112,7 @@ bool choose_toolkit(const StackQuery& query, const Software& software, Stack& st
 }
 
 std::string why_nccl_does_not_serve(const StackQuery& query, const Stack& stack, const NcclLibrary& nccl) {
-  const Needs& needs = query.job.needs;
+  const Needs& needs = *query.job.needs;
   if (std::string why = compat::why_nccl_is_too_old(needs, nccl.version); !why.empty()) return why;
   if (query.capability != 0 && !stack.uses_compat_driver) {
     const std::string why = compat::why_driver_is_too_old(query.node, nccl.cuda, false);
@@ -126,7 +126,7 @@ std::string why_nccl_does_not_serve(const StackQuery& query, const Stack& stack,
 }
 
 bool choose_nccl(const StackQuery& query, const Software& software, Stack& stack, Miss& miss) {
-  const Needs& needs = query.job.needs;
+  const Needs& needs = *query.job.needs;
   if (needs.nccl.empty() && (!needs.kernel || needs.kernel->collective.empty())) return true;
   for (const int at : candidates(software.nccls, needs.nccl)) {
     const std::string why = why_nccl_does_not_serve(query, stack, software.nccls[at]);

@@ -23,9 +23,8 @@ inline Inventory cluster_of(int nodes, int gpus = 8) {
 // A command on this many GPUs, and on as many nodes of eight as that takes. With none, it is GPU-unaware.
 inline Job job_on(int gpus) {
   static const auto suite = std::make_shared<const Suite>(Suite{.name = "suite", .run = Command{"true"}});
-  return {make_cell("suite", {}),
-          suite,
-          {gpus > 0 ? GpuUse::held : GpuUse::inherited, gpus, std::max(1, gpus / 8)}};
+  return {make_cell("suite", {}), suite,
+          Needs{gpus > 0 ? GpuUse::held : GpuUse::inherited, gpus, std::max(1, gpus / 8)}};
 }
 
 struct Workload {

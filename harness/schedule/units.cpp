@@ -47,18 +47,18 @@ std::vector<Unit> units_for(const Job& job, const Inventory& inventory) {
   std::vector<int> nodes;
   for (int number = 0; number < std::ssize(inventory.nodes); ++number) {
     const NodeInventory& node = inventory.nodes[number];
-    if (job.needs.gpu_use == GpuUse::held && !node.gpu_problem.empty())
+    if (job.needs->gpu_use == GpuUse::held && !node.gpu_problem.empty())
       units.push_back({node.name + "/unusable", {{number}}, node.name + ": " + node.gpu_problem});
     std::map<std::string, std::vector<int>> models;
     for (const Gpu& gpu : node.gpus) {
-      if (!is_place_for(job.needs, node, gpu)) continue;
+      if (!is_place_for(*job.needs, node, gpu)) continue;
       models[gpu.name].push_back(gpu.index);
       if (each == Each::gpu) add({{number, {gpu.index}}});
     }
     for (const auto& [model, gpus] : each == Each::pair ? models : decltype(models){}) {
       for (const auto& [one, other] : pairs_in_rounds(gpus)) add({{number, {one, other}}});
     }
-    if (job.needs.gpu_use == GpuUse::held && models.empty()) continue;
+    if (job.needs->gpu_use == GpuUse::held && models.empty()) continue;
     nodes.push_back(number);
     if (each == Each::node) add({{number}});
   }

@@ -1,0 +1,58 @@
+#include "schedule/preparations.hpp"
+
+#include <algorithm>
+
+namespace gauntlet {
+
+Preparations::Preparations(const std::vector<Queue>& queues, std::size_t nodes)
+    : queues_(queues), done_(nodes), preparing_(queues.size()), passed_(nodes) {
+  for (const Queue& queue : queues) {
+    if (!queue.demand->is_pinned && (queue.uses_workers || !queue.setup.empty()))
+      by_urgency_.push_back(queue.number);
+  }
+  std::ranges::sort(by_urgency_, {}, [&](std::size_t queue) { return queues[queue].rank(); });
+}
+
+bool Preparations::is_ready(std::size_t queue, const Fit& fit) const {
+  return std::ranges::all_of(queues_[queue].preparations(fit), [&](const Preparation& preparation) {
+    const auto found = done_[fit.node].find(preparation.key);
+    return found != done_[fit.node].end() && found->second;
+  });
+}
+
+std::optional<Preparation> Preparations::wanted(std::size_t number, const Fit& fit) const {
+  const Queue& queue = queues_[number];
+  if (queue.jobs.empty()) return std::nullopt;
+  // A node need not prepare for jobs that those which already have can all take at once.
+  if (const auto family = preparing_[number].find(fit.family); family != preparing_[number].end()) {
+    const std::set<int>& nodes = family->second;
+    if (nodes.size() >= queue.jobs.size() * queue.demand->nodes && !nodes.contains(fit.node))
+      return std::nullopt;
+  }
+  for (Preparation& preparation : queue.preparations(fit)) {
+    if (!done_[fit.node].contains(preparation.key)) return std::move(preparation);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> Preparations::next_queue(int node, const NodeLoad& load) {
+  for (std::size_t& at = passed_[node]; at < by_urgency_.size(); ++at) {
+    const std::size_t queue = by_urgency_[at];
+    for (const Fit& fit : queues_[queue].fits_on(node)) {
+      if (wanted(queue, fit) && load.could_ever_take(fit)) return queue;
+    }
+  }
+  return std::nullopt;
+}
+
+void Preparations::begin(std::size_t queue, const Fit& fit, const std::string& key) {
+  done_[fit.node][key] = false;
+  preparing_[queue][fit.family].insert(fit.node);
+}
+
+void Preparations::reconsider() {
+  for (auto& families : preparing_) families.clear();
+  std::ranges::fill(passed_, 0);
+}
+
+}  // namespace gauntlet
