@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Gauntlet VERSION 0.1.0 LANGUAGES CXX)
+project(Gauntlet VERSION 0.2.0 LANGUAGES CXX)
 
 option(GAUNTLET_TESTS "Build the tests" ON)
 option(GAUNTLET_WERROR "Treat compiler warnings as errors" OFF)

@@ -11,7 +11,7 @@ _gauntlet() {
     [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word == = ]] && word=
     if [[ $word == -* ]]; then
-      offers=$(sed -n 's/^ \{2,10\}\(-h, *\)\?\(--[a-z-]*\).*/\2/p' <<<"$help")
+      offers=$(sed -n 's/^ \{2,10\}\(-[a-z], *\)\?\(--[a-z-]*\).*/\2/p' <<<"$help")
     elif [[ $previous =~ ^--[a-z-]+$ ]]; then
       offers=$(sed -n "s/^ *$previous [^{]*{\([a-z,]*\)}.*/\1/p" <<<"$help" | tr , ' ')
     elif [[ $previous == toolkit ]]; then

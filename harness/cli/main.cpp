@@ -12,18 +12,28 @@
 namespace gauntlet::cli {
 namespace {
 
+// It mostly comes of a variable that is not set, and must not turn a gate off.
+void refuse_empty(const std::string& value) {
+  if (value.empty()) throw CLI::ValidationError("the value is empty");
+}
+
 CLI::Option* bind(CLI::App& app, const Option& option, bool* target) {
   return app.add_flag(option.name, *target, option.help);
 }
 
 CLI::Option* bind(CLI::App& app, const Option& option, int* target) {
-  return app.add_option(option.name, *target, option.help)
-      ->check(CLI::Range(1, 1'000'000).description(""))
-      ->take_last();
+  return app.add_option(option.name)
+      ->description(option.help)
+      ->take_all()
+      ->each([target](const std::string& value) {
+        *target = parse_number<int>(value).value_or(0);
+        if (*target < 1 || *target > 1'000'000)
+          throw CLI::ValidationError("it takes a whole number from 1 to 1000000");
+      });
 }
 
 CLI::Option* bind(CLI::App& app, const Option& option, std::string* target) {
-  CLI::Option* added = app.add_option(option.name, *target, option.help)->take_last();
+  CLI::Option* added = app.add_option(option.name, *target, option.help)->take_last()->each(refuse_empty);
   return option.choices.empty() ? added : added->check(CLI::IsMember(option.choices))->capture_default_str();
 }
 
@@ -34,7 +44,7 @@ CLI::Option* bind(CLI::App& app, const Option& option, std::vector<std::string>*
   CLI::Option* added = is_flag ? app.add_flag(option.name) : app.add_option(option.name);
   if (!is_named || option.takes_several) added->expected(1, -1)->allow_extra_args();
   return added->description(option.help)->take_all()->each([target, is_flag](const std::string& value) {
-    if (value.empty()) throw CLI::ValidationError("the value is empty");
+    refuse_empty(value);
     target->push_back(is_flag && value == "true" ? "" : value);
   });
 }

@@ -12,8 +12,7 @@ Subcommand run_command(const std::string& program) {
       {
           {"--resume", &run.resume, "",
            "Keep the results in the folder, and run only the cells that have none"},
-          {"--rerun-failed", &run.plan.selection.rerun_failed, "DIR",
-           "Only the cells that failed in that run"},
+          {"--rerun-failed", &run.rerun_failed, "DIR", "Only the cells that failed in that run"},
           {"--fail-fast", &run.fail_fast, "", "Stop at the first failure"},
           {"--explain", &run.explain, "",
            "Run the few more cells that decide between explanations of a failure"},

@@ -151,6 +151,15 @@ std::string why_pattern_is_invalid(const std::string& pattern) {
 }
 
 Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> own_rules) {
+  // Without its byte order mark and zero bytes, UTF-16 is the ASCII that the rules look for.
+  std::string narrow;
+  if (log.find('\0') != std::string_view::npos) {
+    std::ranges::remove_copy(log, std::back_inserter(narrow), '\0');
+    log = narrow;
+  }
+  for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
+    if (log.starts_with(mark)) log.remove_prefix(mark.size());
+  }
   const std::optional<std::string> plain = without_terminal_codes(log);
   if (plain) log = *plain;
   if (auto own = diagnose_by_own_rules(log, own_rules)) return std::move(*own);

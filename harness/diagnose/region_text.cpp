@@ -9,8 +9,9 @@
 namespace gauntlet {
 namespace {
 
+constexpr std::size_t most_shown = 8;
+
 std::string values_text(const Column& column, const ValueNumbers& values, std::string_view separator) {
-  constexpr std::size_t most_shown = 8;
   constexpr std::size_t longest_value = 80;
   std::vector<std::string> shown;
   for (const std::uint32_t value : std::span(values).first(std::min(values.size(), most_shown))) {
@@ -38,6 +39,8 @@ std::string contrast_text(const ResultTable& table, const Region& region) {
     const RowSet passes = table.rows_in(without_term(region, index)) & table.passed();
     const ValueNumbers values = table.values_in(number, passes);
     if (values.empty()) continue;
+    if (!column.is_ordered && values.size() > most_shown)
+      return fmt::format("; {} pass", counted(values.size(), "other value"));
     if (!column.is_ordered && values.front() != 0) {
       return fmt::format("; {} {}", values_text(column, values, ", "),
                          values.size() == 1 ? "passes" : "pass");

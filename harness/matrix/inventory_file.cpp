@@ -49,8 +49,9 @@ struct GpuGroup {
 };
 
 constexpr auto gpu_keys = std::to_array<KeyReader<GpuGroup>>({
-    {"count", [](auto& field, auto& group) { group.count = field.whole_number(0, limits::gpus); }},
-    {"index", [](auto& field, auto& group) { group.gpu.index = field.whole_number(0, limits::gpus); }},
+    {"count", [](auto& field, auto& group) { group.count = field.whole_number(0, limits::gpus_of_a_node); }},
+    {"index",
+     [](auto& field, auto& group) { group.gpu.index = field.whole_number(0, limits::gpus_of_a_node - 1); }},
     {"arch", [](auto& field, auto& group) { group.gpu.capability = read_target(field).capability; }},
     {"name", [](auto& field, auto& group) { group.gpu.name = optional_text(field); }},
     {"uuid", [](auto& field, auto& group) { group.gpu.uuid = optional_text(field); }},
@@ -71,7 +72,8 @@ std::vector<Gpu> read_gpus(const Field& field) {
     GpuGroup group{.gpu = {.index = gpus.empty() ? 0 : gpus.back().index + 1}};
     read_members(item, gpu_keys, group);
     if (group.count > 0 && !item.has("arch")) item.fail("needs an 'arch', such as sm_90");
-    if (std::ssize(gpus) + group.count > limits::gpus) refuse_size(item);
+    if (std::ssize(gpus) + group.count > limits::gpus_of_a_node)
+      item.fail(fmt::format("brings the node above {} GPUs", limits::gpus_of_a_node));
     for (int made = 0; made < group.count; ++made, ++group.gpu.index) {
       if (!indices.insert(group.gpu.index).second)
         item.fail(fmt::format("repeats the index {}", group.gpu.index));

@@ -107,11 +107,28 @@ constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
     {"activate", [](const Field& field, SuiteDraft& draft) { draft.suite.activate = read_script(field); }},
 });
 
+// One level too deep, `timeout: 1s` would be an axis and limit nothing.
+void refuse_keys_in_matrix(const Field& suite) {
+  for (const Field& matrix : suite.members()) {
+    if (matrix.key() != "matrix" || !matrix.is(YamlNode::Kind::mapping)) continue;
+    for (const Field& axis : matrix.members()) {
+      if (!axis.is(YamlNode::Kind::scalar) ||
+          std::ranges::count(suite_keys, axis.key(), &KeyReader<SuiteDraft>::key) == 0)
+        continue;
+      throw InputError(
+          axis.key_position(),
+          fmt::format("'{}' belongs beside 'matrix', not inside it; for an axis of that name, write a list",
+                      axis.key()));
+    }
+  }
+}
+
 SuiteDefinition read_suite(std::string name, const Field& mapping,
                            std::vector<std::string_view> other_keys = {}) {
   SuiteDraft draft{.suite = {std::move(name)}, .definition = {.position = mapping.key_position()}};
   SuiteDefinition& definition = draft.definition;
   if (!mapping.has("run")) draft.suite.timeout_seconds = default_kernel_timeout_seconds;
+  refuse_keys_in_matrix(mapping);
   read_members(mapping, suite_keys, draft, std::move(other_keys));
   if (!mapping.has("timeout")) draft.suite.timeout_seconds += draft.suite.duration_seconds;
 

@@ -26,6 +26,10 @@ using Place = YamlSource::Place;
 constexpr std::string_view tab_message = "a tab can't be used as indentation; use spaces";
 constexpr std::string_view quote_message = "this quote is not closed, or its further lines are not indented";
 
+std::string nesting_message() {
+  return fmt::format("this is nested more than {} levels deep", limits::yaml_nesting);
+}
+
 // A subtree with what it amounts to once its aliases are replaced.
 struct Measured {
   YamlTree tree{};
@@ -38,6 +42,8 @@ void check_key(const YamlNode& key) {
   if (key.kind != Kind::scalar || key.text.empty()) {
     throw InputError(key.position, "a key must be text; put quotes round a value that holds braces");
   }
+  if (key.text.starts_with("\u00a0"))
+    throw InputError(key.position, "this is a no-break space; indent with plain ones");
   if (key.text.size() > limits::key_bytes) {
     throw InputError(key.position, fmt::format("a key may have at most {} bytes", limits::key_bytes));
   }
@@ -194,7 +200,7 @@ class TreeBuilder : public YAML::EventHandler {
                               limits::yaml_nodes, limits::yaml_text_bytes >> 20));
     }
     if (open_.size() + size.nesting > limits::yaml_nesting) {
-      fail(last_, fmt::format("this is nested more than {} levels deep", limits::yaml_nesting));
+      fail(last_, nesting_message());
     }
   }
 
@@ -248,6 +254,16 @@ class TreeBuilder : public YAML::EventHandler {
   std::uint64_t text_bytes_ = 0;
 };
 
+// yaml-cpp reads ahead to the end of a bracket, at 200 bytes for each that opens. Those in quotes count here
+// too, so this catches only what is far beyond the limit.
+bool opens_countless_brackets(std::string_view bytes) {
+  int depth = 0;
+  return std::ranges::any_of(bytes, [&](char byte) {
+    if (byte == ']' || byte == '}') depth = std::max(0, depth - 1);
+    return (byte == '[' || byte == '{') && ++depth > 50'000;
+  });
+}
+
 }  // namespace
 
 std::string read_input_file(const std::filesystem::path& path, std::size_t most_bytes) {
@@ -268,6 +284,7 @@ YamlTree parse_yaml(std::string path, std::string_view bytes, std::size_t most_b
     throw InputError(fmt::format("{}: the file is larger than the limit of {} MiB", path, most_bytes >> 20));
   }
   const YamlSource source(std::move(path), bytes);
+  if (opens_countless_brackets(bytes)) throw InputError(source.whole_file(), nesting_message());
   TreeBuilder builder(source);
   try {
     std::istringstream stream{std::string(bytes)};

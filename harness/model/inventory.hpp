@@ -71,9 +71,17 @@ struct NodeInventory {
   }
 };
 
+using NodesByName = std::map<std::string_view, const NodeInventory*>;
+
 struct Inventory {
   std::vector<NodeInventory> nodes{};
   bool declared = false;  // read from a file rather than found
+
+  NodesByName by_name() const {
+    NodesByName named;
+    for (const NodeInventory& node : nodes) named.emplace(node.name, &node);
+    return named;
+  }
 };
 
 }  // namespace gauntlet

@@ -38,6 +38,8 @@ template <typename Field>
 bool is_left_out(const Field& field) {
   if constexpr (requires { field.empty(); }) {
     return field.empty();
+  } else if constexpr (std::is_arithmetic_v<Field>) {
+    return field == Field{};
   } else if constexpr (requires { !field; }) {
     return !field;
   } else {

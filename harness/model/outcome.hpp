@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/metric.hpp"
+
 namespace gauntlet {
 
 enum class Status { passed, flaky, xfailed, unsupported, failed, xpassed, error, unavailable, cancelled };
@@ -52,17 +54,6 @@ bool was_tested(Status status);
 // Whether the status makes the run exit 1.
 bool fails_the_run(Status status);
 
-struct Metric {
-  std::string name;
-  double value = 0;
-  std::string unit{};
-  std::map<std::string, std::string> labels{};  // what was measured, such as the size
-  double noise = 0;  // the standard deviation of its samples; 0 where there was only one
-
-  // More of a rate, or of a share of the nominal one, is better; of anything else, less is.
-  bool is_rate() const { return unit.ends_with("/s") || unit == "%"; }
-};
-
 struct Place {
   std::string node;
   std::vector<int> gpus{};
@@ -94,6 +85,9 @@ struct Attempt {
 
 // The log of every cell that passed in silence and left no file. Such a cell has no folder.
 inline constexpr const char* empty_log = "cells/empty.log";
+
+// The `detail` of a command that failed before any test of it began, which no `expect` rule describes.
+inline constexpr const char* nothing_ran_detail = "nothing-ran";
 
 struct Outcome {
   Status status = Status::cancelled;

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "model/metric.hpp"
 #include "model/ordered_groups.hpp"
-#include "model/samples.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet {

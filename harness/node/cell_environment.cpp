@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "model/text.hpp"
+#include "node/nccl_logs.hpp"
 
 namespace gauntlet {
 
@@ -82,7 +83,8 @@ void CellEnvironment::log_nccl_to(const std::filesystem::path& folder, const std
                            : asked.starts_with('^') ? "ALL"
                                                     : asked + ",INIT,TUNING");
   // A file for each process, because lines tear on a shared stream.
-  set_unrecorded("NCCL_DEBUG_FILE", join(split(folder.native(), '%'), "%%") + "/" + name);
+  set_unrecorded("NCCL_DEBUG_FILE",
+                 fmt::format("{}/{}{}.log", join(split(folder.native(), '%'), "%%"), NcclLogs::prefix, name));
 }
 
 compat::NcclSituation nccl_situation(const Task& task) {

@@ -23,7 +23,7 @@ class CellEnvironment {
   // For what is the cell's own, such as its folder, and so says nothing in a report.
   void set_unrecorded(const std::string& name, std::string value);
 
-  // Has NCCL write its log to this file, in whose name %h and %p stand for the host and process.
+  // Has NCCL log to a file that NcclLogs finds. In the name, %h and %p stand for the host and process.
   void log_nccl_to(const std::filesystem::path& folder, const std::string& name);
 
   // Adds GAUNTLET_VARIABLES: the names of all that was set so far and that holds in a container too.

@@ -9,6 +9,7 @@
 #include "node/commands.hpp"
 #include "node/failure_cause.hpp"
 #include "node/left_files.hpp"
+#include "node/nccl_logs.hpp"
 #include "node/nccl_proof.hpp"
 #include "node/probe.hpp"
 #include "node/rendezvous.hpp"
@@ -93,7 +94,6 @@ void judge_clean_exit(const Task& task, const LeftFiles& left) {
 
 void judge_command(const Task& task, const Ending& ending, const LeftFiles& left) {
   const Suite& suite = *task.job().suite;
-  task.log.write(left.nccl.warnings);
   const std::string failed_tests = log_failed_tests(task);
   if (ending.kind == Ending::Kind::stopped) return;
   if (!ending.exit.trouble.empty())
@@ -108,8 +108,14 @@ void judge_command(const Task& task, const Ending& ending, const LeftFiles& left
   }
   if (crashed(ending.exit)) return fail_by_log(task, Cause::crash, "the command " + ending.text());
   if (!failed_tests.empty()) return fail_by_log(task, Cause::test_failure, failed_tests);
-  if (!ending.succeeded()) return fail_by_log(task, Cause::test_failure, "the command " + ending.text());
-  judge_clean_exit(task, left);
+  if (ending.succeeded()) return judge_clean_exit(task, left);
+  fail_by_log(task, Cause::test_failure, "the command " + ending.text());
+  constexpr int cannot_execute = 126;
+  constexpr int not_found = 127;
+  const bool nothing_ran =
+      task.outcome.tests.empty() &&
+      (left.has_junit || ending.exit.code == cannot_execute || ending.exit.code == not_found);
+  if (nothing_ran && task.outcome.cause == Cause::test_failure) task.outcome.detail = nothing_ran_detail;
 }
 
 void check_nccl_version(const Task& task, const Version& loaded) {
@@ -143,15 +149,21 @@ void run_command_cell(const Task& task) {
   CellEnvironment environment = environment_of_cell(task, folders);
   const RunLimits limits{suite.timeout_seconds, &task.link.stop, suite.silence_seconds, task.near_cpus()};
 
+  // The clock that stamps files is coarse.
+  const auto began = std::filesystem::file_time_type::clock::now() - std::chrono::milliseconds(10);
   std::optional<Ending> ending;
+  NcclEvidence nccl;
+  const auto run = [&] { ending = run_command(task, *suite.run, folders, environment.variables(), limits); };
   try {
     // NCCL's log is turned on only after the probe, whose own use of NCCL proves nothing.
     if (probe_agrees(task, folders, environment.variables(), limits)) {
       if (task.nccl() != nullptr || task.needs().choice.names_anything()) {
-        environment.log_nccl_to(folders.cell, nccl_log_pattern);
+        environment.log_nccl_to(folders.cell, "%h.%p");
         environment.list_for_containers();
+        nccl = NcclLogs(folders.cell).during(run, task.folder / "nccl.log");
+      } else {
+        run();
       }
-      ending = run_command(task, *suite.run, folders, environment.variables(), limits);
     }
   } catch (const std::exception&) {
     clean_up(task, folders, environment.variables());
@@ -159,12 +171,13 @@ void run_command_cell(const Task& task) {
   }
   task.outcome.settings = environment.settings();
   const std::string cleanup_problem = clean_up(task, folders, environment.variables());
-  const LeftFiles left = take_left_files(task, folders.cell);
+  const LeftFiles left = take_left_files(task, folders.cell, began);
   if (!ending) return;
 
+  task.log.write(nccl.warnings);
   judge_command(task, *ending, left);
-  apply_nccl_proof(left.nccl, task.assignment, task.outcome);
-  check_nccl_version(task, left.nccl.version);
+  apply_nccl_proof(nccl, task.assignment, task.outcome);
+  check_nccl_version(task, nccl.version);
   if (!cleanup_problem.empty() && !fails_the_run(task.outcome.status) &&
       task.outcome.status != Status::cancelled) {
     task.outcome.conclude(Status::error, cleanup_problem);

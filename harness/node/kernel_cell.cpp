@@ -157,8 +157,9 @@ void judge_answers(const Task& task, const Conversation& heard) {
 
 bool run_kernel_cell(const Task& task, WorkerGroup& group) {
   task.outcome.settings = group.settings();
-  const Conversation heard = converse(task, group, request_for(task));
-  const NcclEvidence evidence = group.read_nccl_logs(task.folder / "nccl.log");
+  Conversation heard;
+  const NcclEvidence evidence = group.nccl_logs().during(
+      [&] { heard = converse(task, group, request_for(task)); }, task.folder / "nccl.log");
   task.log.write(evidence.warnings);
   task.outcome.observed.insert(heard.observations.begin(), heard.observations.end());
   if (heard.end == Conversation::End::all_answered) judge_answers(task, heard);

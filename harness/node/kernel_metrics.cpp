@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/samples.hpp"
+#include "model/metric.hpp"
 #include "protocol/catalogue.hpp"
 
 namespace gauntlet {

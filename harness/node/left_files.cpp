@@ -5,6 +5,7 @@
 #include "model/text.hpp"
 #include "node/benchmark_file.hpp"
 #include "node/junit_file.hpp"
+#include "node/nccl_logs.hpp"
 
 namespace gauntlet {
 namespace {
@@ -37,47 +38,35 @@ void read_results_file(const fs::path& file, Outcome& outcome, LeftFiles& left) 
   }
 }
 
-// A long job logs a line for each collective, so only the head and tail of each process's log are kept.
-void take_nccl_log(const fs::path& file, const Task& task, LeftFiles& left) {
-  {
-    const MappedFile content(file);
-    read_nccl_log(content.bytes(), left.nccl);
-    constexpr std::size_t kept_bytes = 512 << 10;
-    CappedLog kept(task.folder / "nccl.log", kept_bytes);
-    for (std::string_view rest = content.bytes(); !rest.empty();
-         rest.remove_prefix(std::min(rest.size(), kept_bytes))) {
-      kept.write(rest.substr(0, kept_bytes));
-    }
-    kept.finish();
+void take_file(const FoundFile& found, const Task& task, fs::file_time_type began, LeftFiles& left) {
+  const fs::path& file = found.path;
+  if (found.is_behind_link) {
+    // A build folder may hold the results of any number of earlier runs.
+    if (std::error_code gone; fs::last_write_time(file, gone) >= began)
+      read_results_file(file, task.outcome, left);
+  } else if (file.filename().string().starts_with(NcclLogs::prefix)) {
+    fs::remove(file);
+  } else {
+    if (task.outcome.artifacts.size() < most_artifacts_listed && !fs::is_symlink(file))
+      task.outcome.artifacts.push_back(task.assignment.folder / file.lexically_relative(task.folder));
+    read_results_file(file, task.outcome, left);
   }
-  fs::remove(file);
 }
 
 }  // namespace
 
-LeftFiles take_left_files(const Task& task, const fs::path& folder) {
+LeftFiles take_left_files(const Task& task, const fs::path& folder, fs::file_time_type began) {
   LeftFiles left;
-  if (!fs::is_directory(folder)) return left;
-  std::vector<fs::path> files;
-  for (const auto& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (std::error_code broken_link; entry.is_regular_file(broken_link)) files.push_back(entry.path());
-  }
-  std::ranges::sort(files);
-  for (const fs::path& file : files) {
+  const auto noting_problems = [&](const auto& step) {
     try {
-      if (file.filename().string().starts_with("gauntlet-nccl.")) {
-        take_nccl_log(file, task, left);
-        continue;
-      }
-      if (task.outcome.artifacts.size() < most_artifacts_listed && !fs::is_symlink(file)) {
-        task.outcome.artifacts.push_back(task.assignment.folder / file.lexically_relative(task.folder));
-      }
-      read_results_file(file, task.outcome, left);
+      step();
     } catch (const std::exception& error) {
       left.problem = printable(error.what());
     }
-  }
+  };
+  std::vector<FoundFile> files;
+  if (fs::is_directory(folder)) noting_problems([&] { files = files_below(folder); });
+  for (const FoundFile& file : files) noting_problems([&] { take_file(file, task, began, left); });
   return left;
 }
 

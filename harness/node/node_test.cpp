@@ -91,13 +91,13 @@ TEST(Health, RecordsANarrowLinkThrottlingAndTheShareOfTheNominalRate) {
 
 TEST(Probe, MustConfirmWhatTheCellNames) {
   const Job job{make_cell("s", {scalar_axis("cuda", "cu128"), scalar_axis("python", "3.1")}),
-                std::make_shared<const Suite>(Suite{.bundled_toolkit = true}),
-                {.cuda = {12, 8}}};
+                std::make_shared<const Suite>(Suite{.bundled_toolkit = true}), Needs{.cuda = {12, 8}}};
   const auto shortfall = [&](const char* output) {
     Outcome outcome;
     return take_probe_output(output, job, outcome);
   };
   EXPECT_EQ(shortfall("a warning with x=1 in it\ncuda=12.8.1 python=3.1.4\r\n"), "");
+  EXPECT_EQ(shortfall("cuda=cu128 python=3.1.0rc1"), "");
   EXPECT_THAT(shortfall("cuda=12.6"), HasSubstr("found cuda=12.6 where the cell names cu128"));
   EXPECT_THAT(shortfall("cuda=None"), HasSubstr("cuda=None"));
   EXPECT_THAT(shortfall("cuda=12.8\npython=3.12"), HasSubstr("python=3.12"));
@@ -110,9 +110,17 @@ TEST(JunitFiles, ShowFailuresThatNoTestCaseHas) {
   EXPECT_TRUE(cases.value().back().is_failure());
 }
 
+TEST(JunitFiles, ShowAFailureInEachDialect) {
+  for (const char* xml : {R"(<testsuite><testcase name="a" status="FAILED"/></testsuite>)",
+                          R"(<testsuite><error message="set-up"/><testcase name="a"/></testsuite>)",
+                          R"(<j:testsuite><j:testcase name="a"><j:failure/></j:testcase></j:testsuite>)"})
+    EXPECT_TRUE(read_junit(xml, "r.xml").value().back().is_failure()) << xml;
+}
+
 TEST(JunitFiles, AreToldFromOtherXmlAndMustBeWhole) {
   EXPECT_FALSE(read_junit("<coverage><unclosed>", "coverage.xml"));
   EXPECT_THROW(read_junit("<testsuite><testcase name='a'/>", "r.xml"), std::runtime_error);
+  EXPECT_THROW(read_junit("<?xml version='1.0'?><testsu", "r.xml"), std::runtime_error);
   EXPECT_THROW(read_junit("", "r.xml"), std::runtime_error);
 }
 

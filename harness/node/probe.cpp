@@ -42,8 +42,11 @@ bool agrees(std::string_view axis, std::string_view named, std::string_view foun
   if (equal_ignoring_case(named, found)) return true;
   if (axis == "arch") return Target::parse(named) && Target::parse(named) == Target::parse(found);
   if (axis == "gpu") return has_words(found, named);
+  if (named.ends_with(".x") || named.ends_with(".*")) named.remove_suffix(2);
   const auto wanted = Version::parse_cuda(named);
-  const auto real = Version::parse_cuda(found.substr(0, found.find('+')));
+  // 2.9.0+cu128, 3.14.0rc1 and 2.10.0.dev1 end where their numbers do.
+  found = found.substr(0, found.find_first_not_of("0123456789.", found.starts_with("cu") ? 2 : 0));
+  const auto real = Version::parse_cuda(found.substr(0, found.find_last_not_of('.') + 1));
   if (!wanted || !real) return false;
   return real->starts_with(*wanted) || (axis == "cuda" && real->size() == 2 && wanted->starts_with(*real));
 }

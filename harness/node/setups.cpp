@@ -9,46 +9,12 @@
 #include "node/cache_entry.hpp"
 #include "node/commands.hpp"
 #include "node/folders.hpp"
+#include "node/setup_key.hpp"
 
 namespace gauntlet {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<fs::path> files_of_key(const std::string& pattern) {
-  const std::vector<fs::path> matches =
-      fs::exists(pattern) ? std::vector<fs::path>{pattern} : glob_paths({}, pattern);
-  if (matches.empty())
-    throw std::runtime_error(fmt::format("the set-up's key '{}' matches no file", pattern));
-  std::vector<fs::path> files;
-  for (const fs::path& match : matches) {
-    if (!fs::is_directory(match)) {
-      files.push_back(match);
-      continue;
-    }
-    for (const auto& entry : fs::recursive_directory_iterator(match)) {
-      if (entry.is_regular_file()) files.push_back(entry.path());
-    }
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-// The working folder is part of it, because what a set-up installs often points back there.
-std::string cache_key(const Task& task) {
-  const Suite& suite = *task.job().suite;
-  std::vector<std::string> parts{fs::current_path(), task.job().cell.id, suite.activate,
-                                 suite.setup->run.script};
-  parts.insert(parts.end(), suite.setup->run.words.begin(), suite.setup->run.words.end());
-  for (const auto& [name, value] : suite.env) parts.push_back(name + "=" + value);
-  if (task.toolkit() != nullptr) parts.push_back(task.toolkit()->root + task.toolkit()->build);
-  for (const std::string& pattern : suite.setup->key_files) {
-    for (const fs::path& file : files_of_key(fill_placeholders(pattern, task.job().cell.axes, {}))) {
-      parts.push_back(file.string() + hex_digest(MappedFile(file).bytes()));
-    }
-  }
-  return hex_digest(join(parts, {"\0", 1}));
-}
 
 void fill_folder(const Task& task, const fs::path& folder) {
   const Setup& setup = *task.job().suite->setup;
@@ -66,7 +32,7 @@ void fill_folder(const Task& task, const fs::path& folder) {
 
 // It is filled where it will stay, since a Python environment cannot be moved.
 fs::path cached_folder(const Task& task) {
-  fs::path folder = cache_folder(task.environment) / "setups" / cache_key(task);
+  fs::path folder = cache_folder(task.environment) / "setups" / setup_key(task);
   const fs::path mark = folder.string() + ".complete";
   const auto is_complete = [&] { return fs::exists(mark) && fs::exists(folder); };
   if (!is_complete()) {

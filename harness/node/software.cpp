@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <future>
+#include <semaphore>
 #include <set>
+#include <thread>
 
 #include "compat/drivers.hpp"
 #include "model/target.hpp"
@@ -39,6 +41,13 @@ Version release_of(const fs::path& root, const Version& compiler) {
 }
 
 std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places, const Environment& environment) {
+  // More at once than there are CPUs would only start more supervisors.
+  std::counting_semaphore<> turns(std::max(1U, std::thread::hardware_concurrency()));
+  const auto inspect = [&](const fs::path& root) {
+    turns.acquire();
+    const std::shared_ptr<void> turn(nullptr, [&](void* /*none*/) { turns.release(); });
+    return inspect_toolkit(root, environment);
+  };
   std::set<fs::path> seen;
   std::vector<std::future<std::optional<Toolkit>>> inspections;
   for (const fs::path& place : places) {
@@ -49,7 +58,7 @@ std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places, const En
     const fs::path root = nvcc.filename() == "nvcc" && nvcc.parent_path().filename() == "bin"
                               ? nvcc.parent_path().parent_path()
                               : place;
-    inspections.push_back(std::async(std::launch::async, inspect_toolkit, root, std::cref(environment)));
+    inspections.push_back(std::async(std::launch::async, inspect, root));
   }
   std::vector<Toolkit> toolkits;
   for (auto& inspection : inspections) {

@@ -27,11 +27,10 @@ std::vector<std::string> worker_command(const fs::path& program, CellEnvironment
 }  // namespace
 
 WorkerGroup::Worker::Worker(const std::vector<std::string>& command, const Environment& environment,
-                            const std::vector<int>& cpus, protocol::Join its_join, fs::path its_nccl_log)
+                            const std::vector<int>& cpus, protocol::Join its_join)
     : child(command, environment, {true, cpus}),
       channel(child.channel_descriptor()),
-      join(std::move(its_join)),
-      nccl_log(std::move(its_nccl_log)) {
+      join(std::move(its_join)) {
   channel.send(join);
 }
 
@@ -52,14 +51,13 @@ WorkerGroup::WorkerGroup(const Task& task, const fs::path& program) : gpus_(task
     for (int thread = 0; thread < ranks_per_process; ++thread) {
       join.devices.push_back((local_rank + thread) % static_cast<int>(gpus_.size()));
     }
-    const std::string log_name = fmt::format("rank-{}.log", join.first_rank);
-    environment.log_nccl_to(logs_.path(), log_name);
+    environment.log_nccl_to(log_folder_.path(), fmt::format("rank-{:06}", join.first_rank));
     if (poses) environment.set("NCCL_HOSTID", fmt::format("gauntlet-rank-{}", join.first_rank));
     if (local_rank == 0) settings_ = environment.settings();
     const std::vector<int> cpus = ranks_per_process > 1 || task.declared
                                       ? task.near_cpus()
                                       : task.gpus().at(join.devices.front())->near_cpus;
-    workers_.emplace_back(command, environment.variables(), cpus, std::move(join), logs_.path() / log_name);
+    workers_.emplace_back(command, environment.variables(), cpus, std::move(join));
   }
 }
 
@@ -69,24 +67,6 @@ WorkerGroup::~WorkerGroup() {
 
 void WorkerGroup::kill() {
   for (Worker& worker : workers_) worker.child.stop(0);
-}
-
-NcclEvidence WorkerGroup::read_nccl_logs(const fs::path& copy) {
-  evidence_.calls.clear();
-  evidence_.warnings.clear();
-  std::optional<CappedLog> kept;
-  for (Worker& worker : workers_) {
-    if (!fs::exists(worker.nccl_log)) continue;
-    const MappedFile file(worker.nccl_log);
-    const std::string_view unread = file.bytes().substr(std::min(worker.nccl_log_read, file.bytes().size()));
-    const std::string_view lines = unread.substr(0, unread.rfind('\n') + 1);
-    worker.nccl_log_read += lines.size();
-    read_nccl_log(lines, evidence_);
-    if (!kept) kept.emplace(copy);
-    kept->write(lines);
-  }
-  if (kept) kept->finish();
-  return evidence_;
 }
 
 }  // namespace gauntlet

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "diagnose/nccl_log.hpp"
+#include "node/nccl_logs.hpp"
 #include "node/task.hpp"
 #include "process/child.hpp"
 #include "process/files.hpp"
@@ -19,13 +19,11 @@ class WorkerGroup {
  public:
   struct Worker {
     Worker(const std::vector<std::string>& command, const Environment& environment,
-           const std::vector<int>& cpus, protocol::Join its_join, std::filesystem::path its_nccl_log);
+           const std::vector<int>& cpus, protocol::Join its_join);
 
     Child child;
     protocol::Channel channel;
     protocol::Join join;
-    std::filesystem::path nccl_log;
-    std::size_t nccl_log_read = 0;
     bool channel_open = true;
   };
 
@@ -34,21 +32,18 @@ class WorkerGroup {
   ~WorkerGroup();
 
   std::deque<Worker>& workers() { return workers_; }
+  NcclLogs& nccl_logs() { return nccl_logs_; }
   const std::vector<int>& gpus() const { return gpus_; }
   const std::map<std::string, std::string>& settings() const { return settings_; }
 
   // Kills them all, without waiting.
   void kill();
 
-  // What NCCL has logged since the last call, which is also added to the file. Connections are logged
-  // once, when they are made, so the routes are those of the group's whole life.
-  NcclEvidence read_nccl_logs(const std::filesystem::path& copy);
-
  private:
-  TemporaryFolder logs_;
+  TemporaryFolder log_folder_;
+  NcclLogs nccl_logs_{log_folder_.path()};
   std::vector<int> gpus_;
   std::map<std::string, std::string> settings_;
-  NcclEvidence evidence_;
   std::deque<Worker> workers_;
 };
 

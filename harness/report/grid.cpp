@@ -1,6 +1,7 @@
 #include "report/grid.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "model/condition.hpp"
@@ -32,6 +33,12 @@ Dimension sorted_dimension(const std::string& name, DimensionDraft& draft) {
   };
   const auto words = std::stable_partition(order.begin() + 1, order.end(), has_order);
   if (!std::is_sorted(order.begin() + 1, words, is_less)) std::stable_sort(order.begin() + 1, words, is_less);
+
+  if (name == unit_axis) {
+    std::sort(words, order.end(), [&](std::uint32_t left, std::uint32_t right) {
+      return strverscmp(texts[left].c_str(), texts[right].c_str()) < 0;
+    });
+  }
 
   Dimension dimension{.name = name, .of_cell = std::move(draft.of_cell), .describes_run = !draft.is_axis};
   std::vector<std::uint32_t> places(order.size());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <unordered_set>
 
 #include "model/ordered_groups.hpp"
@@ -50,9 +51,21 @@ const Sample* first_that(const Samples& samples, auto predicate) {
   return found == samples.end() ? nullptr : &*found;
 }
 
-// Positive where `now` is worse.
-double loss(const Metric& then, const Metric& now) {
-  return then.is_rate() ? then.value - now.value : now.value - then.value;
+// Tests may be renamed or deleted on purpose. But one that is skipped, or the loss of all, is how a silent
+// fall-back to the CPU looks.
+std::string lost_tests(const std::vector<TestCase>& before, const std::vector<TestCase>& now) {
+  std::set<std::pair<std::string_view, std::string_view>> ran;
+  for (const TestCase& test : before) {
+    if (test.result != TestCase::Result::skipped) ran.emplace(test.class_name, test.name);
+  }
+  if (ran.empty()) return {};
+  if (now.empty()) return "no longer reports its " + counted(ran.size(), "test");
+  std::vector<std::string> skipped;
+  for (const TestCase& test : now) {
+    if (test.result == TestCase::Result::skipped && ran.contains({test.class_name, test.name}))
+      skipped.push_back(test.name);
+  }
+  return skipped.empty() ? "" : "now skips " + first_few(skipped);
 }
 
 class Comparer {
@@ -107,6 +120,10 @@ class Comparer {
     if (const Sample* broken = unexpected ? unexpected : first_that(after, &Sample::is_broken)) {
       const bool is_news =
           unexpected ? !first_that(before, &Sample::fails_unexpectedly) : worked && !was_broken;
+      if (!is_news && was_broken != nullptr && was_broken->hardware->gpu != broken->hardware->gpu) {
+        comparison_.notes.push_back(fmt::format("{} fails on {}; before, it failed on {}.", name,
+                                                broken->hardware->text(), was_broken->hardware->text()));
+      }
       if (!is_news) return;
       note(Change::Kind::newly_failing, name,
            fmt::format("was {} and is now {}: {}",
@@ -141,7 +158,10 @@ class Comparer {
       return note(Change::Kind::no_longer_tested, name, "now ran only on a declared inventory", &now);
     if (now.outcome().shared_gpu && !then.outcome().shared_gpu)
       return note(Change::Kind::no_longer_tested, name, "now ran only on a shared GPU", &now);
-    if (!then.works() || then.outcome().metrics.empty()) return;
+    if (!then.works()) return;
+    if (const std::string lost = lost_tests(then.outcome().tests, now.outcome().tests); !lost.empty())
+      note(Change::Kind::no_longer_tested, name, lost, &now);
+    if (then.outcome().metrics.empty()) return;
     if (then.outcome().shared_gpu || then.hardware->gpu != now.hardware->gpu ||
         then.declared() != now.declared()) {
       ++unlike_;
@@ -151,17 +171,17 @@ class Comparer {
   }
 
   void add_metrics(const std::string& name, const std::vector<Metric>& old_metrics, const Sample& sample) {
-    const std::vector<Metric>& metrics = sample.outcome().metrics;
+    std::map<Metric::Key, const Metric*> metrics;
+    for (const Metric& metric : sample.outcome().metrics) metrics.emplace(metric.key(), &metric);
     std::vector<std::string> slower;
     std::vector<std::string> missing;
     for (const Metric& then : old_metrics) {
-      const auto now = std::ranges::find_if(metrics, [&](const Metric& one) {
-        return one.name == then.name && one.unit == then.unit && one.labels == then.labels;
-      });
-      if (now == metrics.end()) {
+      const auto found = metrics.find(then.key());
+      const Metric* now = found == metrics.end() ? nullptr : found->second;
+      if (now == nullptr) {
         missing.push_back(metric_name(then));
-      } else if (loss(then, *now) > std::max(tolerance_ * std::abs(then.value),
-                                             noise_deviations * std::hypot(then.noise, now->noise))) {
+      } else if (then.loss_to(*now) > std::max(tolerance_ * std::abs(then.value),
+                                               noise_deviations * std::hypot(then.noise, now->noise))) {
         slower.push_back(
             fmt::format("{} went from {} to {}", metric_name(then), metric_value(then), metric_value(*now)));
       }

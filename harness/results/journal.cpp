@@ -37,6 +37,7 @@ class Reader {
       if (position == positions_.end()) throw std::runtime_error("a result for a cell that was not planned");
       parser_.read(line, record_.cells[position->second].outcome = {});
     } else if (type == "end") {
+      record_.has_ended = true;
       parser_.read(line, record_.info);
     }
   }
@@ -50,7 +51,7 @@ class Reader {
 
  private:
   JsonParser parser_;
-  RunRecord record_;
+  RunRecord record_{.has_ended = false};
   std::unordered_map<std::string, std::size_t> positions_;
   std::size_t lines_;
   std::size_t expected_cells_ = 0;

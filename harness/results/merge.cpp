@@ -1,11 +1,14 @@
 #include "results/merge.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
 #include "results/hardware.hpp"
+#include "results/wording.hpp"
 
 namespace gauntlet {
 namespace {
@@ -28,15 +31,33 @@ Weight weight_of(Status status) {
   return status == Status::unavailable ? Weight::unavailable : Weight::real;
 }
 
-bool fills(const Entry& filler, const Entry& gap) {
-  if (filler.weight <= gap.weight || filler.run->labels != gap.run->labels) return false;
-  if (filler.run->inventory.declared && !gap.run->inventory.declared) return false;
+// Whether the run had the kind of GPU that the cell names, and so lacked something else.
+bool had_its_gpu(const Entry& gap) {
+  const Axes& axes = gap.result->cell.axes;
+  if (find_axis(axes, "gpu") != nullptr || find_axis(axes, "driver") != nullptr) return false;
+  const AxisValue* arch = find_axis(axes, "arch");
+  const auto target = arch != nullptr ? Target::parse(arch->value.text) : std::nullopt;
+  return std::ranges::any_of(gap.run->inventory.nodes, [&](const NodeInventory& node) {
+    return std::ranges::any_of(
+        node.gpus, [&](const Gpu& gpu) { return !target || gpu.capability == target->capability; });
+  });
+}
+
+// What one entry does for the gap that another leaves. One that is excused stays in the tables, where the
+// GPU's other cells would otherwise speak for it, but does not count against the merged run.
+enum class Remedy { none, excuses, fills };
+
+Remedy remedy(const Entry& filler, const Entry& gap) {
+  if (filler.weight <= gap.weight || filler.run->labels != gap.run->labels) return Remedy::none;
+  if (filler.run->inventory.declared && !gap.run->inventory.declared) return Remedy::none;
   const bool has_the_gpu = gap.hardware->has_gpus_of(*filler.hardware);
   if (gap.any_hardware_will_do || (has_the_gpu && gap.hardware->has_drivers_of(*filler.hardware)))
-    return true;
-  if (gap.weight != Weight::unavailable) return false;
+    return Remedy::fills;
+  if (gap.weight != Weight::unavailable || needs_newer_driver(gap.outcome())) return Remedy::none;
   // The same GPU on another driver is no hardware that was lacking, unless the cell asks for that driver.
-  return !needs_newer_driver(gap.outcome()) && (!has_the_gpu || find_axis(gap.result->cell.axes, "driver"));
+  if (has_the_gpu)
+    return find_axis(gap.result->cell.axes, "driver") != nullptr ? Remedy::fills : Remedy::none;
+  return had_its_gpu(gap) ? Remedy::excuses : Remedy::fills;
 }
 
 bool speak_for_the_same(const Entry& one, const Entry& other) {
@@ -64,7 +85,11 @@ bool disagree(const Entry& one, const Entry& other) {
 std::vector<Entry> survivors(const std::vector<Entry>& entries) {
   std::vector<Entry> kept;
   for (const Entry& entry : entries) {
-    if (std::ranges::any_of(entries, [&](const Entry& other) { return fills(other, entry); })) continue;
+    Remedy best = Remedy::none;
+    for (auto other = entries.begin(); other != entries.end() && best != Remedy::fills; ++other)
+      best = std::max(best, remedy(*other, entry));
+    if (best == Remedy::fills) continue;
+    if (best == Remedy::excuses) entry.result->may_be_unavailable = true;
     std::erase_if(kept, [&](const Entry& earlier) { return repeats(earlier, entry); });
     kept.push_back(entry);
   }
@@ -74,14 +99,25 @@ std::vector<Entry> survivors(const std::vector<Entry>& entries) {
   return kept;
 }
 
-// Shards may land on unlike runners and still be one set. But where this shard's cells also ran on other
+// The same for shards whose lists of each other's cells say the same.
+std::string set_of(const RunInfo& run) {
+  return fmt::format("{}|{}|{}|{}", run.matrix_file, pairs_text(run.labels),
+                     hardware_of(run.inventory).text(), run.inventory.declared);
+}
+
+// Shards may land on unlike runners and still be one set. But where a shard's cells also ran on other
 // hardware, each kind has a set of its own, and one kind's shard must not stand in for the other's.
-bool has_twin_on_other_hardware(const RunInfo& run, const std::vector<RunInfo>& runs) {
-  return std::ranges::any_of(runs, [&](const RunInfo& other) {
-    return &other != &run && (other.shard == run.shard || other.shard.empty()) &&
-           other.labels == run.labels && other.matrix_file == run.matrix_file &&
-           hardware_of(other.inventory) != hardware_of(run.inventory);
-  });
+std::set<std::string> sets_bound_to_their_hardware(const std::vector<RunInfo>& runs) {
+  std::set<std::string> bound;
+  for (const RunInfo& run : runs) {
+    const auto is_twin = [&](const RunInfo& other) {
+      return &other != &run && (other.shard == run.shard || other.shard.empty()) &&
+             other.labels == run.labels && other.matrix_file == run.matrix_file &&
+             hardware_of(other.inventory) != hardware_of(run.inventory);
+    };
+    if (!run.shard.empty() && std::ranges::any_of(runs, is_twin)) bound.insert(set_of(run));
+  }
+  return bound;
 }
 
 void add_other_shards(RunRecord& run) {
@@ -126,6 +162,14 @@ RunInfo common_info(const RunRecord& merged) {
 
 }  // namespace
 
+void ShardSets::drop_repeats(RunRecord& run) {
+  if (run.other_shards.empty()) return;
+  std::unordered_set<std::string>& listed = listed_[set_of(run.info)];
+  std::erase_if(run.other_shards,
+                [&](const CellResult& result) { return !listed.insert(result.cell.id).second; });
+  run.other_shards.shrink_to_fit();
+}
+
 RunRecord merge_runs(std::vector<RunRecord> runs) {
   if (runs.size() == 1) {
     add_other_shards(runs.front());
@@ -138,12 +182,13 @@ RunRecord merge_runs(std::vector<RunRecord> runs) {
   for (const RunRecord& run : runs) merged.sources.push_back(run.info);
 
   std::vector<std::vector<Hardware>> hardware(runs.size());
+  const std::set<std::string> bound_sets = sets_bound_to_their_hardware(merged.sources);
   OrderedGroups<std::vector<Entry>> entries;
   for (std::size_t source = 0; source < runs.size(); ++source) {
     RunRecord& run = runs[source];
     const RunInfo& info = merged.sources[source];
     const std::size_t own_cells = run.cells.size();
-    const bool is_one_set = run.other_shards.empty() || !has_twin_on_other_hardware(info, merged.sources);
+    const bool is_one_set = !bound_sets.contains(set_of(info));
     add_other_shards(run);
     hardware[source] = hardware_of_cells(run);
     for (std::size_t index = 0; index < run.cells.size(); ++index) {

@@ -1,10 +1,21 @@
 #pragma once
 
+#include <unordered_set>
 #include <vector>
 
 #include "results/run_record.hpp"
 
 namespace gauntlet {
+
+// Each shard lists the cells of all the others. Keeping one such entry for a cell is enough, and keeps the
+// memory for a merge from growing with cells times shards.
+class ShardSets {
+ public:
+  void drop_repeats(RunRecord& run);
+
+ private:
+  std::map<std::string, std::unordered_set<std::string>> listed_;
+};
 
 // Joins shards, reruns and runs on different clusters. A cell may then be there several times: once for each
 // kind of hardware and set of labels, and once for each result that runs disagree on. Cells that were left to

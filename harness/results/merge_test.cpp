@@ -49,11 +49,27 @@ TEST(Merge, ARerunReplacesCancelledInEitherOrderButOnlyOnLikeHardware) {
 }
 
 TEST(Merge, AResultReplacesALackOfHardware) {
-  const RunRecord lacking = run_of({result_of("a=1", Status::unavailable)}, "A100", "535.1");
-  EXPECT_THAT(merged({lacking, run_of({result_of("a=1", Status::failed)})}), ElementsAre("s[a=1] failed"));
+  const RunRecord lacking = run_of({result_of("gpu=h100", Status::unavailable)}, "A100", "535.1");
+  EXPECT_THAT(merged({lacking, run_of({result_of("gpu=h100", Status::failed)})}),
+              ElementsAre("s[gpu=h100] failed"));
   EXPECT_THAT(merged({run_of({result_of("driver=580", Status::unavailable)}, "H100", "535.1"),
                       run_of({result_of("driver=580")})}),
               ElementsAre("s[driver=580] passed"));
+}
+
+TEST(Merge, AGpuThatLackedSomethingElseKeepsItsGapButIsExcused) {
+  const RunRecord record = merge_runs(
+      {run_of({result_of("devices=2", Status::unavailable)}, "H200"), run_of({result_of("devices=2")})});
+  EXPECT_THAT(statuses_of(record), ElementsAre("s[devices=2] unavailable", "s[devices=2] passed"));
+  EXPECT_EQ(verdict_of(record).exit_code, 0);
+}
+
+TEST(Merge, OneListOfTheOtherShardsIsEnough) {
+  std::vector<RunRecord> runs{shard(1), shard(2)};
+  ShardSets sets;
+  for (RunRecord& run : runs) sets.drop_repeats(run);
+  EXPECT_EQ(runs[1].other_shards.size(), 1);
+  EXPECT_THAT(merged(runs), ElementsAre("s[a=1] passed", "s[a=2] passed", "s[a=3] cancelled"));
 }
 
 TEST(Merge, APassOnANewDriverHidesNothingOnAnOldOne) {

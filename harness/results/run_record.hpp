@@ -16,6 +16,16 @@ namespace gauntlet {
 // Of the journal and the JSON report. A reader refuses a higher one.
 inline constexpr int results_format = 1;
 
+// Options that can fail a cell that would pass without them, with their values.
+using Gates = std::map<std::string, std::string>;
+
+namespace gate {
+inline constexpr const char* repeat = "--repeat";
+inline constexpr const char* baseline = "--baseline";
+inline constexpr const char* tolerance = "--tolerance";
+inline constexpr const char* required_inventory = "--require-inventory";
+}  // namespace gate
+
 struct RunInfo {
   std::string version{};  // Gauntlet's
   std::string matrix_file{};
@@ -30,8 +40,8 @@ struct RunInfo {
   std::map<std::string, std::string> labels{};
   std::string shard{};                                 // "2/4"
   std::map<std::string, std::string> suite_digests{};  // each changes with anything that decides a result
-  std::map<std::string, std::string> gates{};  // options that can fail a cell that would pass without them
-  std::vector<std::string> regressions{};      // against a baseline; any of them fails the run
+  Gates gates{};
+  std::vector<std::string> regressions{};  // against a baseline; any of them fails the run
   std::vector<Suspect> suspects{};
   std::string folder{};  // where a run that was merged was read from
 };
@@ -54,6 +64,7 @@ struct RunRecord {
   std::vector<CellResult> other_shards{};  // so that a shard that is never merged in is missed
   std::vector<Finding> findings{};
   std::vector<RunInfo> sources{};  // the runs that were merged, if there were several
+  bool has_ended = true;           // not so for the journal of a run that was killed, or is still going
 
   const RunInfo& info_of(const CellResult& result) const {
     return sources.empty() ? info : sources[result.source];
@@ -83,6 +94,13 @@ bool has_failed(const Attempt& attempt);
 // The `detail` of a cell that failed by comparison, and so may pass when it runs alone.
 inline constexpr const char* outlier_detail = "outlier";
 inline constexpr const char* baseline_detail = "baseline";
+
+// The cells that --require-inventory adds.
+inline constexpr const char* shortfall_suite = "inventory";
+bool is_shortfall(const RunInfo& info, const CellResult& result);
+
+// Whether its `unit` axis names where it ran, as with `each`, and so is not just an axis of the user's.
+bool ran_on_a_unit(const CellResult& result);
 
 // The cell without its `unit` axis.
 Cell on_any_unit(const Cell& cell);

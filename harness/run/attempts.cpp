@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "model/text.hpp"
+#include "run/expectations.hpp"
 #include "run/requirements.hpp"
 
 namespace gauntlet {
@@ -23,31 +24,14 @@ bool is_never_retried(const Outcome& outcome) {
   return outcome.cause == Cause::wrong_result || outcome.cause == Cause::hardware_fault;
 }
 
-bool applies(const Expectation& rule, const Cell& cell) {
-  return !rule.when || rule.when->holds(cell);
-}
-
-std::string in_brackets(const std::string& reason) {
-  return reason.empty() ? "" : " (" + reason + ")";
-}
-
 }  // namespace
-
-const Expectation* Attempts::expectation_of(const Outcome& failure) const {
-  const auto& rules = job_->suite->expectations;
-  const auto found = std::ranges::find_if(rules, [&](const Expectation& rule) {
-    return applies(rule, job_->cell) &&
-           (rule.cause ? rule.cause == failure.cause : failure.cause != Cause::hardware_fault);
-  });
-  return failure.status == Status::failed && found != rules.end() ? &*found : nullptr;
-}
 
 bool Attempts::add(Outcome outcome, std::vector<std::string> ran_before) {
   apply_requirements(*job_, outcome);
   const Outcome& last = outcomes_.emplace_back(std::move(outcome));
   if (last.cause == Cause::hardware_fault) return false;  // its GPU may be in quarantine
   if (repeat_ > 1) return count() < repeat_ && was_tested(last.status);
-  if (last.status != Status::failed || expectation_of(last) != nullptr) return false;
+  if (last.status != Status::failed || expectation_of(*job_, last) != nullptr) return false;
   if (count() == 1 && !ran_before.empty()) {
     ran_before_ = std::move(ran_before);
     return true;
@@ -65,7 +49,7 @@ Outcome Attempts::sum_of_several() {
   auto telling = std::ranges::find_if(outcomes_, is_never_retried);
   if (telling == outcomes_.end()) {
     telling = std::ranges::find_if(outcomes_, [&](const Outcome& one) {
-      return fails_the_run(one.status) && expectation_of(one) == nullptr;
+      return fails_the_run(one.status) && expectation_of(*job_, one) == nullptr;
     });
   }
   if (telling == outcomes_.end()) telling = std::ranges::find(outcomes_, Status::failed, &Outcome::status);
@@ -87,24 +71,9 @@ Outcome Attempts::sum_of_several() {
   for (const Outcome& outcome : outcomes_) {
     result.attempts.push_back({outcome.status, outcome.cause, outcome.reason, outcome.seconds, outcome.log});
     result.seconds += outcome.seconds;
+    if (repeat_ > 1) keep_worst(result.metrics, outcome.metrics);
   }
   return result;
-}
-
-void Attempts::apply_expectations(Outcome& result) const {
-  // The result is an expected failure only if no attempt failed in another way.
-  if (const Expectation* rule = expectation_of(result)) {
-    result.status = Status::xfailed;
-    result.reason = fmt::format("failed as expected{}: {}", in_brackets(rule->reason), result.reason);
-  }
-  for (const Expectation& rule : job_->suite->expectations) {
-    const bool passed = result.status == Status::passed || result.status == Status::flaky;
-    if (!passed || rule.intermittent || !applies(rule, job_->cell)) continue;
-    result.conclude(
-        Status::xpassed,
-        fmt::format("it passed, but is expected to fail{}; remove the rule, or mark it intermittent",
-                    in_brackets(rule.reason)));
-  }
 }
 
 Outcome Attempts::result() && {
@@ -113,7 +82,7 @@ Outcome Attempts::result() && {
     result.conclude(Status::cancelled,
                     fmt::format("the run ended after {} of its {} repeats", count(), repeat_));
   }
-  apply_expectations(result);
+  apply_expectations(*job_, result);
   return result;
 }
 

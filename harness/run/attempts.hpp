@@ -23,9 +23,7 @@ class Attempts {
   Outcome result() &&;
 
  private:
-  const Expectation* expectation_of(const Outcome& failure) const;
   Outcome sum_of_several();
-  void apply_expectations(Outcome& result) const;
 
   const Job* job_;
   int repeat_;

@@ -4,13 +4,15 @@
 
 #include "model/condition.hpp"
 #include "run/publish.hpp"
+#include "run/reading.hpp"
 
 namespace gauntlet {
 namespace {
 
-bool names_single_cells(const Selection& selection) {
+bool names_single_cells(const RunOptions& options) {
+  const Selection& selection = options.plan.selection;
   const auto is_id = [](const std::string& text) { return Condition::parse(text).is_cell_id(); };
-  return !selection.rerun_failed.empty() ||
+  return !options.rerun_failed.empty() ||
          (!selection.only.empty() && std::ranges::all_of(selection.only, is_id));
 }
 
@@ -18,7 +20,7 @@ bool names_single_cells(const Selection& selection) {
 
 Baseline::Baseline(const RunOptions& options)
     : tolerance_percent_(parse_tolerance(options.tolerance)),
-      runs_single_cells_(names_single_cells(options.plan.selection)) {
+      runs_single_cells_(names_single_cells(options)) {
   if (!options.baseline.empty()) record_ = read_reference_results(options.baseline);
 }
 

@@ -8,6 +8,8 @@
 
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
+#include "results/wording.hpp"
+#include "run/expectations.hpp"
 #include "run/outliers.hpp"
 #include "schedule/units.hpp"
 
@@ -24,29 +26,16 @@ std::vector<Pin> members_of(const Job& job) {
   return {{pin.node, {pin.gpus[0]}}, {pin.node, {pin.gpus[1]}}};
 }
 
-// Units are alike if they have the same models, as many of them, and the same kind of path between them.
-std::string likeness(const PlannedJob& planned, const Inventory& inventory) {
-  std::multiset<std::string> traits;
-  for (const Fit& fit : planned.demand->fits) {
-    const std::vector<Gpu>& gpus = inventory.nodes[fit.node].gpus;
-    if (fit.pool.empty()) continue;
-    const auto first = std::ranges::find(gpus, fit.pool.front(), &Gpu::index);
-    const auto last = std::ranges::find(gpus, fit.pool.back(), &Gpu::index);
-    traits.insert(fmt::format("{} {} {}", first->name, fit.ranks,
-                              first->distances.empty() ? 0 : first->distances[last - gpus.begin()]));
-  }
-  return join(traits);
-}
-
 class FleetJudge {
  public:
   FleetJudge(const std::vector<PlannedJob>& jobs, std::span<CellResult> results, const Inventory& inventory)
-      : jobs_(jobs), results_(results), inventory_(inventory) {
+      : jobs_(jobs),
+        results_(results),
+        inventory_(inventory),
+        peers_(find_peers(results.first(jobs.size()), inventory)) {
     for (std::size_t at = 0; at < jobs.size(); ++at) {
       if (!jobs[at].demand || jobs[at].job->pins.empty()) continue;
-      const std::string id = on_any_unit(results[at].cell).id;
-      kinds_[id].push_back(at);
-      alike_[id + likeness(jobs[at], inventory)].push_back(at);
+      kinds_[on_any_unit(results[at].cell).id].push_back(at);
     }
   }
 
@@ -57,6 +46,7 @@ class FleetJudge {
     for (const Each each : {Each::gpu, Each::pair, Each::node, Each::node_pair}) {
       for (const auto& [id, kind] : kinds_) {
         if (jobs_[kind.front()].job->suite->each != each) continue;
+        if (each == Each::pair) name_nodes_without_a_good_pair(kind);
         (each == Each::gpu || each == Each::node) ? name_failed_units(kind) : name_culprits(kind, run_again);
       }
     }
@@ -73,23 +63,27 @@ class FleetJudge {
                        outcome(job).reason);
   }
 
-  // The suspect that is this GPU or node, or is inside it; "" for none.
-  std::string suspect_within(const Pin& member) const {
-    const auto found = named_.lower_bound(member);
-    const bool is_within = found != named_.end() && found->first.node == member.node &&
-                           (member.gpus.empty() || found->first == member);
-    return is_within ? found->second : "";
+  // The suspects that are this GPU or node, are inside it, or have it inside them.
+  std::vector<std::string> suspects_at(const Pin& member) const {
+    std::vector<std::string> units;
+    for (auto next = named_.lower_bound({member.node});
+         next != named_.end() && next->first.node == member.node; ++next) {
+      if (member.gpus.empty() || next->first.gpus.empty() || next->first == member)
+        units.push_back(next->second);
+    }
+    return units;
   }
 
   void name(const std::vector<Pin>& pins, std::string why) {
     const std::string unit = unit_name(pins, inventory_);
-    if (std::ranges::count(suspects_, unit, &Suspect::unit) == 0) suspects_.push_back({unit, std::move(why)});
+    if (named_units_.insert(unit).second) suspects_.push_back({unit, std::move(why)});
     if (pins.size() == 1) named_.emplace(pins.front(), unit);
   }
 
   void name_quarantined() {
     for (const CellResult& result : results_) {
       for (const Place& place : result.outcome.places) {
+        if (place.quarantined.empty()) continue;
         const auto node = std::ranges::find(inventory_.nodes, place.node, &NodeInventory::name);
         for (const int gpu : node == inventory_.nodes.end() ? std::vector<int>{} : place.quarantined) {
           name({{static_cast<int>(node - inventory_.nodes.begin()), {gpu}}}, result.outcome.reason);
@@ -99,14 +93,12 @@ class FleetJudge {
   }
 
   void find_outliers() {
-    for (const auto& [key, alike] : alike_) {
-      std::vector<const Outcome*> outcomes;
-      outcomes.reserve(alike.size());
-      for (const std::size_t job : alike) outcomes.push_back(&outcome(job));
-      const auto norms = std::make_shared<const Norms>(outcomes);
-      for (const std::size_t job : alike) {
-        norms_[job] = norms;
-        if (norms->fail_if_slow(results_[job].outcome)) changed_.insert(job);
+    for (const auto& [members, norms] : peers_) {
+      for (const std::size_t job : members) {
+        norms_[job] = &norms;
+        if (!norms.fail_if_outlier(results_[job].outcome)) continue;
+        apply_expectations(*jobs_[job].job, results_[job].outcome);
+        changed_.insert(job);
       }
     }
   }
@@ -119,7 +111,22 @@ class FleetJudge {
     if (count(Status::failed) > count(Status::passed)) return;
     for (const std::size_t job : kind) {
       const std::vector<Pin>& pins = jobs_[job].job->pins;
-      if (has_failed(job) && suspect_within(pins.front()).empty()) name(pins, sentence(job));
+      if (has_failed(job) && suspects_at(pins.front()).empty()) name(pins, sentence(job));
+    }
+  }
+
+  // Where no pair of a node passes, none of its GPUs has a good partner to be tried with.
+  void name_nodes_without_a_good_pair(const Kind& kind) {
+    std::set<int> with_a_pass;
+    std::map<int, Kind> failures;
+    for (const std::size_t job : kind) {
+      const int node = jobs_[job].job->pins.front().node;
+      if (outcome(job).status == Status::passed) with_a_pass.insert(node);
+      if (has_failed(job)) failures[node].push_back(job);
+    }
+    for (const auto& [node, failed] : failures) {
+      if (with_a_pass.empty() || with_a_pass.contains(node) || !suspects_at({node}).empty()) continue;
+      name({{node}}, "no pair of its GPUs passes: " + sentence(failed.front()));
     }
   }
 
@@ -140,8 +147,8 @@ class FleetJudge {
       for (const int side : {0, 1}) {
         const Pin& member = members[side];
         const Pin& partner = members[1 - side];
-        if (failures[member] == 0 || !suspect_within(member).empty()) continue;
-        if (!has_passed.contains(partner) || !suspect_within(partner).empty()) continue;
+        if (failures[member] == 0 || !suspects_at(member).empty()) continue;
+        if (!has_passed.contains(partner) || !suspects_at(partner).empty()) continue;
         const std::pair own_doubt{outcome(job).status != Status::passed, failures[partner]};
         if (chosen.contains(member) && doubt[member] <= own_doubt) continue;
         chosen[member] = job;
@@ -160,7 +167,7 @@ class FleetJudge {
     std::set<Pin> cleared;
     for (std::size_t at = 0; const auto& [member, job] : trials) {
       Outcome& second = outcomes[at++];
-      norms_.at(job)->fail_if_slow(second);
+      if (norms_.contains(job)) norms_.at(job)->fail_if_outlier(second);
       if (second.status == Status::passed) cleared.insert(member);
       if (second.status == Status::failed)
         name({member}, "it fails with a partner that is known to be good too: " + second.reason);
@@ -169,8 +176,11 @@ class FleetJudge {
     for (const std::size_t job : kind) {
       if (!has_failed(job) || outcome(job).reason.find("; the culprit is ") != std::string::npos) continue;
       const std::vector<Pin> members = members_of(*jobs_[job].job);
-      std::string culprit =
-          suspect_within(members[0]).empty() ? suspect_within(members[1]) : suspect_within(members[0]);
+      std::vector<std::string> units = suspects_at(members[0]);
+      for (std::string& unit : suspects_at(members[1])) {
+        if (std::ranges::count(units, unit) == 0) units.push_back(std::move(unit));
+      }
+      std::string culprit = first_few(units, " and ");
       if (cleared.contains(members[0]) && cleared.contains(members[1])) {
         culprit = "the link, since each end passes with another partner";
         name(jobs_[job].job->pins,
@@ -185,10 +195,11 @@ class FleetJudge {
   const std::vector<PlannedJob>& jobs_;
   std::span<CellResult> results_;
   const Inventory& inventory_;
+  std::vector<Peers> peers_;
   OrderedGroups<Kind> kinds_;
-  OrderedGroups<Kind> alike_;
-  std::map<std::size_t, std::shared_ptr<const Norms>> norms_;  // by job
+  std::map<std::size_t, const Norms*> norms_;  // by job
   std::map<Pin, std::string> named_;
+  std::set<std::string> named_units_;
   std::set<std::size_t> changed_;
   std::vector<Suspect> suspects_;
 };

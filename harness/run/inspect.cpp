@@ -42,11 +42,17 @@ std::string estimate_text(const Plan& plan, const PlanRequest& request) {
 }
 
 Diagnosis diagnose_file(const std::filesystem::path& log, const std::vector<CauseRule>& rules) {
-  if (std::filesystem::is_regular_file(log)) return diagnose_log(MappedFile(log).bytes(), rules);
-  if (!std::filesystem::exists(log) || std::filesystem::is_directory(log))
-    throw InputError(log.string() + ": no such file");
+  const auto diagnose = [&](std::string_view bytes) {
+    if (bytes.starts_with("\x1f\x8b") || bytes.starts_with("PK\3\4"))
+      throw InputError(log.string() + " is compressed; unpack it, or pipe it to: gauntlet diagnose -");
+    return diagnose_log(bytes, rules);
+  };
+  if (std::filesystem::is_regular_file(log)) return diagnose(MappedFile(log).bytes());
   constexpr std::size_t most_piped_bytes = 256 << 20;
-  return diagnose_log(read_input_file(log, most_piped_bytes), rules);
+  const std::string piped = read_input_file(log, most_piped_bytes);
+  if (piped.size() > most_piped_bytes)
+    throw InputError("a piped log may have at most 256 MiB; save it to a file, which may have any size");
+  return diagnose(piped);
 }
 
 }  // namespace

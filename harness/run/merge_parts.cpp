@@ -35,20 +35,6 @@ void add_facts(std::map<std::string, std::string>& facts, const std::map<std::st
   }
 }
 
-// A collective is as slow as its slowest rank.
-void add_metrics(std::vector<Metric>& metrics, const std::vector<Metric>& more) {
-  for (const Metric& metric : more) {
-    const auto known = std::ranges::find_if(
-        metrics, [&](const Metric& one) { return one.name == metric.name && one.labels == metric.labels; });
-    if (known == metrics.end()) {
-      metrics.push_back(metric);
-    } else {
-      known->value =
-          metric.is_rate() ? std::min(known->value, metric.value) : std::max(known->value, metric.value);
-    }
-  }
-}
-
 }  // namespace
 
 Outcome merge_parts(std::vector<Outcome> parts) {
@@ -66,7 +52,7 @@ Outcome merge_parts(std::vector<Outcome> parts) {
     merged.shared_gpu = merged.shared_gpu || part.shared_gpu;
     add_facts(merged.observed, part.observed);
     add_facts(merged.declared, part.declared);
-    add_metrics(merged.metrics, part.metrics);
+    keep_worst(merged.metrics, part.metrics);  // a collective is as slow as its slowest rank
   }
   if (merged.status != Status::passed) merged.reason = join(reasons, "; ");
   return merged;

@@ -11,7 +11,6 @@ struct Selection {
   std::vector<std::string> only{};
   int cover = 0;  // 0 leaves it to each suite
   std::string shard{};
-  std::string rerun_failed{};  // a results folder
   bool share_gpus = false;
 };
 
@@ -26,6 +25,7 @@ struct RunOptions {
   std::string program = "gauntlet";  // as it was called, for reproduce commands
   std::string out = "results";
   bool resume = false;
+  std::string rerun_failed{};  // a results folder
   int repeat = 1;
   bool fail_fast = false;
   std::string max_time{};

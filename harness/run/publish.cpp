@@ -8,24 +8,18 @@
 
 #include "diagnose/findings.hpp"
 #include "model/text.hpp"
-#include "process/files.hpp"
 #include "report/csv.hpp"
 #include "report/html.hpp"
 #include "report/junit.hpp"
 #include "report/markdown.hpp"
 #include "report/summary.hpp"
 #include "results/hardware.hpp"
-#include "results/journal.hpp"
 #include "results/json_report.hpp"
 #include "results/merge.hpp"
+#include "run/reading.hpp"
 
 namespace gauntlet {
 namespace {
-
-bool is_json_report(const std::filesystem::path& path) {
-  std::error_code unreadable;
-  return path.extension() == ".json" && !is_directory(path, unreadable);
-}
 
 std::vector<std::string> axis_names(std::string_view list) {
   std::vector<std::string> names;
@@ -68,11 +62,13 @@ void check_shards_agree(const std::vector<RunInfo>& runs) {
 
 RunRecord merged_results(const ReportRequest& request) {
   std::vector<RunRecord> runs;
+  ShardSets shard_sets;
   for (const std::filesystem::path path : request.folders) {
     // It does not list the cells of other shards, so a missing shard would go unnoticed.
     if (is_json_report(path))
       throw InputError(path.string() + " is a report; name the folder that has its journal");
     runs.emplace_back(read_results(path)).info.folder = (is_directory(path) ? path / "" : path).parent_path();
+    shard_sets.drop_repeats(runs.back());
   }
   RunRecord record = merge_runs(std::move(runs));
   if (const auto commits = commits_of(record); commits.size() > 1 && !request.allow_mixed_commits) {
@@ -96,22 +92,6 @@ std::string report_text(const RunRecord& record, const ReportRequest& request) {
 }
 
 }  // namespace
-
-RunRecord read_results(const std::filesystem::path& path) {
-  try {
-    const auto file = is_directory(path) ? path / "journal.jsonl" : path;
-    return (is_json_report(file) ? read_json_report : journal::read)(MappedFile(file).bytes(), file);
-  } catch (const std::system_error& error) {
-    throw InputError(fmt::format("there are no results in {}: {}", path.string(), error.what()));
-  }
-}
-
-RunRecord read_reference_results(const std::filesystem::path& path) {
-  RunRecord record = read_results(path);
-  if (verdict_of(record).tested == 0)
-    throw InputError(fmt::format("no cell ran in {}, so there is nothing to compare with", path.string()));
-  return record;
-}
 
 void add_findings(RunRecord& record) {
   record.findings.clear();
@@ -145,7 +125,10 @@ double parse_tolerance(std::string_view percent) {
 
 int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent) {
   const RunRecord old_run = read_reference_results(old_path);
-  const Comparison comparison = compare(old_run, read_results(new_path), tolerance_percent);
+  const RunRecord new_run = read_results(new_path);
+  const Comparison comparison = compare(old_run, new_run, tolerance_percent);
+  if (verdict_of(new_run).tested == 0 && !comparison.has_regressions())
+    throw InputError(fmt::format("no cell ran in {}, so there is nothing to compare", new_path));
   std::fputs(comparison_text(comparison).c_str(), stdout);
   return comparison.has_regressions() ? 1 : 0;
 }

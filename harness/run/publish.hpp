@@ -10,9 +10,6 @@
 
 namespace gauntlet {
 
-// From a results folder, its journal, or a JSON report. Throws InputError.
-RunRecord read_results(const std::filesystem::path& path);
-
 // Findings are derived from the results, and never stored in the journal.
 void add_findings(RunRecord& record);
 
@@ -31,8 +28,5 @@ double parse_tolerance(std::string_view percent);
 
 // Gives the exit code.
 int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent);
-
-// The old side of a comparison. Throws InputError if it tested nothing, since nothing could then regress.
-RunRecord read_reference_results(const std::filesystem::path& path);
 
 }  // namespace gauntlet

@@ -14,7 +14,7 @@ class Shortfalls {
  public:
   explicit Shortfalls(const RunRecord& record) : record_(record) {
     for (const CellResult& result : record.cells) {
-      if (result.cell.suite == "inventory") ids_.insert(result.cell.id);
+      if (result.cell.suite == shortfall_suite) ids_.insert(result.cell.id);
       for (const Place& place : result.outcome.places) {
         for (const int gpu : place.quarantined) quarantined_.emplace(place.node, gpu);
       }
@@ -22,11 +22,11 @@ class Shortfalls {
   }
 
   void check_node(const NodeInventory& wanted, const NodeInventory* found) {
-    if (found == nullptr) return add(wanted.name, "missing", "the node is not part of the run");
+    if (found == nullptr) return add(wanted.name, missing_detail, "the node is not part of the run");
     if (std::ranges::count(record_.info.lost_nodes, found->name) > 0)
       return add(found->name, "lost", "the node stopped answering");
     if (wanted.ib && !found->ib)
-      add(found->name, "missing", "the node has no active InfiniBand or RoCE port");
+      add(found->name, missing_detail, "the node has no active InfiniBand or RoCE port");
     std::vector<Gpu> unclaimed = found->gpus;
     std::vector<const Gpu*> unmatched;
     // A missing GPU shifts the indices of those after it, so the same index is only tried first.
@@ -35,7 +35,7 @@ class Shortfalls {
     }
     for (const Gpu* gpu : unmatched) {
       if (claim(*gpu, *found, unclaimed, false)) continue;
-      add(fmt::format("{}/gpu{}", found->name, gpu->index), "missing",
+      add(fmt::format("{}/gpu{}", found->name, gpu->index), missing_detail,
           fmt::format("{} lacks a required GPU: {} sm_{} {}{}", found->name, gpu->name, gpu->capability,
                       gpu->uuid, found->gpu_problem.empty() ? "" : "(" + found->gpu_problem + ")"));
     }
@@ -60,7 +60,7 @@ class Shortfalls {
   }
 
   void add(const std::string& unit, const char* detail, std::string reason) {
-    CellResult result{make_cell("inventory", {scalar_axis(unit_axis, unit)})};
+    CellResult result{make_cell(shortfall_suite, {scalar_axis(unit_axis, unit)})};
     result.outcome.fail(Cause::hardware_fault, std::move(reason), detail);
     if (ids_.insert(result.cell.id).second) cells_.push_back(std::move(result));
   }
@@ -75,15 +75,14 @@ class Shortfalls {
 
 std::vector<CellResult> inventory_shortfalls(const Inventory& required, const RunRecord& record) {
   const std::vector<NodeInventory>& nodes = record.info.inventory.nodes;
-  const auto named_like = [&](const NodeInventory& wanted) {
-    return std::ranges::find(nodes, wanted.name, &NodeInventory::name);
-  };
+  const NodesByName named = record.info.inventory.by_name();
   const bool by_name = std::ranges::any_of(
-      required.nodes, [&](const NodeInventory& wanted) { return named_like(wanted) != nodes.end(); });
+      required.nodes, [&](const NodeInventory& wanted) { return named.contains(wanted.name); });
   Shortfalls shortfalls(record);
-  for (std::ptrdiff_t at = 0; const NodeInventory& wanted : required.nodes) {
-    const auto found = by_name ? named_like(wanted) : nodes.begin() + std::min(at++, std::ssize(nodes));
-    shortfalls.check_node(wanted, found == nodes.end() ? nullptr : &*found);
+  for (std::size_t at = 0; at < required.nodes.size(); ++at) {
+    const NodeInventory& wanted = required.nodes[at];
+    const NodeInventory* found = !by_name && at < nodes.size() ? &nodes[at] : nullptr;
+    shortfalls.check_node(wanted, named.contains(wanted.name) ? named.at(wanted.name) : found);
   }
   return std::move(shortfalls).take();
 }

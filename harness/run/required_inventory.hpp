@@ -6,6 +6,8 @@
 
 namespace gauntlet {
 
+inline constexpr const char* missing_detail = "missing";
+
 // `run --require-inventory`: a failed cell of the suite "inventory" for each required node or GPU that is
 // missing, or that the run has lost or quarantined, unless the record has that cell already.
 //

@@ -8,6 +8,7 @@
 #include "matrix/units.hpp"
 #include "model/text.hpp"
 #include "process/run_process.hpp"
+#include "run/gates.hpp"
 
 namespace gauntlet {
 namespace {
@@ -52,16 +53,6 @@ std::string reproduce_prefix(const RunOptions& options) {
 }
 
 }  // namespace
-
-std::map<std::string, std::string> gates_of(const RunOptions& options) {
-  std::map<std::string, std::string> gates{
-      {"--repeat", options.repeat > 1 ? std::to_string(options.repeat) : ""},
-      {"--baseline", options.baseline},
-      {"--tolerance", options.tolerance},
-      {"--require-inventory", options.required_inventory}};
-  std::erase_if(gates, [](const auto& gate) { return gate.second.empty(); });
-  return gates;
-}
 
 Variable parse_assignment(std::string_view option, const std::string& text) {
   const std::size_t equals = text.find('=');

@@ -24,7 +24,4 @@ Variable parse_assignment(std::string_view option, const std::string& text);
 // Marks the cells that --allow-unavailable covers.
 void allow_unavailable(const Selector& selector, std::vector<std::string> texts, std::span<CellResult> cells);
 
-// See RunInfo::gates.
-std::map<std::string, std::string> gates_of(const RunOptions& options);
-
 }  // namespace gauntlet

@@ -15,7 +15,9 @@
 #include "run/explain.hpp"
 #include "run/fleet.hpp"
 #include "run/publish.hpp"
+#include "run/reading.hpp"
 #include "run/required_inventory.hpp"
+#include "run/rerun.hpp"
 #include "run/resume.hpp"
 #include "run/run_info.hpp"
 
@@ -88,19 +90,24 @@ int run_matrix(Cluster& cluster, const RunOptions& options) {
   const Inventory required =
       options.required_inventory.empty() ? Inventory{} : load_inventory_file(options.required_inventory);
   const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal();
-  Selector selector(options.plan.selection, gates_of(options));
+  Selector selector(options.plan.selection);
+  if (!options.rerun_failed.empty()) {
+    const RunRecord earlier = read_results(options.rerun_failed);
+    selector.narrow_to(ids_to_rerun(earlier, options), !earlier.info.shard.empty());
+  }
   const Plan plan = plan_run(cluster, selector, options.plan, out);
   RunRecord record = first_record(plan, options);
   allow_unavailable(selector, options.allow_unavailable, record.cells);
 
+  std::ranges::move(inventory_shortfalls(required, record), std::back_inserter(record.cells));
+
   ResultsFolder folder(out);
   if (options.resume && folder.has_journal()) {
-    take_over(read_results(out), record);
+    take_over(read_stored_results(out), record);
   } else {
     folder.move_aside();
   }
   folder.begin(record);
-  add_shortfalls(required, record, folder);
 
   Durations durations(options.plan.selection.file);
   const std::vector<double> expected_seconds = seconds_still_to_run(plan, record, durations);

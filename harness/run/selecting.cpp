@@ -10,11 +10,11 @@
 #include "diagnose/cause.hpp"
 #include "matrix/expand.hpp"
 #include "matrix/jobs.hpp"
+#include "matrix/limits.hpp"
 #include "matrix/selection.hpp"
 #include "matrix/shard.hpp"
-#include "run/publish.hpp"
-#include "run/resume.hpp"
 #include "schedule/discovered.hpp"
+#include "schedule/units.hpp"
 
 namespace gauntlet {
 namespace {
@@ -37,6 +37,18 @@ void check_only_values(const std::vector<Condition>& only, const MatrixFile& fil
                                    condition.text(), file.path, term));
     }
   }
+}
+
+void check_unit_count(const Selector::Jobs& jobs, const Inventory& inventory) {
+  std::map<Each, double> counts;
+  for (const std::vector<Job>* some : {&jobs.own, &jobs.of_other_shards}) {
+    for (const Job& job : *some) ++counts[job.suite->each];
+  }
+  double cells = 0;
+  for (const auto& [each, count] : counts) cells += count * most_units(each, inventory);
+  if (cells <= limits::cells) return;
+  throw InputError(fmt::format("with `each`, this cluster gives up to {:.0f} cells; the limit is {}", cells,
+                               limits::cells));
 }
 
 template <typename Ids>
@@ -62,7 +74,7 @@ std::vector<Item> take_other_shards(std::vector<Item>& items, const std::string&
 
 }  // namespace
 
-Selector::Selector(const Selection& selection, const std::map<std::string, std::string>& gates)
+Selector::Selector(const Selection& selection)
     : selection_(selection),
       file_(load_matrix_file(selection.file)),
       only_(conditions(selection.only)),
@@ -75,8 +87,12 @@ Selector::Selector(const Selection& selection, const std::map<std::string, std::
     }
   }
   check_only_values(only_, file_);
-  if (selection.rerun_failed.empty()) return;
-  failed_ids_ = failed_ids_missing_ = ids_to_rerun(read_results(selection.rerun_failed), gates);
+}
+
+void Selector::narrow_to(std::set<std::string> ids, bool are_one_shard) {
+  failed_ids_ = failed_ids_missing_ = std::move(ids);
+  has_matched_.assign(only_.size(), true);  // nothing that a condition selects need have failed
+  if (are_one_shard) selection_.shard.clear();
 }
 
 std::vector<Condition> Selector::conditions(const std::vector<std::string>& texts) const {
@@ -101,18 +117,19 @@ std::vector<Cell> Selector::covered_cells() const {
 
 bool Selector::is_selected(const Cell& cell) {
   if (failed_ids_ && !failed_ids_->contains(cell.id)) return false;
-  if (failed_ids_) failed_ids_missing_.erase(cell.id);
   bool selected = only_.empty();
   for (std::size_t at = 0; at < only_.size(); ++at) {
     if ((!selected || !has_matched_[at]) && only_[at].holds(cell)) has_matched_[at] = selected = true;
   }
+  if (selected && failed_ids_) failed_ids_missing_.erase(cell.id);
   return selected;
 }
 
 void Selector::check_all_matched() const {
   if (!failed_ids_missing_.empty()) {
-    throw InputError(fmt::format("--rerun-failed: {} did not pass, but {} does not give that cell here",
-                                 *failed_ids_missing_.begin(), file_.path));
+    throw InputError(fmt::format("--rerun-failed must run {}, but {} does not give that cell here{}",
+                                 *failed_ids_missing_.begin(), file_.path,
+                                 only_.empty() ? "" : " with that --only"));
   }
   for (std::size_t at = 0; at < only_.size(); ++at) {
     if (has_matched_[at]) continue;
@@ -139,6 +156,7 @@ Selector::Jobs Selector::candidates() {
 }
 
 Selector::Jobs Selector::resolve(Jobs candidates, const Inventory& inventory) {
+  check_unit_count(candidates, inventory);
   std::unordered_set<std::string> ids;
   for (std::vector<Job>* jobs : {&candidates.own, &candidates.of_other_shards}) {
     if (std::ranges::none_of(*jobs, depends_on_discovery)) continue;

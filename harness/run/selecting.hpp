@@ -21,8 +21,10 @@ class Selector {
     std::vector<Job> of_other_shards{};
   };
 
-  // `gates` are those of the run, for --rerun-failed.
-  explicit Selector(const Selection& selection, const std::map<std::string, std::string>& gates = {});
+  explicit Selector(const Selection& selection);
+
+  // For --rerun-failed: these cells and no fewer. Those of one shard are not cut into shards again.
+  void narrow_to(std::set<std::string> ids, bool are_one_shard);
 
   // For `expand`, to which every axis is text.
   std::vector<Cell> cells();

@@ -35,6 +35,7 @@ void Scheduler::unlist(std::size_t queue) {
 
 std::vector<Start> Scheduler::starts(double now) {
   now_ = now;
+  unreservable_.reset();
   // One start for each node in turn, which spreads the work.
   while (!changed_nodes_.empty()) {
     for (const int node : std::exchange(changed_nodes_, {})) {
@@ -180,12 +181,13 @@ void Scheduler::launch(Running running, Claim claim) {
 
 void Scheduler::keep_reservation() {
   const Queue& queue = queues_[waiting_.most_urgent().queue];
-  if (reservation_ || queue.width < 2) return;
+  if (reservation_ || queue.width < 2 || unreservable_ == queue.number) return;
   std::vector<const Fit*> usable;
   for (const Fit& fit : queue.demand->fits) {
     if (is_usable(fit) && preparations_.is_ready(queue.number, fit)) usable.push_back(&fit);
   }
   reservation_ = reserve(queue, loads_, usable);
+  if (!reservation_) unreservable_ = queue.number;
 }
 
 void Scheduler::release_reservation() {

@@ -92,6 +92,7 @@ class Scheduler {
   Preparations preparations_;
   WarmGroups warm_;
   std::optional<Reservation> reservation_;
+  std::optional<std::size_t> unreservable_;  // a queue with too few nodes ready, until some task ends
   std::unordered_map<TaskId, Running> running_;
   std::set<int> changed_nodes_;
   std::vector<Start> started_;

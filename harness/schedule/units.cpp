@@ -38,6 +38,18 @@ std::string unit_name(const std::vector<Pin>& pins, const Inventory& inventory) 
   return join(names, "+");
 }
 
+double most_units(Each each, const Inventory& inventory) {
+  const auto units_among = [&](std::size_t count) {
+    const auto members = static_cast<double>(count);
+    return each == Each::pair || each == Each::node_pair ? members * (members - 1) / 2 : members;
+  };
+  if (each == Each::anywhere) return 1;
+  if (each == Each::node || each == Each::node_pair) return units_among(inventory.nodes.size());
+  double units = 0;
+  for (const NodeInventory& node : inventory.nodes) units += units_among(node.gpus.size());
+  return units;
+}
+
 std::vector<Unit> units_for(const Job& job, const Inventory& inventory) {
   const Each each = job.suite->each;
   std::vector<Unit> units;

@@ -176,5 +176,18 @@ run: |
   EXPECT_THAT(shell("xmllint --noout results/junit.xml"), Exits(0));
 }
 
+TEST_F(Commands, ALongNcclLogIsReadInFullButDoesNotFillTheDisk) {
+  if (shell("head -c 1M /dev/zero > holes && fallocate --punch-hole --length 1M holes").code != 0)
+    GTEST_SKIP() << "the file system has no holes";
+  const Result result = rehearse(R"sh(matrix: {devices: 2, algorithm: ring}
+timeout: 60s
+run: |
+  log=${NCCL_DEBUG_FILE//%/}
+  calls() { seq -f "h:1:1 [0] NCCL INFO AllReduce: %.0f Bytes -> Algo $1 proto LL" "$2"; }
+  { calls RING 100000; calls TREE 1; calls RING 100000; } > "$log"
+  until (($(du -k "$log" | cut -f1) < 5000)); do sleep 0.05; done)sh");
+  EXPECT_THAT(result, ExitsSaying(1, "used the algorithm ring and tree"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

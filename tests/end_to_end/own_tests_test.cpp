@@ -197,5 +197,36 @@ TEST_F(OwnTests, SilenceEndsOnlyACommandThatStopsPrinting) {
               UnorderedElementsAre(Pair("0.1", "passed"), Pair("100", "failed timeout")));
 }
 
+TEST_F(OwnTests, AKeyWithTwoStarsReachesEveryDepthAndBehindLinks) {
+  ASSERT_THAT(shell("mkdir -p src/a/b vendor && ln -s ../vendor src/linked && touch src/a/notes.txt"),
+              Exits(0));
+  const std::string matrix = "setup: {key: ['src/**/*.{py,cu}'], run: echo >> built}\nrun: 'true'";
+  std::string expected;
+  for (const char* file : {"src/a/one.py", "src/top.py", "src/a/b/deep.cu", "vendor/far.py"}) {
+    write(file, "new");
+    ASSERT_THAT(run(matrix), Exits(0));
+    EXPECT_EQ(read("built"), expected += "\n") << file;
+  }
+  write("src/a/notes.txt", "no source");
+  ASSERT_THAT(run(matrix), Exits(0));
+  EXPECT_EQ(read("built"), expected);
+}
+
+TEST_F(OwnTests, JunitFilesCountBehindALinkIfTheyAreNew) {
+  write("failing", R"(<testsuite><testcase name="a"><failure/></testcase></testsuite>)");
+  ASSERT_THAT(shell("mkdir logs && cp failing logs/old.xml && touch -d yesterday logs/old.xml"), Exits(0));
+  const std::string linking = "run: ln -s $PWD/logs $PWD $GAUNTLET_CELL_DIR";
+  EXPECT_THAT(run(linking), Exits(0));
+  EXPECT_THAT(run(linking + " && cp failing logs/new.xml"), ExitsSaying(1, "1 of 1 test failed"));
+  EXPECT_THAT(run("run: ln -s nowhere $GAUNTLET_CELL_DIR/tests.xml"), ExitsSaying(1, "1 error"));
+}
+
+TEST_F(OwnTests, ACommandThatRanNoTestIsNeitherAPassNorAKnownFailure) {
+  write("quit.xml", R"(<testsuite tests="0"><testcase time="0.000"/></testsuite>)");
+  EXPECT_THAT(run("run: cp quit.xml $GAUNTLET_CELL_DIR"), ExitsSaying(3, "lists no test"));
+  for (const std::string command : {"cp quit.xml $GAUNTLET_CELL_DIR; exit 4", "pytset"})
+    EXPECT_THAT(run("expect: [{cause: test-failure}]\nrun: " + command), ExitsSaying(1, "nothing-ran"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -11,7 +11,7 @@ class SecondRuns : public Project {
  protected:
   // Measures 100 ns, or what the file named after its unit or axis value holds; nothing if that is empty.
   const std::string measuring = R"(run: |
-  time=$(cat "${MATRIX_UNIT##*/}$MATRIX_N" 2>/dev/null || echo 100)
+  time=$(cat "${MATRIX_UNIT##*/}${MATRIX_N-}" 2>/dev/null || echo 100)
   if test "$time" = retry; then echo 1000 > "${MATRIX_UNIT##*/}"; exit 1; fi
   test -z "$time" || echo '{"benchmarks": [{"name": "BM", "real_time": '$time'}]}' > $GAUNTLET_CELL_DIR/bm.json
 )";
@@ -88,6 +88,78 @@ TEST_F(SecondRuns, APassOnAnotherGpuIsNoFix) {
   const Result compared = shell("gauntlet compare old results");
   EXPECT_THAT(compared.output, HasSubstr("does not show that it is fixed"));
   EXPECT_THAT(compared.output, testing::Not(HasSubstr("Fixed")));
+}
+
+TEST_F(SecondRuns, ARerunOfAShardLeavesNoFailureOut) {
+  const std::string matrix = "matrix: {n: [1, 2, 3, 4]}\nrun: test -e mended";
+  ASSERT_THAT(run(matrix, "--shard 1/2 --repeat 3 --out first"), ExitsSaying(1, "2 failed"));
+  write("mended", "");
+  const std::string rerun = "--rerun-failed first --repeat 3 ";
+  EXPECT_THAT(run(matrix, rerun + "--shard 1/2"), ExitsSaying(0, "2 passed"));
+  EXPECT_THAT(run(matrix, rerun + "--shard 2/2"), ExitsSaying(2, "leave out --shard"));
+  EXPECT_THAT(run(matrix, rerun + "--only n=1"), ExitsSaying(2, "with that --only"));
+  EXPECT_THAT(run(matrix, rerun + "--repeat 2"), ExitsSaying(2, "--repeat 3; give that again"));
+  EXPECT_THAT(rehearse(matrix, rerun), ExitsSaying(2, "leave out --inventory"));
+}
+
+TEST_F(SecondRuns, AMendedUnitIsJudgedAgainstItsLike) {
+  write("gpu3", "retry");
+  ASSERT_THAT(rehearse("each: gpu\n" + measuring), ExitsSaying(1, "7 passed, 1 failed"));
+  EXPECT_THAT(rehearse("each: gpu\n" + measuring, "--rerun-failed results"), ExitsSaying(1, "too-slow"));
+}
+
+TEST_F(SecondRuns, AKilledRunStillShowsItsOutliersAndOwesItsBaseline) {
+  const std::string unjudged =
+      "sed -i '/outlier/d; /\"type\":\"end\"/d' results/journal.jsonl && gauntlet report results --format "
+      "json";
+  ASSERT_THAT(rehearse("each: gpu\n" + measuring, "--out old"), Exits(0));
+  ASSERT_THAT(rehearse("each: gpu\n" + measuring, "--baseline old"), Exits(0));
+  EXPECT_EQ(json_of(unjudged)["exit_code"], 1);
+  EXPECT_THAT(rehearse("each: gpu\n" + measuring, "--rerun-failed results"), ExitsSaying(2, "use --resume"));
+  write("gpu3", "1000");
+  ASSERT_THAT(rehearse("each: gpu\n" + measuring), Exits(1));
+  EXPECT_EQ(json_of(unjudged)["summary"], Json({{"passed", 7}, {"failed", 1}}));
+}
+
+TEST_F(SecondRuns, ResumingAfterARepairIsRefused) {
+  write("rack.yaml", hopper_inventory(3));
+  const std::string matrix = "each: gpu\nrun: 'true'";
+  ASSERT_THAT(rehearse(matrix, "--require-inventory rack.yaml", 2), ExitsSaying(1, "16 passed, 1 failed"));
+  EXPECT_THAT(shell(cell("inventory")["reproduce"]), ExitsSaying(1, "16 passed, 1 failed"));
+  const std::string resume = "--require-inventory rack.yaml --resume";
+  EXPECT_THAT(rehearse(matrix, resume, 2), ExitsSaying(1, "16 passed, 1 failed"));
+  EXPECT_THAT(rehearse(matrix, resume, 3), ExitsSaying(2, "inventory[unit=node-2] was missing"));
+  EXPECT_THAT(shell("sed 's/count: 8/count: 7/' rack.yaml > pulled.yaml && "
+                    "gauntlet run matrix.yaml --inventory pulled.yaml " +
+                    resume),
+              ExitsSaying(2, "the GPUs of node-0 have changed"));
+}
+
+TEST_F(SecondRuns, TestsThatAreNowSkippedOrGoneAreARegression) {
+  const std::string matrix = "run: test ! -e tests.xml || cp tests.xml $GAUNTLET_CELL_DIR";
+  write("tests.xml", R"(<testsuite><testcase name="cpu"/><testcase name="gpu"/></testsuite>)");
+  ASSERT_THAT(run(matrix, "--out old"), Exits(0));
+  write("tests.xml", R"(<testsuite><testcase name="cpu"/><testcase name="renamed"/></testsuite>)");
+  EXPECT_THAT(run(matrix, "--baseline old"), Exits(0));
+  write("tests.xml",
+        R"(<testsuite><testcase name="cpu"/><testcase name="gpu"><skipped/></testcase></testsuite>)");
+  EXPECT_THAT(run(matrix, "--baseline old"), ExitsSaying(1, "now skips gpu"));
+  std::filesystem::remove(path() / "tests.xml");
+  EXPECT_THAT(run(matrix, "--baseline old"), ExitsSaying(1, "no longer reports its 2 tests"));
+}
+
+TEST_F(SecondRuns, AnEmptyShardIsNoProofOfNoRegressions) {
+  ASSERT_THAT(run("run: 'true'", "--out old"), Exits(0));
+  ASSERT_THAT(run("run: 'true'", "--shard 2/2"), Exits(3));
+  EXPECT_THAT(shell("gauntlet compare old results"), ExitsSaying(2, "no cell ran in results"));
+}
+
+TEST_F(SecondRuns, AReportWithAByteOrderMarkOpens) {
+  ASSERT_THAT(run("run: 'true'"), Exits(0));
+  write("marked.json", "\uFEFF" + read("results/report.json"));
+  EXPECT_THAT(shell("gauntlet compare marked.json results"), Exits(0));
+  EXPECT_THAT(shell("iconv -t utf-16 results/report.json > wide.json; gauntlet compare wide.json results"),
+              ExitsSaying(2, "UTF-16"));
 }
 
 }  // namespace

@@ -22,6 +22,12 @@ TEST_F(Usage, ABadMatrixExits2WithItsPlaceAndRunsNothing) {
       {"run: touch ran\ncauses: [{pattern: '(', cause: crash}]", "no regular expression"},
       {"matrix: {n: 1}\nrun: touch ran\nsetup: {run: [echo, '${{ matrix.n }}']}",
        "add that to the set-up's 'per'"},
+      {"matrix: {flags: -O3}\nrun: touch ran\nsetup: make $MATRIX_FLAGS", "add that to the set-up's 'per'"},
+      {"matrix: {o: 3}\nenv: {CFLAGS: '-O${{ matrix.o }}'}\nrun: touch ran\nsetup: cc ${CFLAGS}",
+       "reads $CFLAGS, which depends on the axis 'o'"},
+      {"matrix: {python-version: 3.12}\nrun: touch ran $MATRIX_PYTHON", "there are MATRIX_PYTHON_VERSION"},
+      {"run: touch ran\nmatrix:\n  n: 1\n  timeout: 1s", "belongs beside 'matrix'"},
+      {"run: touch ran\nmatrix:\n\u00a0\u00a0n: 1", "no-break space"},
       {"matrix: {kernel: compile}\ncleanup: touch ran", "does nothing for built-in kernels"}};
   for (const auto& [matrix, words] : cases) EXPECT_THAT(run(matrix), ExitsSaying(2, words));
   EXPECT_FALSE(exists(path() / "ran"));
@@ -32,7 +38,8 @@ TEST_F(Usage, BadOptionsExit2AndRunNothing) {
   for (const char* options :
        {"--only m=1", "--only n=3", "--only n=1 --only n=3", "--only 'n=1|3'", "--only ''", "--jobs 0",
         "--shard 3/2", "--max-time soon", "--label x", "--allow-unavailable=m=1", "--inventory missing",
-        "--baseline missing", "--bogus", "--out /proc/nowhere"}) {
+        "--baseline missing", "--baseline ''", "--require-inventory ''", "--shard ''", "--out ''",
+        "--repeat 0x2", "--bogus", "--out /proc/nowhere"}) {
     EXPECT_THAT(run("matrix: {n: [1, 2]}\nrun: touch ran", options), Exits(2)) << options;
   }
   EXPECT_THAT(shell("gauntlet rnu"), ExitsSaying(2, "did you mean 'run'"));
@@ -108,6 +115,22 @@ TEST_F(Usage, ATerminalGetsOneStatusLineWithTheTimeLeft) {
   EXPECT_THAT(watched.output, testing::ContainsRegex("\r\\[1/3\\] 1 running, [^\r]* left"));
   EXPECT_THAT(shell("env -u CI TERM=xterm " + mpirun + "-np 1 gauntlet run matrix.yaml").output,
               testing::Not(HasSubstr("\x1b")));
+}
+
+TEST_F(Usage, ALeadingZeroIsNotOctal) {
+  ASSERT_THAT(run("run: 'true'", "--repeat 010"), Exits(0));
+  EXPECT_EQ(cell("matrix")["attempts"].size(), 10);
+}
+
+TEST_F(Usage, ALogGivesItsCauseHoweverItWasSaved) {
+  write("log", "CUDA error: an illegal memory access was encountered\r\ndone\r\n");
+  const Json clean = json_of("gauntlet diagnose log --format json");
+  ASSERT_EQ(clean["cause"], "illegal-address");
+  for (const std::string encoding : {"utf-16", "utf-16be", "utf-32"})
+    EXPECT_EQ(json_of("iconv -t " + encoding + " log | gauntlet diagnose - --format json"), clean)
+        << encoding;
+  EXPECT_THAT(shell("gzip log && gauntlet diagnose log.gz"), ExitsSaying(2, "is compressed"));
+  EXPECT_THAT(shell("gauntlet diagnose ."), ExitsSaying(2, "Is a directory"));
 }
 
 }  // namespace

@@ -13,10 +13,17 @@ function unitOf(cell) {
   return nodes.length === 2 && nodes.every((one) => nodeNames.has(one)) ? {name, nodes} : {};
 }
 
+// 25G for 25,000,000,000, so that a missing digit shows.
+function brief(value) {
+  const step = Math.abs(value) < 1e4 ? 0 : Math.min(4, Math.floor(Math.log10(Math.abs(value)) / 3));
+  return Number((value / 1000 ** step).toPrecision(3)) + ["", "k", "M", "G", "T"][step];
+}
+
 // What a cell is, whichever unit it ran on.
 function kindOf(cell) {
   const axes = run.dimensions.slice(1).filter((one) => one !== unitAxis && !one.describes_run && one.of_cell[cell]);
-  return [...axes.map((one) => valueOf(one, cell)), ...(axes.length ? [] : [valueOf(suites, cell)])].join(" ");
+  const hasKernel = axes.some(({name}) => name === "kernel");
+  return [...(hasKernel ? [] : [suites]), ...axes].map((one) => valueOf(one, cell)).join(" ");
 }
 
 // The first rate, or else the first metric, at its largest size.
@@ -38,7 +45,7 @@ function reading(cell, best) {
     style: `--shade: ${shade}%`,
     title: `${unitOf(cell).name}: ${statusOf(cell)} ${reasonOf(cell)}`,
     onclick: () => openCell(cell),
-  }, [symbol, metric ? Number(metric.value.toPrecision(3)) : ""].join(" ").trim()));
+  }, [symbol, metric ? brief(metric.value) : ""].join(" ").trim()));
 }
 
 function scaleOf(cells) {

@@ -1,0 +1,55 @@
+#include "run/rerun.hpp"
+
+#include <fmt/format.h>
+
+#include "run/gates.hpp"
+
+namespace gauntlet {
+namespace {
+
+void check_can_make_up(const RunRecord& earlier, const RunOptions& options) {
+  const auto refuse = [](std::string_view what, std::string_view remedy = "run the matrix again") {
+    throw InputError(fmt::format("--rerun-failed cannot make up for {}; {}", what, remedy));
+  };
+  for (const CellResult& result : earlier.cells) {
+    if (is_shortfall(earlier.info, result)) refuse(result.cell.id);
+  }
+  if (!earlier.has_ended && earlier.info.gates.contains(gate::baseline))
+    refuse("a run that was killed before it met its baseline", "use --resume");
+  if (!earlier.info.regressions.empty()) refuse("regressions against a baseline");
+  if (!earlier.info.inventory.declared && !options.plan.inventory_file.empty())
+    refuse("a real run with a rehearsal", "leave out --inventory");
+  const std::string& shard = options.plan.selection.shard;
+  if (!earlier.info.shard.empty() && !shard.empty() && shard != earlier.info.shard)
+    refuse(fmt::format("shard {} with shard {}", earlier.info.shard, shard), "leave out --shard");
+}
+
+}  // namespace
+
+std::set<std::string> ids_to_rerun(const RunRecord& earlier, const RunOptions& options) {
+  check_can_make_up(earlier, options);
+  const Verdict verdict = verdict_of(earlier);
+  std::set<std::string> ids;
+  std::set<std::string> wanting_kinds;
+  std::set<std::string> measured_kinds;
+  for (const CellResult& result : earlier.cells) {
+    const bool is_wanting = verdict.counts_against(result) && result.outcome.status != Status::unsupported;
+    if (is_wanting) ids.insert(result.cell.id);
+    if (find_axis(result.cell.axes, unit_axis) == nullptr) continue;
+    if (is_wanting) wanting_kinds.insert(on_any_unit(result.cell).id);
+    if (ran_on_a_unit(result) && !result.outcome.metrics.empty())
+      measured_kinds.insert(on_any_unit(result.cell).id);
+  }
+  if (ids.empty()) throw InputError("--rerun-failed: no cell failed in the earlier run");
+  check_gates_kept(earlier.info, gates_of(options));
+
+  // A unit that measures is judged against its like, so they all run again.
+  for (const CellResult& result : earlier.cells) {
+    if (measured_kinds.empty() || !ran_on_a_unit(result)) continue;
+    const std::string kind = on_any_unit(result.cell).id;
+    if (wanting_kinds.contains(kind) && measured_kinds.contains(kind)) ids.insert(result.cell.id);
+  }
+  return ids;
+}
+
+}  // namespace gauntlet
