@@ -168,6 +168,7 @@ void ShardSets::drop_repeats(RunRecord& run) {
   std::erase_if(run.other_shards,
                 [&](const CellResult& result) { return !listed.insert(result.cell.id).second; });
   run.other_shards.shrink_to_fit();
+  run.cells.shrink_to_fit();
 }
 
 RunRecord merge_runs(std::vector<RunRecord> runs) {
