@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "run/publish.hpp"
+#include "run/comparing.hpp"
 
 namespace gauntlet::cli {
 

@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "run/publish.hpp"
+#include "run/reporting.hpp"
 
 namespace gauntlet::cli {
 

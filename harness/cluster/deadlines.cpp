@@ -59,7 +59,7 @@ void refuse_to_stay_stopped() {
     timer_settime(timer, 0, &each_second, nullptr);
 }
 
-void leave_soon_with(int code) {
+void leave_in_time_with(int code) {
   static int exit_code = 0;
   exit_code = code;
   std::signal(SIGALRM, [](int /*signal*/) { _exit(exit_code); });

@@ -20,6 +20,6 @@ std::chrono::duration<double> silence_limit();
 void refuse_to_stay_stopped();
 
 // This process exits with the code, even if MPI_Finalize never returns.
-void leave_soon_with(int code);
+void leave_in_time_with(int code);
 
 }  // namespace gauntlet

@@ -47,7 +47,7 @@ int with_cluster(const std::function<int(Cluster&)>& coordinate) {
       return 0;
     });
     if (code != 0) MpiPost::abort(code);
-    leave_soon_with(0);
+    leave_in_time_with(0);
     return 0;
   }
   Cluster cluster(post ? &*post : nullptr);
@@ -55,7 +55,7 @@ int with_cluster(const std::function<int(Cluster&)>& coordinate) {
   std::fflush(nullptr);
   if (post) refuse_to_stay_stopped();
   if (!cluster.quit()) MpiPost::abort(code);
-  if (post) leave_soon_with(code);
+  if (post) leave_in_time_with(code);
   return code;
 }
 

@@ -9,7 +9,6 @@
 
 #include "matrix/axis_meanings.hpp"
 #include "matrix/placeholder_checks.hpp"
-#include "matrix/script_checks.hpp"
 #include "matrix/value_paths.hpp"
 #include "matrix/variable_checks.hpp"
 #include "model/text.hpp"
@@ -165,7 +164,6 @@ class JobMaker {
 }  // namespace
 
 std::vector<Job> make_jobs(const MatrixFile& file, std::vector<Cell> cells) {
-  check_scripts(file);
   std::unordered_map<std::string_view, JobMaker> makers;
   for (const SuiteDefinition& definition : file.suites)
     makers.try_emplace(definition.suite->name, definition);

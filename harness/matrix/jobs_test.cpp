@@ -152,7 +152,7 @@ TEST(Jobs, RefuseSuitesThatWouldNotTestWhatTheyName) {
           {"suites:\n  s:\n    matrix: [{kernel: reduce}, {cuda: 13}]", 2, "s[cuda=13] has no 'kernel'"},
           {kernels("kernels: reduce"), 1, "did you mean 'kernel'?"},
           {"matrix:\n  kernel: reduce\n  algoritm: ring", 3, "did you mean 'algorithm'?"},
-          {kernels("kernel: reduce, site: a") + "activate: . ${MATRIX_SITE_NAME-}", 1, "means nothing"},
+          {kernels("kernel: reduce, site: a") + "activate: . $MATRIX_SITE_NAME", 1, "means nothing"},
           {kernels("kernel: reduce") + "toolkit: bundled", 2, "is for suites with 'run'"},
           {command("a: 1") + "sizes: 1K", 3, "is for built-in kernels"},
           {command("a: 1") + "iterations: 5", 3, "is for built-in kernels"},

@@ -77,8 +77,26 @@ void read_toolkit(const Field& field, SuiteDraft& draft) {
   draft.suite.bundled_toolkit = word == "bundled";
 }
 
+bool is_suite_key(std::string_view key);
+
+// One level too deep, `timeout: 1s` would be an axis and limit nothing.
+void refuse_keys_in_block(const Field& block) {
+  for (const Field& axis : block.members()) {
+    if (!axis.is(YamlNode::Kind::scalar) || !is_suite_key(axis.key())) continue;
+    throw InputError(
+        axis.key_position(),
+        fmt::format("'{}' belongs beside 'matrix', not inside it; for an axis of that name, write a list",
+                    axis.key()));
+  }
+}
+
+void read_suite_matrix(const Field& field, SuiteDraft& draft) {
+  draft.definition.matrix = read_matrix(field);
+  for (const Field& block : field.items()) refuse_keys_in_block(block);
+}
+
 constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
-    {"matrix", [](const Field& field, SuiteDraft& draft) { draft.definition.matrix = read_matrix(field); }},
+    {"matrix", read_suite_matrix},
     {"run", [](const Field& field, SuiteDraft& draft) { draft.suite.run = read_command(field, draft); }},
     {"setup", read_setup},
     {"probe", [](const Field& field, SuiteDraft& draft) { draft.suite.probe = read_command(field, draft); }},
@@ -107,20 +125,8 @@ constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
     {"activate", [](const Field& field, SuiteDraft& draft) { draft.suite.activate = read_script(field); }},
 });
 
-// One level too deep, `timeout: 1s` would be an axis and limit nothing.
-void refuse_keys_in_matrix(const Field& suite) {
-  for (const Field& matrix : suite.members()) {
-    if (matrix.key() != "matrix" || !matrix.is(YamlNode::Kind::mapping)) continue;
-    for (const Field& axis : matrix.members()) {
-      if (!axis.is(YamlNode::Kind::scalar) ||
-          std::ranges::count(suite_keys, axis.key(), &KeyReader<SuiteDraft>::key) == 0)
-        continue;
-      throw InputError(
-          axis.key_position(),
-          fmt::format("'{}' belongs beside 'matrix', not inside it; for an axis of that name, write a list",
-                      axis.key()));
-    }
-  }
+bool is_suite_key(std::string_view key) {
+  return std::ranges::count(suite_keys, key, &KeyReader<SuiteDraft>::key) > 0;
 }
 
 SuiteDefinition read_suite(std::string name, const Field& mapping,
@@ -128,7 +134,6 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
   SuiteDraft draft{.suite = {std::move(name)}, .definition = {.position = mapping.key_position()}};
   SuiteDefinition& definition = draft.definition;
   if (!mapping.has("run")) draft.suite.timeout_seconds = default_kernel_timeout_seconds;
-  refuse_keys_in_matrix(mapping);
   read_members(mapping, suite_keys, draft, std::move(other_keys));
   if (!mapping.has("timeout")) draft.suite.timeout_seconds += draft.suite.duration_seconds;
 
@@ -178,7 +183,7 @@ void read_suites(const Field& field, MatrixFile& file) {
 
 void refuse_suite_keys(const Field& root) {
   for (const Field& member : root.members()) {
-    if (std::ranges::count(suite_keys, member.key(), &KeyReader<SuiteDraft>::key) == 0) continue;
+    if (!is_suite_key(member.key())) continue;
     throw InputError(member.key_position(),
                      fmt::format("'{}' belongs inside a suite, because the file has 'suites'", member.key()));
   }

@@ -14,20 +14,59 @@ namespace {
 
 using VariableNames = std::set<std::string>;
 
-// Only $NAME and ${NAME}: whoever writes ${NAME-} or the like has thought of its absence.
+// Without comments and single-quoted text, and only up to a here-document that the shell leaves as it is.
+std::string expanded_part(std::string_view script) {
+  script = script.substr(
+      0, std::min({script.find("<<'"), script.find("<< '"), script.find("<<\""), script.find("<<-'")}));
+  std::string code;
+  bool in_double_quotes = false;
+  for (std::size_t at = 0; at < script.size(); ++at) {
+    const char letter = script[at];
+    const bool starts_comment =
+        letter == '#' && (at == 0 || std::isspace(static_cast<unsigned char>(script[at - 1])) != 0);
+    if (letter == '"') in_double_quotes = !in_double_quotes;
+    if (letter == '\\') {
+      ++at;
+    } else if (!in_double_quotes && (starts_comment || letter == '\'')) {
+      at = std::min(script.find(starts_comment ? '\n' : '\'', at + 1), script.size());
+    }
+    code += letter;
+  }
+  return code;
+}
+
+// The variables that a script reads and counts on being given. This errs towards none: a name that also
+// stands bare may be assigned, and with ${NAME-} or the like its absence has been thought of.
 VariableNames variables_read(std::string_view script) {
   constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+  const std::string code = expanded_part(script);
   VariableNames read;
-  for (auto at = script.find('$'); at != std::string_view::npos; at = script.find('$', at + 1)) {
-    const bool has_braces = script.substr(at + 1).starts_with('{');
-    const std::string_view rest = script.substr(at + (has_braces ? 2 : 1));
-    const std::string name(rest.substr(0, rest.find_first_not_of(letters)));
-    const bool is_escaped = script.substr(0, at).ends_with('\\');
-    if (!is_escaped && (!has_braces || rest.substr(name.size()).starts_with('}'))) read.insert(name);
+  VariableNames provided;
+  for (auto at = code.find_first_of(letters); at < code.size(); at = code.find_first_of(letters, at)) {
+    const std::string_view before = std::string_view(code).substr(0, at);
+    const std::string name = code.substr(at, code.find_first_not_of(letters, at) - at);
+    at += name.size();
+    const std::string_view after = std::string_view(code).substr(at);
+    const bool has_default = after.substr(after.starts_with(':') ? 1 : 0, 1).find_first_of("-=+?") == 0;
+    if (before.ends_with('$') || (before.ends_with("${") && !has_default)) {
+      read.insert(name);
+    } else if (!after.starts_with("=$" + name)) {
+      provided.insert(name);
+    }
   }
-  std::erase_if(read,
-                [&](const std::string& name) { return script.find(name + "=") != std::string_view::npos; });
+  std::erase_if(read, [&](const std::string& name) { return provided.contains(name); });
   return read;
+}
+
+// Each with the key that it stands under.
+std::vector<std::pair<const char*, std::string_view>> scripts_of(const Suite& suite) {
+  std::vector<std::pair<const char*, std::string_view>> scripts{{"activate", suite.activate}};
+  if (suite.run) scripts.emplace_back("run", suite.run->script);
+  if (suite.probe) scripts.emplace_back("probe", suite.probe->script);
+  if (suite.cleanup) scripts.emplace_back("cleanup", suite.cleanup->script);
+  if (suite.setup) scripts.emplace_back("setup", suite.setup->run.script);
+  std::erase_if(scripts, [](const auto& script) { return script.second.empty(); });
+  return scripts;
 }
 
 Axes values_of(const SuiteDefinition& definition) {
@@ -42,21 +81,21 @@ void add_variables_of(const Axes& values, VariableNames& variables) {
   }
 }
 
-void check_names_exist(const SuiteDefinition& definition, const char* key, const std::string& script,
-                       const VariableNames& of_file) {
+void check_names_exist(const SuiteDefinition& definition, const char* key, std::string_view script,
+                       const VariableNames& given, const VariableNames& inherited) {
   const Suite& suite = *definition.suite;
   for (const std::string& name : variables_read(script)) {
-    const bool is_set_otherwise =
-        definition.env_positions.contains(name) || suite.activate.find(name + "=") != std::string::npos;
-    if (!name.starts_with("MATRIX_") || of_file.contains(name) || is_set_otherwise) continue;
-    const std::string hint = suggestion(name, {of_file.begin(), of_file.end()});
+    const bool is_set_otherwise = definition.env_positions.contains(name) || inherited.contains(name) ||
+                                  suite.activate.find(name + "=") != std::string::npos;
+    if (!name.starts_with("MATRIX_") || given.contains(name) || is_set_otherwise) continue;
+    const std::string hint = suggestion(name, {given.begin(), given.end()});
     throw InputError(
         definition.key_positions.at(key),
         fmt::format("'{0}' reads ${1}, which no axis gives{2} If it may be unset, write ${{{1}-}}.", key,
                     name,
-                    !hint.empty()     ? hint
-                    : of_file.empty() ? "."
-                                      : "; there are " + shortened(join(of_file), 200) + "."));
+                    !hint.empty()   ? hint
+                    : given.empty() ? "."
+                                    : "; there are " + shortened(join(given), 200) + "."));
   }
 }
 
@@ -82,20 +121,20 @@ void check_setup_sees(const SuiteDefinition& definition) {
 
 }  // namespace
 
-void check_scripts(const MatrixFile& file) {
-  // Of all suites, which may share one script through an anchor.
-  VariableNames of_file;
-  for (const SuiteDefinition& definition : file.suites) add_variables_of(values_of(definition), of_file);
+void check_scripts(const MatrixFile& file, const VariableNames& inherited) {
+  // Suites with different axes may share one script through an anchor.
+  std::map<std::string_view, VariableNames> given;
   for (const SuiteDefinition& definition : file.suites) {
-    const Suite& suite = *definition.suite;
-    for (const auto& [key, command] :
-         {std::pair{"run", &suite.run}, {"probe", &suite.probe}, {"cleanup", &suite.cleanup}}) {
-      if (*command) check_names_exist(definition, key, (*command)->script, of_file);
+    for (const auto& [key, script] : scripts_of(*definition.suite)) {
+      if (script.find("MATRIX_") != std::string_view::npos)
+        add_variables_of(values_of(definition), given[script]);
     }
-    check_names_exist(definition, "activate", suite.activate, of_file);
-    if (!suite.setup) continue;
-    check_names_exist(definition, "setup", suite.setup->run.script, of_file);
-    check_setup_sees(definition);
+  }
+  for (const SuiteDefinition& definition : file.suites) {
+    for (const auto& [key, script] : scripts_of(*definition.suite)) {
+      if (given.contains(script)) check_names_exist(definition, key, script, given[script], inherited);
+    }
+    if (definition.suite->setup) check_setup_sees(definition);
   }
 }
 

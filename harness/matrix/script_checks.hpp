@@ -1,11 +1,14 @@
 #pragma once
 
+#include <set>
+
 #include "matrix/matrix_file.hpp"
 
 namespace gauntlet {
 
 // Throws InputError where a shell script reads an axis that it will not be given. The shell would take it
-// for empty text, and every value of the axis would pass untested.
-void check_scripts(const MatrixFile& file);
+// for empty text, and every value of the axis would pass untested. `inherited` names Gauntlet's own
+// environment.
+void check_scripts(const MatrixFile& file, const std::set<std::string>& inherited);
 
 }  // namespace gauntlet

@@ -149,8 +149,6 @@ void run_command_cell(const Task& task) {
   CellEnvironment environment = environment_of_cell(task, folders);
   const RunLimits limits{suite.timeout_seconds, &task.link.stop, suite.silence_seconds, task.near_cpus()};
 
-  // The clock that stamps files is coarse.
-  const auto began = std::filesystem::file_time_type::clock::now() - std::chrono::milliseconds(10);
   std::optional<Ending> ending;
   NcclEvidence nccl;
   const auto run = [&] { ending = run_command(task, *suite.run, folders, environment.variables(), limits); };
@@ -171,7 +169,7 @@ void run_command_cell(const Task& task) {
   }
   task.outcome.settings = environment.settings();
   const std::string cleanup_problem = clean_up(task, folders, environment.variables());
-  const LeftFiles left = take_left_files(task, folders.cell, began);
+  const LeftFiles left = take_left_files(task, folders.cell);
   if (!ending) return;
 
   task.log.write(nccl.warnings);

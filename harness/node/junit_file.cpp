@@ -76,8 +76,9 @@ std::optional<std::vector<TestCase>> read_junit(std::string_view xml, std::strin
   const pugi::xml_parse_result parsed = document.load_buffer(xml.data(), xml.size());
   const std::string_view root = tag_of(document.document_element());
   const bool is_junit = root == "testsuites" || root == "testsuite";
-  if (!parsed && (std::string_view("testsuites").starts_with(root) ||
-                  lower_case(file_name).find("junit") != std::string::npos)) {
+  const bool ends_in_its_first_tag = std::string_view("testsuites").starts_with(root) && xml.ends_with(root);
+  if (!parsed &&
+      (is_junit || ends_in_its_first_tag || lower_case(file_name).find("junit") != std::string::npos)) {
     throw std::runtime_error(
         fmt::format("{} is not whole XML: {} at byte {}", file_name, parsed.description(), parsed.offset));
   }

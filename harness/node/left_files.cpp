@@ -1,6 +1,9 @@
 #include "node/left_files.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <set>
 
 #include "model/text.hpp"
 #include "node/benchmark_file.hpp"
@@ -38,35 +41,35 @@ void read_results_file(const fs::path& file, Outcome& outcome, LeftFiles& left) 
   }
 }
 
-void take_file(const FoundFile& found, const Task& task, fs::file_time_type began, LeftFiles& left) {
-  const fs::path& file = found.path;
-  if (found.is_behind_link) {
-    // A build folder may hold the results of any number of earlier runs.
-    if (std::error_code gone; fs::last_write_time(file, gone) >= began)
-      read_results_file(file, task.outcome, left);
-  } else if (file.filename().string().starts_with(NcclLogs::prefix)) {
-    fs::remove(file);
-  } else {
-    if (task.outcome.artifacts.size() < most_artifacts_listed && !fs::is_symlink(file))
-      task.outcome.artifacts.push_back(task.assignment.folder / file.lexically_relative(task.folder));
-    read_results_file(file, task.outcome, left);
+void take_entry(const fs::path& path, const Task& task, LeftFiles& left) {
+  std::error_code broken_link;
+  const bool is_link = fs::is_symlink(path);
+  if (fs::is_directory(path, broken_link)) {
+    if (!is_link && access(path.c_str(), R_OK | X_OK) != 0) throw_errno("cannot read " + path.string());
+  } else if (path.filename().string().starts_with(NcclLogs::prefix)) {
+    fs::remove(path);
+  } else if (fs::is_regular_file(path, broken_link)) {
+    if (task.outcome.artifacts.size() < most_artifacts_listed && !is_link)
+      task.outcome.artifacts.push_back(task.assignment.folder / path.lexically_relative(task.folder));
+    read_results_file(path, task.outcome, left);
+  } else if (broken_link && lower_case(path.extension().string()) == ".xml") {
+    throw std::runtime_error(path.filename().string() + " is a link to nothing");
   }
 }
 
 }  // namespace
 
-LeftFiles take_left_files(const Task& task, const fs::path& folder, fs::file_time_type began) {
+LeftFiles take_left_files(const Task& task, const fs::path& folder) {
   LeftFiles left;
-  const auto noting_problems = [&](const auto& step) {
+  if (!fs::is_directory(folder)) return left;
+  const fs::recursive_directory_iterator entries(folder, fs::directory_options::skip_permission_denied);
+  for (const fs::path& path : std::set<fs::path>(begin(entries), end(entries))) {
     try {
-      step();
+      take_entry(path, task, left);
     } catch (const std::exception& error) {
       left.problem = printable(error.what());
     }
-  };
-  std::vector<FoundFile> files;
-  if (fs::is_directory(folder)) noting_problems([&] { files = files_below(folder); });
-  for (const FoundFile& file : files) noting_problems([&] { take_file(file, task, began, left); });
+  }
   return left;
 }
 

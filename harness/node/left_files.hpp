@@ -13,8 +13,7 @@ struct LeftFiles {
 };
 
 // Goes through what a command left in its folder, and adds the test cases, metrics and artifacts to the
-// task's outcome. Behind a link to a folder, only files that were written since it began count.
-LeftFiles take_left_files(const Task& task, const std::filesystem::path& folder,
-                          std::filesystem::file_time_type began);
+// task's outcome. Links to folders are not followed: what is there may be another cell's.
+LeftFiles take_left_files(const Task& task, const std::filesystem::path& folder);
 
 }  // namespace gauntlet

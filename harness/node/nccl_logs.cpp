@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <fstream>
 #include <future>
 
 #include "process/files.hpp"
@@ -39,15 +40,17 @@ void NcclLogs::read_files(std::uintmax_t least_unread_bytes) {
     std::error_code gone;
     const std::uintmax_t size = fs::file_size(file, gone);
     if (gone) continue;
-    if (size < bytes_read_[file]) bytes_read_[file] = 0;  // a new process with an old one's number
-    if (size - bytes_read_[file] >= least_unread_bytes) read_file(file, size);
+    // In a new container, a process may have an old one's number, and start its file anew.
+    Progress& progress = progress_[file];
+    if (size < progress.bytes_read || (progress.is_freed && std::ifstream(file).get() != 0)) progress = {};
+    if (size - progress.bytes_read >= least_unread_bytes) read_file(file, size);
   }
 }
 
 void NcclLogs::read_file(const fs::path& file, std::uintmax_t size) {
   const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!copy_) copy_.emplace(copy_path_);
-  std::uintmax_t& done = bytes_read_[file];
+  std::uintmax_t& done = progress_[file].bytes_read;
   constexpr std::uintmax_t block_bytes = 1 << 20;
   for (std::string block; done < size; done += block.size()) {
     block.resize(std::min(block_bytes, size - done));
@@ -63,8 +66,9 @@ void NcclLogs::read_file(const fs::path& file, std::uintmax_t size) {
   }
   // NCCL keeps its place in the file, so what was read can only be freed, and not cut off.
   const Descriptor output(done > block_bytes ? open(file.c_str(), O_WRONLY | O_CLOEXEC) : -1);
-  if (output)
-    fallocate(output.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(done));
+  constexpr int punch_hole = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
+  if (output && fallocate(output.get(), punch_hole, 0, static_cast<off_t>(done)) == 0)
+    progress_[file].is_freed = true;
 }
 
 }  // namespace gauntlet

@@ -23,11 +23,16 @@ class NcclLogs {
   NcclEvidence during(const std::function<void()>& work, const std::filesystem::path& copy);
 
  private:
+  struct Progress {
+    std::uintmax_t bytes_read = 0;
+    bool is_freed = false;  // those bytes now read as zeros
+  };
+
   void read_files(std::uintmax_t least_unread_bytes);
   void read_file(const std::filesystem::path& file, std::uintmax_t size);
 
   std::filesystem::path folder_;
-  std::map<std::filesystem::path, std::uintmax_t> bytes_read_;
+  std::map<std::filesystem::path, Progress> progress_;
   NcclEvidence evidence_;
   std::filesystem::path copy_path_;
   std::optional<CappedLog> copy_;

@@ -1,6 +1,7 @@
 #include "node/setup_key.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <set>
 
@@ -13,33 +14,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<fs::path> folders_with_files_below(const fs::path& top) {
-  std::set<fs::path> folders{top};
-  for (const FoundFile& file : files_below(top)) {
-    for (fs::path folder = file.path.parent_path(); folders.insert(folder).second;)
-      folder = folder.parent_path();
+enum class Hidden { skipped, entered };
+
+// Links are followed, each folder once. Gauntlet's own results change with every run, and are left out.
+void add_folders_below(const fs::path& top, Hidden hidden, std::set<fs::path>& seen,
+                       std::vector<fs::path>& folders) {
+  const bool holds_results = fs::exists(top / ".lock") && fs::exists(top / "journal.jsonl");
+  if ((holds_results && !folders.empty()) || !seen.insert(fs::canonical(top)).second) return;
+  folders.push_back(top);
+  for (const fs::path& below : glob_paths(top, hidden == Hidden::entered ? "{*,.[!.]*,..?*}/" : "*/")) {
+    if (fs::is_directory(below) && access(below.c_str(), R_OK | X_OK) == 0)
+      add_folders_below(below, hidden, seen, folders);
   }
+}
+
+std::vector<fs::path> folders_below(const fs::path& top, Hidden hidden) {
+  std::set<fs::path> seen;
+  std::vector<fs::path> folders;
+  add_folders_below(top, hidden, seen, folders);
   return folders;
 }
 
 // As in a shell with `globstar`, "**" stands for any number of folders.
-std::vector<fs::path> paths_matching(const fs::path& folder, const std::string& pattern) {
+void add_matches(const fs::path& folder, const std::string& pattern, std::vector<fs::path>& matches) {
+  constexpr auto none = std::string::npos;
   const std::size_t stars = pattern.find("**");
-  if (stars == std::string::npos) return glob_paths(folder, pattern);
-  const std::size_t name = pattern.rfind('/', stars) + 1;
-  const std::string rest = pattern.substr(name, 3) == "**/"
-                               ? pattern.substr(name + 3)
-                               : pattern.substr(name, stars - name) + pattern.substr(stars + 1);
-  std::vector<fs::path> matches;
-  for (const fs::path& top : glob_paths(folder, pattern.substr(0, name) + ".")) {
-    for (const fs::path& below : folders_with_files_below(top))
-      std::ranges::move(paths_matching(below, rest), std::back_inserter(matches));
+  const std::size_t close = pattern.find('}');
+  const std::size_t open = close == none ? none : pattern.rfind('{', close);
+  if (stars == none) {
+    std::ranges::move(glob_paths(folder, pattern), std::back_inserter(matches));
+  } else if (open != none) {
+    for (const std::string_view choice :
+         split(std::string_view(pattern).substr(open + 1, close - open - 1), ','))
+      add_matches(folder, pattern.substr(0, open).append(choice).append(pattern.substr(close + 1)), matches);
+  } else {
+    const std::size_t name = pattern.rfind('/', stars) + 1;
+    const std::string rest = pattern.substr(name, 3) == "**/" ? pattern.substr(name + 3)
+                                                              : pattern.substr(name).erase(stars - name, 1);
+    for (const fs::path& top : glob_paths(folder, pattern.substr(0, name) + ".")) {
+      for (const fs::path& below : folders_below(top, Hidden::skipped)) add_matches(below, rest, matches);
+    }
   }
-  return matches;
 }
 
 std::set<fs::path> files_of_key(const std::string& pattern) {
-  const auto matches = fs::exists(pattern) ? std::vector<fs::path>{pattern} : paths_matching({}, pattern);
+  std::vector<fs::path> matches;
+  fs::exists(pattern) ? matches.push_back(pattern) : add_matches({}, pattern, matches);
   if (matches.empty())
     throw std::runtime_error(fmt::format("the set-up's key '{}' matches no file", pattern));
   std::set<fs::path> files;
@@ -48,8 +68,10 @@ std::set<fs::path> files_of_key(const std::string& pattern) {
       files.insert(match);
       continue;
     }
-    for (const FoundFile& file : files_below(match)) {
-      if (fs::exists(file.path)) files.insert(file.path);
+    for (const fs::path& folder : folders_below(match, Hidden::entered)) {
+      for (const auto& entry : fs::directory_iterator(folder)) {
+        if (std::error_code broken_link; entry.is_regular_file(broken_link)) files.insert(entry.path());
+      }
     }
   }
   return files;

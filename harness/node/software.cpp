@@ -1,8 +1,8 @@
 #include "node/software.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
-#include <semaphore>
 #include <set>
 #include <thread>
 
@@ -40,30 +40,37 @@ Version release_of(const fs::path& root, const Version& compiler) {
   return is_release ? named : compat::release_of_compiler(compiler);
 }
 
-std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places, const Environment& environment) {
-  // More at once than there are CPUs would only start more supervisors.
-  std::counting_semaphore<> turns(std::max(1U, std::thread::hardware_concurrency()));
-  const auto inspect = [&](const fs::path& root) {
-    turns.acquire();
-    const std::shared_ptr<void> turn(nullptr, [&](void* /*none*/) { turns.release(); });
-    return inspect_toolkit(root, environment);
-  };
+std::vector<fs::path> toolkit_roots(const std::vector<fs::path>& places) {
   std::set<fs::path> seen;
-  std::vector<std::future<std::optional<Toolkit>>> inspections;
+  std::vector<fs::path> roots;
   for (const fs::path& place : places) {
     std::error_code missing;
     // nvcc finds its parts from where it really is, so a link to it stands for that toolkit.
     const fs::path nvcc = fs::canonical(place / "bin/nvcc", missing);
     if (missing || !seen.insert(nvcc).second) continue;
-    const fs::path root = nvcc.filename() == "nvcc" && nvcc.parent_path().filename() == "bin"
-                              ? nvcc.parent_path().parent_path()
-                              : place;
-    inspections.push_back(std::async(std::launch::async, inspect, root));
+    const bool is_in_a_toolkit = nvcc.filename() == "nvcc" && nvcc.parent_path().filename() == "bin";
+    roots.push_back(is_in_a_toolkit ? nvcc.parent_path().parent_path() : place);
   }
+  return roots;
+}
+
+std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places, const Environment& environment) {
+  const std::vector<fs::path> roots = toolkit_roots(places);
+  std::vector<std::optional<Toolkit>> inspected(roots.size());
+  std::atomic<std::size_t> next = 0;
+  const auto inspect_some = [&] {
+    for (std::size_t at = next++; at < roots.size(); at = next++)
+      inspected[at] = inspect_toolkit(roots[at], environment);
+  };
+  // More at once than there are CPUs would only start more supervisors.
+  std::vector<std::future<void>> lanes(
+      std::min<std::size_t>(roots.size(), std::max(1U, std::thread::hardware_concurrency())));
+  for (auto& lane : lanes) lane = std::async(std::launch::async, inspect_some);
+  for (auto& lane : lanes) lane.get();
+
   std::vector<Toolkit> toolkits;
-  for (auto& inspection : inspections) {
+  for (std::optional<Toolkit>& toolkit : inspected) {
     // A wrapper script on PATH is the same toolkit again.
-    auto toolkit = inspection.get();
     if (toolkit && std::ranges::count(toolkits, toolkit->build, &Toolkit::build) == 0)
       toolkits.push_back(*std::move(toolkit));
   }

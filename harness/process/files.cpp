@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -63,31 +62,6 @@ std::vector<fs::path> glob_paths(const fs::path& folder, std::string_view patter
   std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
   return paths;
-}
-
-std::vector<FoundFile> files_below(const fs::path& folder) {
-  std::vector<FoundFile> files;
-  std::vector<fs::path> tops{folder};
-  std::vector<std::string> listed;
-  for (std::size_t next = 0; next < tops.size(); ++next) {
-    if (next == 1) listed.push_back(fs::canonical(folder) / "");
-    if (next > 0) {
-      const std::string real = fs::canonical(tops[next]) / "";
-      const auto holds_it = [&](const std::string& other) { return real.starts_with(other); };
-      if (listed.front().starts_with(real) || std::ranges::any_of(listed, holds_it)) continue;
-      listed.push_back(real);
-    }
-    for (const auto& entry : fs::recursive_directory_iterator(tops[next])) {
-      std::error_code broken_link;
-      if (entry.is_symlink() && entry.is_directory(broken_link)) {
-        tops.push_back(entry.path());
-      } else if (entry.is_regular_file(broken_link) || broken_link) {
-        files.push_back({entry.path(), next > 0});
-      }
-    }
-  }
-  std::ranges::sort(files, {}, &FoundFile::path);
-  return files;
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

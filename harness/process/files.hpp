@@ -45,15 +45,6 @@ std::string read_if_present(const std::filesystem::path& path);
 // What a shell pattern matches, in order.
 std::vector<std::filesystem::path> glob_paths(const std::filesystem::path& folder, std::string_view pattern);
 
-struct FoundFile {
-  std::filesystem::path path;
-  bool is_behind_link = false;  // to a folder elsewhere
-};
-
-// The files and broken links at any depth, in order. Links to folders are followed, unless they lead to one
-// that is listed anyway, or that holds this one.
-std::vector<FoundFile> files_below(const std::filesystem::path& folder);
-
 // A new folder that only this user can enter, and that goes away with its owner.
 class TemporaryFolder {
  public:

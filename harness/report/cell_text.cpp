@@ -8,6 +8,7 @@
 
 #include "model/terminal_text.hpp"
 #include "model/text.hpp"
+#include "results/reproduce.hpp"
 
 namespace gauntlet {
 namespace {

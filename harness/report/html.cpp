@@ -12,6 +12,7 @@
 #include "report/cell_text.hpp"
 #include "report/run_text.hpp"
 #include "results/json_stream.hpp"
+#include "results/reproduce.hpp"
 
 namespace gauntlet {
 

@@ -60,10 +60,13 @@ std::string lost_tests(const std::vector<TestCase>& before, const std::vector<Te
   }
   if (ran.empty()) return {};
   if (now.empty()) return "no longer reports its " + counted(ran.size(), "test");
+  // Where each rank leaves a file, one test may run in some and be skipped in others.
+  for (const TestCase& test : now) {
+    if (test.result != TestCase::Result::skipped) ran.erase({test.class_name, test.name});
+  }
   std::vector<std::string> skipped;
   for (const TestCase& test : now) {
-    if (test.result == TestCase::Result::skipped && ran.contains({test.class_name, test.name}))
-      skipped.push_back(test.name);
+    if (ran.erase({test.class_name, test.name}) > 0) skipped.push_back(test.name);
   }
   return skipped.empty() ? "" : "now skips " + first_few(skipped);
 }

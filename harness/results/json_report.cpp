@@ -2,6 +2,7 @@
 
 #include "results/json_parser.hpp"
 #include "results/json_stream.hpp"
+#include "results/reproduce.hpp"
 
 namespace gauntlet {
 namespace {

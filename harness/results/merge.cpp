@@ -209,6 +209,20 @@ RunRecord merge_runs(std::vector<RunRecord> runs) {
   return merged;
 }
 
+void check_shards_agree(const std::vector<RunInfo>& runs) {
+  std::map<std::pair<std::string, std::string>, std::string> digests;
+  for (const RunInfo& run : runs) {
+    if (run.shard.empty()) continue;
+    const std::string set = set_of(run);
+    for (const auto& [suite, digest] : run.suite_digests) {
+      if (digests.try_emplace({set, suite}, digest).first->second == digest) continue;
+      throw InputError(fmt::format(
+          "the suite '{}' changed between these shards; to merge them anyway, add --allow-mixed-commits",
+          suite));
+    }
+  }
+}
+
 std::vector<std::string> commits_of(const RunRecord& record) {
   std::vector<std::string> commits;
   add_once(commits, record.info.commit);

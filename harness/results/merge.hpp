@@ -22,6 +22,9 @@ class ShardSets {
 // a shard that is not among the runs are `cancelled`.
 RunRecord merge_runs(std::vector<RunRecord> runs);
 
+// Shards of one file on the same hardware are meant as one run. Throws InputError if a suite differs in them.
+void check_shards_agree(const std::vector<RunInfo>& runs);
+
 // The commits that are known, each once.
 std::vector<std::string> commits_of(const RunRecord& record);
 

@@ -40,6 +40,7 @@ void describe(auto& field, CellResult& result) {
   if (field.reads || result.nodes != 1) field("nodes", result.nodes);
   if (field.reads || result.gpu_use != GpuUse::inherited) field.always("gpu_use", result.gpu_use);
   field("built_in", result.is_kernel);
+  field("on_a_unit", result.is_on_a_unit);
   field("may_be_unavailable", result.may_be_unavailable);
 }
 

@@ -14,42 +14,11 @@ bool leaves_a_gap(const CellResult& result) {
   return status == Status::cancelled || (status == Status::unavailable && !result.may_be_unavailable);
 }
 
-// The condition that selects a cell on all of its units.
-std::string all_units_condition(const Cell& cell) {
-  std::string condition;
-  for (const auto& axis : on_any_unit(cell).axes) {
-    for (const char letter : "," + axis->id_term) {
-      if (std::string_view("|!<>").find(letter) != std::string_view::npos) condition += '\\';
-      condition += letter;
-    }
-  }
-  return scalar_axis("suite", cell.suite)->id_term + condition;
-}
-
-// Options that bring back what the cell was compared with.
-std::string comparison_options(const RunInfo& info, const CellResult& result) {
-  if (result.outcome.detail == outlier_detail)
-    return " --only " + shell_quote(all_units_condition(result.cell));
-  std::string options;
-  for (const auto& [option, value] : info.gates) {
-    if (result.outcome.detail == baseline_detail && (option == gate::baseline || option == gate::tolerance))
-      options += fmt::format(" {} {}", option, shell_quote(value));
-  }
-  return options;
-}
-
 }  // namespace
 
 bool is_shortfall(const RunInfo& info, const CellResult& result) {
   return result.cell.suite == shortfall_suite && info.gates.contains(gate::required_inventory) &&
          result.outcome.cause == Cause::hardware_fault && result.outcome.places.empty();
-}
-
-bool ran_on_a_unit(const CellResult& result) {
-  const AxisValue* unit = find_axis(result.cell.axes, unit_axis);
-  return unit != nullptr && std::ranges::any_of(result.outcome.places, [&](const Place& place) {
-           return unit->value.text.starts_with(place.node);
-         });
 }
 
 Cell on_any_unit(const Cell& cell) {
@@ -90,21 +59,6 @@ bool has_failed(const Attempt& attempt) {
 
 std::size_t failed_attempts(const Outcome& outcome) {
   return std::ranges::count_if(outcome.attempts, has_failed);
-}
-
-std::string reproduce_start(const RunInfo& info, const CellResult& result) {
-  if (is_shortfall(info, result)) {
-    // No matrix has this cell, so its id can only follow as a comment.
-    return fmt::format("{} {} {} # ", info.reproduce, gate::required_inventory,
-                       shell_quote(info.gates.at(gate::required_inventory)));
-  }
-  const bool needs_hosts = result.nodes > 1 && !info.inventory.declared;
-  return (needs_hosts ? fmt::format("mpirun -np {} --map-by node ", result.nodes) : "") + info.reproduce +
-         comparison_options(info, result) + " --only ";
-}
-
-std::string reproduce_command(const RunInfo& info, const CellResult& result) {
-  return reproduce_start(info, result) + shell_quote(result.cell.id);
 }
 
 }  // namespace gauntlet

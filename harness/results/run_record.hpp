@@ -51,6 +51,7 @@ struct CellResult {
   int nodes = 1;
   GpuUse gpu_use = GpuUse::inherited;
   bool is_kernel = false;
+  bool is_on_a_unit = false;        // of its suite's `each`
   bool may_be_unavailable = false;  // by --allow-unavailable
   Outcome outcome{.reason = "the run ended before this cell had a result"};
   int source = 0;         // in a merged record, the run that it came from
@@ -99,14 +100,7 @@ inline constexpr const char* baseline_detail = "baseline";
 inline constexpr const char* shortfall_suite = "inventory";
 bool is_shortfall(const RunInfo& info, const CellResult& result);
 
-// Whether its `unit` axis names where it ran, as with `each`, and so is not just an axis of the user's.
-bool ran_on_a_unit(const CellResult& result);
-
 // The cell without its `unit` axis.
 Cell on_any_unit(const Cell& cell);
-
-// The command that runs a cell again, without and with the cell's id.
-std::string reproduce_start(const RunInfo& info, const CellResult& result);
-std::string reproduce_command(const RunInfo& info, const CellResult& result);
 
 }  // namespace gauntlet

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/condition.hpp"
-#include "run/publish.hpp"
+#include "run/comparing.hpp"
 #include "run/reading.hpp"
 
 namespace gauntlet {

@@ -7,6 +7,7 @@
 #include "model/text.hpp"
 #include "process/files.hpp"
 #include "report/listings.hpp"
+#include "results/reproduce.hpp"
 
 namespace gauntlet {
 namespace {

@@ -62,6 +62,11 @@ void Coordinator::run() {
     if (flight.attempts.has_failed())
       settle(flight.start.job, std::move(flight.attempts).result(), flight.folder);
   }
+  if (context_.info.stopped_by.empty()) {
+    for (const std::size_t job : scheduler_.abandon_all())
+      settle(job, {.status = Status::error,
+                   .reason = "the scheduler never started it, which is a fault in Gauntlet"});
+  }
   record_settled();
 }
 

@@ -5,7 +5,7 @@
 #include "diagnose/deciding_cells.hpp"
 #include "model/text.hpp"
 #include "run/durations.hpp"
-#include "run/publish.hpp"
+#include "run/findings.hpp"
 #include "run/run_info.hpp"
 
 namespace gauntlet {

@@ -16,6 +16,9 @@
 namespace gauntlet {
 namespace {
 
+// A resumed run finds this in the reasons that it has already added to.
+constexpr const char* culprit_words = "; the culprit is ";
+
 // One cell on all of its units.
 using Kind = std::vector<std::size_t>;
 
@@ -96,9 +99,11 @@ class FleetJudge {
     for (const auto& [members, norms] : peers_) {
       for (const std::size_t job : members) {
         norms_[job] = &norms;
-        if (!norms.fail_if_outlier(results_[job].outcome)) continue;
-        apply_expectations(*jobs_[job].job, results_[job].outcome);
-        changed_.insert(job);
+        Outcome& judged = results_[job].outcome;
+        const Status before = judged.status;
+        norms.fail_if_outlier(judged);
+        if (!judged.metrics.empty()) apply_expectations(*jobs_[job].job, judged, Outliers::judged);
+        if (judged.status != before) changed_.insert(job);
       }
     }
   }
@@ -174,7 +179,7 @@ class FleetJudge {
     }
 
     for (const std::size_t job : kind) {
-      if (!has_failed(job) || outcome(job).reason.find("; the culprit is ") != std::string::npos) continue;
+      if (!has_failed(job) || outcome(job).reason.find(culprit_words) != std::string::npos) continue;
       const std::vector<Pin> members = members_of(*jobs_[job].job);
       std::vector<std::string> units = suspects_at(members[0]);
       for (std::string& unit : suspects_at(members[1])) {
@@ -187,7 +192,7 @@ class FleetJudge {
              "each end passes with another partner, but not this link: " + sentence(job));
       }
       if (culprit.empty()) continue;
-      results_[job].outcome.reason += "; the culprit is " + culprit;
+      results_[job].outcome.reason += culprit_words + culprit;
       changed_.insert(job);
     }
   }

@@ -3,14 +3,21 @@
 #include <fmt/format.h>
 
 #include "model/text.hpp"
+#include "run/comparing.hpp"
 
 namespace gauntlet {
 namespace {
 
-double number_of(const Gates& gates, const char* option, double otherwise) {
-  const auto found = gates.find(option);
-  if (found == gates.end()) return otherwise;
-  return parse_number<double>(split(found->second, '%').front()).value_or(otherwise);
+std::string value_of(const Gates& gates, const char* option) {
+  return gates.contains(option) ? gates.at(option) : "";
+}
+
+int repeats_of(const Gates& gates) {
+  return parse_number<int>(value_of(gates, gate::repeat)).value_or(1);
+}
+
+double tolerance_of(const Gates& gates) {
+  return parse_tolerance(value_of(gates, gate::tolerance));
 }
 
 }  // namespace
@@ -25,15 +32,15 @@ Gates gates_of(const RunOptions& options) {
 }
 
 void check_gates_kept(const RunInfo& earlier, const Gates& gates) {
-  const auto growth = [&](const char* option, double otherwise) {
-    return number_of(gates, option, otherwise) - number_of(earlier.gates, option, otherwise);
+  const auto refuse = [](std::string_view option, const std::string& value) {
+    throw InputError(fmt::format("the earlier run had {} {}; give that again", option, shell_quote(value)));
   };
   for (const auto& [option, value] : earlier.gates) {
-    const bool is_weaker = (option == gate::repeat && growth(gate::repeat, 1) < 0) ||
-                           (option == gate::tolerance && growth(gate::tolerance, 0) > 0);
-    if (is_weaker || !gates.contains(option))
-      throw InputError(fmt::format("the earlier run had {} {}; give that again", option, shell_quote(value)));
+    if (!gates.contains(option)) refuse(option, value);
   }
+  if (repeats_of(gates) < repeats_of(earlier.gates)) refuse(gate::repeat, earlier.gates.at(gate::repeat));
+  if (tolerance_of(gates) > tolerance_of(earlier.gates))
+    refuse(gate::tolerance, fmt::format("{:g}", tolerance_of(earlier.gates)));
 }
 
 }  // namespace gauntlet

@@ -30,9 +30,12 @@ double median_of(std::vector<double> values) {
 }
 
 bool can_be_judged(const Outcome& outcome) {
-  const Status status = outcome.status;
-  return (status == Status::passed || status == Status::flaky || status == Status::xpassed) &&
-         !outcome.shared_gpu;
+  return (outcome.status == Status::passed || outcome.status == Status::flaky) && !outcome.shared_gpu;
+}
+
+// What a comparison has already failed counts too, or the norms would move with each --resume.
+bool counts_for_the_norm(const Outcome& outcome) {
+  return can_be_judged(outcome) || outcome.detail == outlier_detail || outcome.detail == baseline_detail;
 }
 
 // Units are alike if they have the same models, as many of them, and the same kind of path between them.
@@ -61,7 +64,7 @@ Norms::Norms(const std::vector<const Outcome*>& outcomes) {
   };
   std::map<Metric::Key, Samples> samples;
   for (const Outcome* outcome : outcomes) {
-    if (!can_be_judged(*outcome)) continue;
+    if (!counts_for_the_norm(*outcome)) continue;
     ++units_;
     for (const Metric& metric : outcome->metrics) {
       Samples& of_metric = samples[metric.key()];
@@ -81,8 +84,8 @@ Norms::Norms(const std::vector<const Outcome*>& outcomes) {
   }
 }
 
-bool Norms::fail_if_outlier(Outcome& outcome) const {
-  if (!can_be_judged(outcome)) return false;
+void Norms::fail_if_outlier(Outcome& outcome) const {
+  if (!can_be_judged(outcome)) return;
   if (outcome.metrics.empty()) return fail_if_silent(outcome);
   for (const Metric& metric : outcome.metrics) {
     const auto norm = norms_.find(metric.key());
@@ -91,20 +94,18 @@ bool Norms::fail_if_outlier(Outcome& outcome) const {
     outcome.fail(Cause::too_slow,
                  fmt::format("{} is {:.4g} {}, where {}", metric.name, metric.value, metric.unit, why),
                  outlier_detail);
-    return true;
+    return;
   }
-  return false;
 }
 
-bool Norms::fail_if_silent(Outcome& outcome) const {
+void Norms::fail_if_silent(Outcome& outcome) const {
   for (const auto& [key, norm] : norms_) {
     if (norm.units < fewest_units_for_a_median || norm.units * 2 <= units_) continue;
     outcome.fail(Cause::test_failure,
                  fmt::format("it measured nothing, where {} like it measured {}", norm.units, key.name),
                  outlier_detail);
-    return true;
+    return;
   }
-  return false;
 }
 
 std::string Norms::why_slow(const Metric& metric, const Norm& norm) {
@@ -124,7 +125,7 @@ std::vector<Peers> find_peers(std::span<const CellResult> results, const Invento
   const NodesByName nodes = inventory.by_name();
   OrderedGroups<std::vector<std::size_t>> alike;
   for (std::size_t at = 0; at < results.size(); ++at) {
-    if (ran_on_a_unit(results[at]))
+    if (results[at].is_on_a_unit)
       alike[on_any_unit(results[at].cell).id + likeness(results[at].outcome, nodes)].push_back(at);
   }
   std::vector<Peers> found;

@@ -12,11 +12,11 @@ namespace gauntlet {
 // What is usual for one cell on units that are alike.
 class Norms {
  public:
-  // Only those that passed count.
+  // Only those that ran well count.
   explicit Norms(const std::vector<const Outcome*>& outcomes);
 
-  // Fails a pass if one of its metrics is clearly worse than usual, or if it alone has none. True if it did.
-  bool fail_if_outlier(Outcome& outcome) const;
+  // Fails a pass if one of its metrics is clearly worse than usual, or if it has none where most do.
+  void fail_if_outlier(Outcome& outcome) const;
 
  private:
   struct Norm {
@@ -26,7 +26,7 @@ class Norms {
     std::size_t units = 0;
   };
 
-  bool fail_if_silent(Outcome& outcome) const;
+  void fail_if_silent(Outcome& outcome) const;
   static std::string why_slow(const Metric& metric, const Norm& norm);
 
   std::map<Metric::Key, Norm> norms_;

@@ -26,19 +26,19 @@ RunRecord read_stored_results(const std::filesystem::path& path) try {
   throw InputError(fmt::format("there are no results in {}: {}", path.string(), error.what()));
 }
 
-RunRecord read_results(const std::filesystem::path& path) {
+RunRecord read_judged_results(const std::filesystem::path& path) {
   RunRecord record = read_stored_results(path);
   if (record.has_ended) return record;
   for (const auto& [members, norms] : find_peers(record.cells, record.info.inventory)) {
     for (const std::size_t at : members) norms.fail_if_outlier(record.cells[at].outcome);
   }
-  if (record.info.gates.contains(gate::baseline) && verdict_of(record).exit_code == 0)
+  if (record.info.gates.contains(gate::baseline))
     record.info.regressions.emplace_back("the run was killed before it met its baseline; --resume does that");
   return record;
 }
 
 RunRecord read_reference_results(const std::filesystem::path& path) {
-  RunRecord record = read_results(path);
+  RunRecord record = read_judged_results(path);
   if (verdict_of(record).tested == 0)
     throw InputError(fmt::format("no cell ran in {}, so there is nothing to compare with", path.string()));
   return record;

@@ -14,7 +14,7 @@ bool is_json_report(const std::filesystem::path& path);
 RunRecord read_stored_results(const std::filesystem::path& path);
 
 // With the comparisons that a killed run did not live to make.
-RunRecord read_results(const std::filesystem::path& path);
+RunRecord read_judged_results(const std::filesystem::path& path);
 
 // The old side of a comparison. It must have tested something, since nothing could otherwise regress.
 RunRecord read_reference_results(const std::filesystem::path& path);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "run/gates.hpp"
+#include "run/reading.hpp"
 
 namespace gauntlet {
 namespace {
@@ -24,10 +25,7 @@ void check_can_make_up(const RunRecord& earlier, const RunOptions& options) {
     refuse(fmt::format("shard {} with shard {}", earlier.info.shard, shard), "leave out --shard");
 }
 
-}  // namespace
-
-std::set<std::string> ids_to_rerun(const RunRecord& earlier, const RunOptions& options) {
-  check_can_make_up(earlier, options);
+std::set<std::string> ids_to_rerun(const RunRecord& earlier) {
   const Verdict verdict = verdict_of(earlier);
   std::set<std::string> ids;
   std::set<std::string> wanting_kinds;
@@ -35,21 +33,39 @@ std::set<std::string> ids_to_rerun(const RunRecord& earlier, const RunOptions& o
   for (const CellResult& result : earlier.cells) {
     const bool is_wanting = verdict.counts_against(result) && result.outcome.status != Status::unsupported;
     if (is_wanting) ids.insert(result.cell.id);
-    if (find_axis(result.cell.axes, unit_axis) == nullptr) continue;
+    const bool is_outlier = result.outcome.detail == outlier_detail;
+    if (!result.is_on_a_unit && !is_outlier) continue;
     if (is_wanting) wanting_kinds.insert(on_any_unit(result.cell).id);
-    if (ran_on_a_unit(result) && !result.outcome.metrics.empty())
-      measured_kinds.insert(on_any_unit(result.cell).id);
+    if (is_outlier || !result.outcome.metrics.empty()) measured_kinds.insert(on_any_unit(result.cell).id);
   }
   if (ids.empty()) throw InputError("--rerun-failed: no cell failed in the earlier run");
-  check_gates_kept(earlier.info, gates_of(options));
 
   // A unit that measures is judged against its like, so they all run again.
   for (const CellResult& result : earlier.cells) {
-    if (measured_kinds.empty() || !ran_on_a_unit(result)) continue;
+    if (measured_kinds.empty() || result.outcome.places.empty()) continue;
     const std::string kind = on_any_unit(result.cell).id;
     if (wanting_kinds.contains(kind) && measured_kinds.contains(kind)) ids.insert(result.cell.id);
   }
   return ids;
+}
+
+}  // namespace
+
+Rerun::Rerun(const RunOptions& options, Selector& selector) {
+  if (options.rerun_failed.empty()) return;
+  const RunRecord earlier = read_judged_results(options.rerun_failed);
+  check_can_make_up(earlier, options);
+  selector.narrow_to(ids_to_rerun(earlier), !earlier.info.shard.empty());
+  check_gates_kept(earlier.info, gates_of(options));
+  for (const CellResult& result : earlier.cells) {
+    if (fails_the_run(result.outcome.status)) failed_.insert(result.cell.id);
+  }
+}
+
+void Rerun::refuse_excuses(std::span<CellResult> cells) const {
+  for (CellResult& result : cells) {
+    if (failed_.contains(result.cell.id)) result.may_be_unavailable = false;
+  }
 }
 
 }  // namespace gauntlet

@@ -1,15 +1,26 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <string>
 
 #include "results/run_record.hpp"
-#include "run/options.hpp"
+#include "run/selecting.hpp"
 
 namespace gauntlet {
 
-// For --rerun-failed: the cells that must pass before the earlier run's verdict is undone. Throws InputError
-// if there are none, or if their passing under these options would not undo it.
-std::set<std::string> ids_to_rerun(const RunRecord& earlier, const RunOptions& options);
+// `run --rerun-failed`: the cells that must pass before an earlier run's verdict is undone.
+class Rerun {
+ public:
+  // Narrows the selector to them. Throws InputError if there are none, or if their passing under these
+  // options would not undo it.
+  Rerun(const RunOptions& options, Selector& selector);
+
+  // A failure is not mended by being `unavailable` now.
+  void refuse_excuses(std::span<CellResult> cells) const;
+
+ private:
+  std::set<std::string> failed_;
+};
 
 }  // namespace gauntlet

@@ -18,14 +18,10 @@ namespace {
 }
 
 // A GPU that has come or gone shifts the indices, and a unit's name would then stand for another card.
-void check_same_units(const RunRecord& earlier, const Inventory& now) {
-  const auto has_unit = [](const CellResult& result) {
-    return find_axis(result.cell.axes, unit_axis) != nullptr;
-  };
-  if (std::ranges::none_of(earlier.cells, has_unit)) return;
+void check_same_units(const Inventory& earlier, const Inventory& now) {
   const auto card = [](const Gpu& gpu) { return std::tie(gpu.index, gpu.name, gpu.uuid); };
   const NodesByName nodes = now.by_name();
-  for (const NodeInventory& then : earlier.info.inventory.nodes) {
+  for (const NodeInventory& then : earlier.nodes) {
     const auto same = nodes.find(then.name);
     if (same != nodes.end() && (!std::ranges::equal(then.gpus, same->second->gpus, {}, card, card) ||
                                 then.gpu_problem != same->second->gpu_problem))
@@ -64,7 +60,8 @@ void check_same_work(const RunInfo& earlier, const RunInfo& now) {
 
 void take_over(RunRecord earlier, RunRecord& record) {
   check_same_work(earlier.info, record.info);
-  check_same_units(earlier, record.info.inventory);
+  if (std::ranges::any_of(record.cells, &CellResult::is_on_a_unit))
+    check_same_units(earlier.info.inventory, record.info.inventory);
   record.info.started = earlier.info.started;
   record.info.seconds = earlier.info.seconds;
   record.info.labels = earlier.info.labels;

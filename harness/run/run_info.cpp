@@ -74,7 +74,7 @@ RunRules rules_of(const RunOptions& options) {
 CellResult first_result(const PlannedJob& planned) {
   const auto& [job, demand, obstacle] = planned;
   CellResult result{job->cell, demand ? demand->nodes : std::max(1, job->needs->nodes), job->needs->gpu_use,
-                    job->needs->kernel.has_value()};
+                    job->needs->kernel.has_value(), !job->pins.empty()};
   if (obstacle)
     result.outcome = {.status = obstacle->status, .detail = obstacle->detail, .reason = obstacle->reason};
   return result;

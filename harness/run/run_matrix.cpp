@@ -13,8 +13,8 @@
 #include "run/coordinator.hpp"
 #include "run/durations.hpp"
 #include "run/explain.hpp"
+#include "run/findings.hpp"
 #include "run/fleet.hpp"
-#include "run/publish.hpp"
 #include "run/reading.hpp"
 #include "run/required_inventory.hpp"
 #include "run/rerun.hpp"
@@ -91,13 +91,11 @@ int run_matrix(Cluster& cluster, const RunOptions& options) {
       options.required_inventory.empty() ? Inventory{} : load_inventory_file(options.required_inventory);
   const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal();
   Selector selector(options.plan.selection);
-  if (!options.rerun_failed.empty()) {
-    const RunRecord earlier = read_results(options.rerun_failed);
-    selector.narrow_to(ids_to_rerun(earlier, options), !earlier.info.shard.empty());
-  }
+  const Rerun rerun(options, selector);
   const Plan plan = plan_run(cluster, selector, options.plan, out);
   RunRecord record = first_record(plan, options);
   allow_unavailable(selector, options.allow_unavailable, record.cells);
+  rerun.refuse_excuses(record.cells);
 
   std::ranges::move(inventory_shortfalls(required, record), std::back_inserter(record.cells));
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <ranges>
 #include <unordered_set>
 #include <utility>
 
@@ -11,8 +12,10 @@
 #include "matrix/expand.hpp"
 #include "matrix/jobs.hpp"
 #include "matrix/limits.hpp"
+#include "matrix/script_checks.hpp"
 #include "matrix/selection.hpp"
 #include "matrix/shard.hpp"
+#include "process/environment.hpp"
 #include "schedule/discovered.hpp"
 #include "schedule/units.hpp"
 
@@ -37,6 +40,12 @@ void check_only_values(const std::vector<Condition>& only, const MatrixFile& fil
                                    condition.text(), file.path, term));
     }
   }
+}
+
+std::set<std::string> inherited_names() {
+  const Environment environment = Environment::current();
+  const auto names = std::views::keys(environment.variables());
+  return {names.begin(), names.end()};
 }
 
 void check_unit_count(const Selector::Jobs& jobs, const Inventory& inventory) {
@@ -127,9 +136,10 @@ bool Selector::is_selected(const Cell& cell) {
 
 void Selector::check_all_matched() const {
   if (!failed_ids_missing_.empty()) {
-    throw InputError(fmt::format("--rerun-failed must run {}, but {} does not give that cell here{}",
-                                 *failed_ids_missing_.begin(), file_.path,
-                                 only_.empty() ? "" : " with that --only"));
+    throw InputError(
+        fmt::format("--rerun-failed must run {}, which failed or is the like of a unit that did, but {} does "
+                    "not give that cell here{}",
+                    *failed_ids_missing_.begin(), file_.path, only_.empty() ? "" : " with that --only"));
   }
   for (std::size_t at = 0; at < only_.size(); ++at) {
     if (has_matched_[at]) continue;
@@ -149,6 +159,7 @@ std::vector<Cell> Selector::cells() {
 // Shards are cut before discovery, so that machines with different toolkits still agree on them.
 Selector::Jobs Selector::candidates() {
   std::vector<Job> jobs = make_jobs(file_, covered_cells());
+  check_scripts(file_, inherited_names());
   std::erase_if(jobs, [&](const Job& job) { return !depends_on_discovery(job) && !is_selected(job.cell); });
   if (std::ranges::none_of(jobs, depends_on_discovery)) check_all_matched();
   std::vector<Job> others = take_other_shards(jobs, selection_.shard, &Job::cell);

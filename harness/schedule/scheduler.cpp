@@ -78,7 +78,9 @@ bool Scheduler::start_pinned(int node) {
     const auto is_its_turn = [&](const Fit& fit) {
       return std::ranges::count(pinned_.next_on(fit.node), queue) > 0;
     };
-    return std::ranges::all_of(queues_[queue].demand->fits, is_its_turn) && start_from(queue, node);
+    // Without waiting for the other nodes' turns: nothing would wake this one when those come.
+    return prepare(queue, node) ||
+           (std::ranges::all_of(queues_[queue].demand->fits, is_its_turn) && start_from(queue, node));
   });
 }
 
@@ -101,9 +103,7 @@ bool Scheduler::continue_warm(int node) {
 }
 
 bool Scheduler::start_from(std::size_t queue, int node) {
-  for (const Fit& own : queues_[queue].fits_on(node)) {
-    if (prepare(queue, own)) return true;
-  }
+  if (prepare(queue, node)) return true;
   std::vector<Part> parts;
   for (const Fit* fit : open_fits(queue, node))
     parts.push_back({fit->node, loads_[fit->node].choose_gpus(*fit), fit->ranks, fit->stack});
@@ -112,15 +112,20 @@ bool Scheduler::start_from(std::size_t queue, int node) {
   return true;
 }
 
-bool Scheduler::prepare(std::size_t queue, const Fit& fit) {
-  const std::optional<Preparation> wanted = preparations_.wanted(queue, fit);
-  if (!wanted || !is_usable(fit)) return false;
-  preparations_.begin(queue, fit, wanted->key);
-  const Start start{.kind = wanted->kind,
-                    .job = queues_[queue].jobs.front().job,
-                    .parts = {{.node = fit.node, .stack = fit.stack}}};
-  launch({start, queue, 0, wanted->key}, Claim::nothing);
-  return true;
+bool Scheduler::prepare(std::size_t queue, int node) {
+  for (const Fit& fit : queues_[queue].fits_on(node)) {
+    const std::optional<Preparation> wanted = preparations_.wanted(queue, fit);
+    if (!wanted || !is_usable(fit)) continue;
+    preparations_.begin(queue, fit, wanted->key);
+    const Part part{.node = node, .stack = fit.stack};
+    launch({{.kind = wanted->kind, .job = queues_[queue].jobs.front().job, .parts = {part}},
+            queue,
+            0,
+            wanted->key},
+           Claim::nothing);
+    return true;
+  }
+  return false;
 }
 
 std::vector<const Fit*> Scheduler::open_fits(std::size_t queue, int node) const {
@@ -272,6 +277,14 @@ std::vector<std::size_t> Scheduler::abandon_hopeless() {
     if (!has_enough_nodes(queues_[queue])) abandon(queue, abandoned);
   }
   for (int other = 0; other < std::ssize(loads_); ++other) changed_nodes_.insert(other);
+  return abandoned;
+}
+
+std::vector<std::size_t> Scheduler::abandon_all() {
+  std::vector<std::size_t> abandoned;
+  for (const Queue& queue : queues_) {
+    if (!queue.jobs.empty()) abandon(queue.number, abandoned);
+  }
   return abandoned;
 }
 

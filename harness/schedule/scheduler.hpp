@@ -52,6 +52,9 @@ class Scheduler {
   std::vector<std::size_t> lose_node(int node);
   std::vector<std::size_t> lose_gpu(int node, int gpu);
 
+  // Gives the jobs that still wait. Once nothing runs and nothing starts, there should be none.
+  std::vector<std::size_t> abandon_all();
+
   // Ends the task and has its job wait again. False, with the job dropped, if no node is left for it.
   bool put_back(TaskId task);
 
@@ -69,7 +72,7 @@ class Scheduler {
   bool start_pinned(int node);
   bool continue_warm(int node);
   bool start_from(std::size_t queue, int node);
-  bool prepare(std::size_t queue, const Fit& fit);
+  bool prepare(std::size_t queue, int node);
   std::optional<Rank> next_for(int node);
   std::vector<const Fit*> open_fits(std::size_t queue, int node) const;
   bool has_room(const Queue& queue, const Fit& fit) const;

@@ -159,5 +159,60 @@ TEST(Scheduler, MovesALostNodesCellAndGivesUpThoseThatNeededIt) {
   EXPECT_NE(scheduler.starts(1).at(0).parts[0].node, first.parts[0].node);
 }
 
+std::vector<Job> any_suite(int number, const Inventory& inventory) {
+  Suite suite{.name = std::to_string(number), .run = Command{"true"}};
+  suite.each =
+      *rc::gen::element(Each::anywhere, Each::anywhere, Each::gpu, Each::pair, Each::node, Each::node_pair);
+  suite.books_whole_node = *rc::gen::element(false, false, true);
+  if (*rc::gen::arbitrary<bool>()) suite.setup = Setup{.per = {"n"}};
+  Needs needs{.gpu_use = GpuUse::held, .devices = suite.each == Each::pair ? 2 : 1};
+  if (suite.each == Each::node_pair) needs.nodes = 2;
+  if (suite.each == Each::anywhere) needs.nodes = *rc::gen::element(1, 1, 2, 3);
+  if (suite.each != Each::gpu && suite.each != Each::pair)
+    needs.devices = needs.nodes * *rc::gen::element(1, 2);
+  if (*rc::gen::arbitrary<bool>()) needs.kernel = KernelRequest{"all_gather", "all_gather"};
+  if (needs.kernel) suite.env = {{"N", *rc::gen::element<std::string>("1", "${{ matrix.n }}")}};
+  const auto shared = std::make_shared<const Suite>(suite);
+  std::vector<Job> jobs;
+  for (int left = *rc::gen::element(1, 2, 5); left > 0; --left) {
+    const Job job{make_cell(suite.name, {scalar_axis("n", std::to_string(left))}), shared, needs};
+    std::ranges::move(resolve_discovered(job, inventory), std::back_inserter(jobs));
+  }
+  return jobs;
+}
+
+RC_GTEST_PROP(Scheduler, LeavesNoCellWaitingWhateverItNeedsAndWhicheverNodeIsLost, ()) {
+  const Inventory inventory = cluster_of(*rc::gen::element(3, 4, 5), 2);
+  std::vector<Job> jobs;
+  for (int suite = *rc::gen::element(1, 2, 4); suite > 0; --suite)
+    std::ranges::move(any_suite(suite, inventory), std::back_inserter(jobs));
+  std::vector<double> seconds(jobs.size());
+  for (double& one : seconds) one = *rc::gen::element(1, 10, 100);
+  Scheduler scheduler(make_plan(jobs, inventory, {}), inventory, *rc::gen::element(0, 1), seconds);
+
+  const int steps_to_the_loss = *rc::gen::element(-1, -1, 1, 3, 10);
+  std::vector<Start> running;
+  std::size_t settled = 0;
+  for (int step = 0;; ++step) {
+    if (step == steps_to_the_loss) {
+      settled += scheduler.lose_node(1).size();
+      std::erase_if(running, [&](const Start& start) {
+        if (std::ranges::count(start.parts, 1, &Part::node) == 0) return false;
+        settled += scheduler.put_back(start.task) ? 0 : 1;
+        return true;
+      });
+    }
+    std::ranges::move(scheduler.starts(step), std::back_inserter(running));
+    if (running.empty()) break;
+    std::swap(running[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, running.size()))],
+              running.back());
+    scheduler.finish(running.back().task, true);
+    settled += running.back().kind == TaskKind::cell ? 1 : 0;
+    running.pop_back();
+  }
+  RC_ASSERT(scheduler.abandon_all().empty());
+  RC_ASSERT(settled == jobs.size());
+}
+
 }  // namespace
 }  // namespace gauntlet::test

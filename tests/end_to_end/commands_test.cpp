@@ -184,8 +184,9 @@ timeout: 60s
 run: |
   log=${NCCL_DEBUG_FILE//%/}
   calls() { seq -f "h:1:1 [0] NCCL INFO AllReduce: %.0f Bytes -> Algo $1 proto LL" "$2"; }
-  { calls RING 100000; calls TREE 1; calls RING 100000; } > "$log"
-  until (($(du -k "$log" | cut -f1) < 5000)); do sleep 0.05; done)sh");
+  until_freed() { until (($(du -k "$log" | cut -f1) < 5000)); do sleep 0.05; done; }
+  calls RING 100000 > "$log" && until_freed
+  { calls TREE 1; calls RING 200000; } > "$log" && until_freed  # a new process with the same number)sh");
   EXPECT_THAT(result, ExitsSaying(1, "used the algorithm ring and tree"));
 }
 

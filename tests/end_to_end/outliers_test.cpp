@@ -48,8 +48,20 @@ TEST_F(Outliers, AnyOfTheRepeatsCounts) {
 
 TEST_F(Outliers, CanBeKnownFailures) {
   EXPECT_THAT(rehearse("each: gpu\nexpect: [{when: unit=node/gpu2, cause: too-slow}]" +
-                       slow_if("test $MATRIX_UNIT = node/gpu2")),
+                           slow_if("test $MATRIX_UNIT = node/gpu2"),
+                       "--fail-fast --jobs 1"),
               ExitsSaying(0, "7 passed, 1 xfailed"));
+}
+
+TEST_F(Outliers, ThatAreExpectedMustBeSlow) {
+  EXPECT_THAT(rehearse("each: gpu\nexpect: [{when: unit=node/gpu2, cause: too-slow}]" + slow_if("false")),
+              ExitsSaying(1, "7 passed, 1 xpassed"));
+}
+
+TEST_F(Outliers, AreNotSoughtAlongTheUsersOwnAxisCalledUnit) {
+  EXPECT_THAT(rehearse("matrix: {devices: 1, unit: [node-a, node-b, node-c]}" +
+                       slow_if("test $MATRIX_UNIT = node-b")),
+              Exits(0));
 }
 
 }  // namespace

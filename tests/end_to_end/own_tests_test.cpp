@@ -212,13 +212,16 @@ TEST_F(OwnTests, AKeyWithTwoStarsReachesEveryDepthAndBehindLinks) {
   EXPECT_EQ(read("built"), expected);
 }
 
-TEST_F(OwnTests, JunitFilesCountBehindALinkIfTheyAreNew) {
-  write("failing", R"(<testsuite><testcase name="a"><failure/></testcase></testsuite>)");
-  ASSERT_THAT(shell("mkdir logs && cp failing logs/old.xml && touch -d yesterday logs/old.xml"), Exits(0));
-  const std::string linking = "run: ln -s $PWD/logs $PWD $GAUNTLET_CELL_DIR";
-  EXPECT_THAT(run(linking), Exits(0));
-  EXPECT_THAT(run(linking + " && cp failing logs/new.xml"), ExitsSaying(1, "1 of 1 test failed"));
-  EXPECT_THAT(run("run: ln -s nowhere $GAUNTLET_CELL_DIR/tests.xml"), ExitsSaying(1, "1 error"));
+TEST_F(OwnTests, AKeyWithTwoStarsMayStandInBracesAndIgnoresResults) {
+  ASSERT_THAT(shell("mkdir -p src/a && touch src/a/package.json Makefile && ln -s . src/loop"), Exits(0));
+  for (int round = 0; round < 2; ++round)
+    ASSERT_THAT(run("setup: {key: ['{**/*.json,Makefile}'], run: echo >> built}\nrun: 'true'"), Exits(0));
+  EXPECT_EQ(read("built"), "\n");
+}
+
+TEST_F(OwnTests, ALinkToNothingIsAnErrorOnlyIfItMayStandForTests) {
+  EXPECT_THAT(run("run: ln -s nowhere $GAUNTLET_CELL_DIR/compile_commands.json"), Exits(0));
+  EXPECT_THAT(run("run: ln -s nowhere $GAUNTLET_CELL_DIR/tests.xml"), ExitsSaying(1, "a link to nothing"));
 }
 
 TEST_F(OwnTests, ACommandThatRanNoTestIsNeitherAPassNorAKnownFailure) {

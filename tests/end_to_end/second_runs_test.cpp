@@ -11,6 +11,7 @@ class SecondRuns : public Project {
  protected:
   // Measures 100 ns, or what the file named after its unit or axis value holds; nothing if that is empty.
   const std::string measuring = R"(run: |
+  : ${MATRIX_UNIT=}
   time=$(cat "${MATRIX_UNIT##*/}${MATRIX_N-}" 2>/dev/null || echo 100)
   if test "$time" = retry; then echo 1000 > "${MATRIX_UNIT##*/}"; exit 1; fi
   test -z "$time" || echo '{"benchmarks": [{"name": "BM", "real_time": '$time'}]}' > $GAUNTLET_CELL_DIR/bm.json
@@ -43,6 +44,8 @@ TEST_F(SecondRuns, ABaselineStaysInForce) {
   const std::string reproduce = cell("n=1")["reproduce"];
   for (const char* option : {"--resume", "--rerun-failed results"})
     EXPECT_THAT(run(matrix, option), ExitsSaying(2, "--baseline old; give that again"));
+  EXPECT_THAT(run(matrix, "--rerun-failed results --baseline old --tolerance 1000"),
+              ExitsSaying(2, "--tolerance 10; give that again"));
   EXPECT_THAT(shell(reproduce), ExitsSaying(1, "FAILED: 1 failed in"));
   write("1", "100");
   EXPECT_THAT(run(matrix, "--rerun-failed results --baseline old"), ExitsSaying(0, "1 passed"));
@@ -139,7 +142,9 @@ TEST_F(SecondRuns, TestsThatAreNowSkippedOrGoneAreARegression) {
   const std::string matrix = "run: test ! -e tests.xml || cp tests.xml $GAUNTLET_CELL_DIR";
   write("tests.xml", R"(<testsuite><testcase name="cpu"/><testcase name="gpu"/></testsuite>)");
   ASSERT_THAT(run(matrix, "--out old"), Exits(0));
-  write("tests.xml", R"(<testsuite><testcase name="cpu"/><testcase name="renamed"/></testsuite>)");
+  write(
+      "tests.xml",
+      R"(<testsuite><testcase name="cpu"/><testcase name="cpu"><skipped/></testcase><testcase name="renamed"/></testsuite>)");
   EXPECT_THAT(run(matrix, "--baseline old"), Exits(0));
   write("tests.xml",
         R"(<testsuite><testcase name="cpu"/><testcase name="gpu"><skipped/></testcase></testsuite>)");
@@ -160,6 +165,14 @@ TEST_F(SecondRuns, AReportWithAByteOrderMarkOpens) {
   EXPECT_THAT(shell("gauntlet compare marked.json results"), Exits(0));
   EXPECT_THAT(shell("iconv -t utf-16 results/report.json > wide.json; gauntlet compare wide.json results"),
               ExitsSaying(2, "UTF-16"));
+}
+
+TEST_F(SecondRuns, AFailureIsNotMendedByBeingUnavailable) {
+  ASSERT_THAT(rehearse("matrix: {devices: 8, nodes: [1, 2]}\nrun: test -e mended", "", 2),
+              ExitsSaying(1, "2 failed"));
+  write("mended", "");
+  EXPECT_THAT(rehearse(read("matrix.yaml"), "--rerun-failed results --allow-unavailable"),
+              ExitsSaying(3, "1 passed, 1 unavailable"));
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ TEST_F(Usage, ABadMatrixExits2WithItsPlaceAndRunsNothing) {
        "reads $CFLAGS, which depends on the axis 'o'"},
       {"matrix: {python-version: 3.12}\nrun: touch ran $MATRIX_PYTHON", "there are MATRIX_PYTHON_VERSION"},
       {"run: touch ran\nmatrix:\n  n: 1\n  timeout: 1s", "belongs beside 'matrix'"},
+      {"run: touch ran\nmatrix: [{n: 1, retries: 2}]", "belongs beside 'matrix'"},
       {"run: touch ran\nmatrix:\n\u00a0\u00a0n: 1", "no-break space"},
       {"matrix: {kernel: compile}\ncleanup: touch ran", "does nothing for built-in kernels"}};
   for (const auto& [matrix, words] : cases) EXPECT_THAT(run(matrix), ExitsSaying(2, words));

@@ -7,6 +7,7 @@
 
 #include "matrix/expand.hpp"
 #include "matrix/jobs.hpp"
+#include "matrix/script_checks.hpp"
 #include "model/condition.hpp"
 #include "protocol/messages.hpp"
 #include "results/journal.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 void read_matrix(std::string_view bytes) {
   const MatrixFile file = parse_matrix_file("fuzz.yaml", bytes);
+  check_scripts(file, {});
   make_jobs(file, expand(file));
 }
 
