@@ -59,7 +59,8 @@ void add_matches(const fs::path& folder, const std::string& pattern, std::vector
 
 std::set<fs::path> files_of_key(const std::string& pattern) {
   std::vector<fs::path> matches;
-  fs::exists(pattern) ? matches.push_back(pattern) : add_matches({}, pattern, matches);
+  if (fs::exists(pattern)) matches.emplace_back(pattern);
+  if (matches.empty()) add_matches({}, pattern, matches);
   if (matches.empty())
     throw std::runtime_error(fmt::format("the set-up's key '{}' matches no file", pattern));
   std::set<fs::path> files;

@@ -78,12 +78,10 @@ void write_suite_table(std::FILE* output, std::span<const Listed> cells) {
   write(output, terminal_text(cells.front().cell->suite + ": " + counted(cells.size(), "cell") + "\n"));
   for (const auto& [name, column] : columns) row.emplace_back(name);
   write_row("");
-  for (std::size_t at = 0; at < cells.size(); ++at) {
+  for (const auto& [cell, status, reason] : cells) {
     std::ranges::fill(row, "-");
-    for (const auto& axis : cells[at].cell->axes) row[shown[axis.get()].first] = shown[axis.get()].second;
-    const Listed& prospect = cells[at];
-    write_row(prospect.reason.empty() ? prospect.status
-                                      : printable(fmt::format("{}: {}", prospect.status, prospect.reason)));
+    for (const auto& axis : cell->axes) row[shown[axis.get()].first] = shown[axis.get()].second;
+    write_row(reason.empty() ? status : printable(fmt::format("{}: {}", status, reason)));
   }
 }
 

@@ -40,6 +40,7 @@ TEST_F(Installed, ThePackagesHoldTheProgramAndTheSchemas) {
 TEST_F(Installed, BashCompletesCommandsOptionsAndChoices) {
   EXPECT_EQ(completions("gauntlet r"), "run report");
   EXPECT_EQ(completions("gauntlet run --sha"), "--shard --share-gpus");
+  EXPECT_EQ(completions("gauntlet run --j"), "--jobs");
   EXPECT_EQ(completions("gauntlet report --format j"), "junit json");
   EXPECT_EQ(completions("gauntlet report --format = h"), "html");
   EXPECT_EQ(completions("gauntlet toolkit ''"), "install");
