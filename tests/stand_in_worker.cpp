@@ -76,6 +76,11 @@ Verdict play_rank(Channel& channel, const Join& join, int rank, const Request& r
   if (request.kernel == "fault_illegal_address" && is_last) {
     return {rank, Kind::failed, "an illegal memory access was encountered"};
   }
+  if (request.kernel == "fault_hang") {
+    // What a rank may log between the death of a peer and its own, when both are killed.
+    std::ofstream(setting("NCCL_DEBUG_FILE"), std::ios::app)
+        << "host:1:1 [0] NCCL WARN socketProgress: Connection closed by remote peer host<1>\n";
+  }
   if (request.kernel == "fault_hang" || request.kernel == "fault_illegal_address") pause();
   const bool leaks = !is_first && request.kernel == setting("STAND_IN_LEAK");
   if (is_last && (leaks || request.kernel == "fault_wrong_result"))

@@ -167,7 +167,8 @@ Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> own_rule
   if (!found) return {.evidence = last_words(log), .advice = std::string(usual_advice(Cause::test_failure))};
   const Rule& rule = *found->rule;
   return {rule.cause, std::string(rule.detail), found->line.evidence(),
-          std::string(rule.advice.empty() ? usual_advice(rule.cause) : rule.advice)};
+          std::string(rule.advice.empty() ? usual_advice(rule.cause) : rule.advice),
+          found->role == role::echo || found->role == role::hint};
 }
 
 }  // namespace gauntlet

@@ -13,6 +13,7 @@ struct Diagnosis {
   std::string detail{};    // a finer cause
   std::string evidence{};  // the line that shows it
   std::string advice{};
+  bool is_echo = false;  // it says only that a peer went away, or is a mere hint
 };
 
 // The first real error in a log. Where no rule knows one, the cause is `test-failure`.

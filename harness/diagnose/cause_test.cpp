@@ -118,7 +118,7 @@ TEST(Cause, IsNotTakenFromHarmlessLines) {
            "rendezvous.cc:38] This thread has been waiting for 10 seconds and may be stuck.",
        }) {
     const Diagnosis found = diagnose_log(harmless + "\nAssertionError: 2 != 3\nFAILED (failures=1)\n");
-    EXPECT_THAT(found, FieldsAre(Cause::test_failure, "", "AssertionError: 2 != 3", _)) << harmless;
+    EXPECT_THAT(found, FieldsAre(Cause::test_failure, "", "AssertionError: 2 != 3", _, false)) << harmless;
   }
   EXPECT_EQ(cause_of("E       assert 'CUDA out of memory' in 'all is well'"), "test-failure");
 }

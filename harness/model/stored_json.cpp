@@ -11,7 +11,9 @@ void describe(auto& field, Gpu& gpu) {
   field("memory_mib", gpu.memory_mib);
   field("distances", gpu.distances);
   field("near_cpus", gpu.near_cpus);
-  if (field.reads) gpu.capability = arch.capability;
+  if (!field.reads) return;
+  if (arch.capability == 0) throw std::runtime_error("a GPU has no arch");
+  gpu.capability = arch.capability;
 }
 
 void describe(auto& field, Toolkit& toolkit) {

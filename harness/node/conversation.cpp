@@ -95,7 +95,7 @@ class Listener {
     const bool is_failure = verdict.kind == Kind::failed || verdict.kind == Kind::wrong_result;
     if (is_failure) task_.log.write(fmt::format("rank {}: {}\n", verdict.rank, verdict.reason));
     failed_ = failed_ || is_failure;
-    heard_.last_steps[verdict.rank] = {verdict.rank, false, "finished"};
+    if (heard_.end != End::timed_out) heard_.last_steps[verdict.rank] = {verdict.rank, false, "finished"};
     heard_.verdicts.push_back(verdict);
   }
 

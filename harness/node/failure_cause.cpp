@@ -8,9 +8,10 @@
 
 namespace gauntlet {
 
-void fail_by_log(const Task& task, Cause otherwise, const std::string& what) {
+void fail_by_log(const Task& task, Cause otherwise, const std::string& what, Echoes echoes) {
   const Diagnosis found = diagnose_log(task.log.text(), task.job().suite->cause_rules);
   const bool is_known = found.cause != Cause::test_failure || !found.detail.empty();
+  if (found.is_echo && echoes == Echoes::are_ignored) return task.outcome.fail(otherwise, what);
   // With no known error, the last words of a process that was killed or crashed explain nothing.
   if (!is_known && otherwise != Cause::test_failure) return task.outcome.fail(otherwise, what);
   const bool adds_nothing =

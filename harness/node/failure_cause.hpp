@@ -7,8 +7,11 @@
 
 namespace gauntlet {
 
+// Workers that are killed see each other go, and say so.
+enum class Echoes { count, are_ignored };
+
 // Fails the task with the cause that its log shows, or else with `otherwise`. `what` says how it ended.
-void fail_by_log(const Task& task, Cause otherwise, const std::string& what);
+void fail_by_log(const Task& task, Cause otherwise, const std::string& what, Echoes echoes = Echoes::count);
 
 // Whether a signal ended the process or, where it is a shell, its last command.
 bool crashed(const Exit& exit);

@@ -103,7 +103,8 @@ void judge_hang(const Task& task, const Conversation& heard) {
   }
   fail_by_log(task, in_collective ? Cause::collective_timeout : Cause::timeout,
               fmt::format("no result within the timeout of {} ({})",
-                          duration_text(task.job().suite->timeout_seconds), join(places, "; ")));
+                          duration_text(task.job().suite->timeout_seconds), join(places, "; ")),
+              Echoes::are_ignored);
 }
 
 void judge_failure(const Task& task, const Conversation& heard) {

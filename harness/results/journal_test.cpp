@@ -78,6 +78,11 @@ TEST(Journal, DamageIsRefusedWithItsLine) {
   expect_refusal("", "ends before its list of cells");
 }
 
+TEST(Journal, AGpuWithoutItsArchitectureIsDamage) {
+  std::string text = journal_of(run_of({result_of("a=1")}));
+  expect_refusal(text.replace(text.find("\"arch\""), 6, "\"arhh\""), "a GPU has no arch");
+}
+
 TEST(Journal, ANewerFormatIsRefused) {
   expect_refusal("{\"type\":\"run\",\"format\":2}\n", "format 2, and this Gauntlet reads up to 1");
   EXPECT_THAT([] { read_json_report(R"({"format":2})", "r"); },
