@@ -125,7 +125,7 @@ TEST(Cause, IsNotTakenFromHarmlessLines) {
 
 TEST(Cause, WithoutARuleHasTheLastLineAsEvidence) {
   EXPECT_EQ(diagnose_log("one\ntwo\n\n[gauntlet] exited with code 1\n").evidence, "two");
-  EXPECT_THAT(diagnose_log(""), FieldsAre(Cause::test_failure, "", "", _));
+  EXPECT_THAT(diagnose_log(""), FieldsAre(Cause::test_failure, "", "", _, false));
 }
 
 TEST(Cause, IsFoundThroughAnyBytes) {
@@ -149,7 +149,7 @@ TEST(Cause, ComesFromTheUsersOwnRulesFirst) {
       {R"(^residual \d+$)", Cause::wrong_result, "diverged", "Halve the step."},
       {"(", Cause::crash}};
   EXPECT_THAT(diagnose_log(bad_access + "\r\nresidual 17\r\nlate\r\n", rules),
-              FieldsAre(Cause::wrong_result, "diverged", "residual 17", "Halve the step."));
+              FieldsAre(Cause::wrong_result, "diverged", "residual 17", "Halve the step.", false));
   EXPECT_EQ(diagnose_log(bad_access, rules).cause, Cause::illegal_address);
   EXPECT_THAT(why_pattern_is_invalid("("), Not(IsEmpty()));
 }
