@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include <cstdio>
+#include <span>
 
 #include "cli/commands.hpp"
 #include "cluster/session.hpp"
@@ -75,6 +76,11 @@ int run(int argc, char** argv) {
   }
   if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
     throw InputError(std::string("there is no command '") + argv[1] + "'" + suggestion(argv[1], names));
+  }
+  // CLI11 would take the next word for the value, or the option for a bare flag.
+  for (const std::string_view word : std::span(argv, argc)) {
+    if (word.starts_with("--") && word.find('=') == word.size() - 1)
+      throw InputError(std::string(word) + " has an empty value");
   }
   try {
     app.parse(argc, argv);

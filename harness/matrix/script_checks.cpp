@@ -14,22 +14,28 @@ namespace {
 
 using VariableNames = std::set<std::string>;
 
-// Without comments and single-quoted text, and only up to a here-document that the shell leaves as it is.
+// The shell leaves the text of one as it is.
+bool starts_quoted_here_document(std::string_view rest) {
+  return rest.starts_with("<<") &&
+         rest.substr(std::min(rest.find_first_not_of("- ", 2), rest.size()), 1).find_first_of("'\"\\") == 0;
+}
+
+// Without comments and single-quoted text, and only up to a quoted here-document.
 std::string expanded_part(std::string_view script) {
-  script = script.substr(
-      0, std::min({script.find("<<'"), script.find("<< '"), script.find("<<\""), script.find("<<-'")}));
   std::string code;
-  bool in_double_quotes = false;
+  std::vector<bool> in_double_quotes{false};  // within each open bracket
   for (std::size_t at = 0; at < script.size(); ++at) {
     const char letter = script[at];
-    const bool starts_comment =
-        letter == '#' && (at == 0 || std::isspace(static_cast<unsigned char>(script[at - 1])) != 0);
-    if (letter == '"') in_double_quotes = !in_double_quotes;
-    if (letter == '\\') {
-      ++at;
-    } else if (!in_double_quotes && (starts_comment || letter == '\'')) {
+    const char before = at == 0 ? ' ' : script[at - 1];
+    const bool is_plain = !in_double_quotes.back();
+    const bool starts_comment = letter == '#' && std::isspace(static_cast<unsigned char>(before)) != 0;
+    if (is_plain && before != '<' && starts_quoted_here_document(script.substr(at))) break;
+    if (letter == '"') in_double_quotes.back().flip();
+    if (letter == '(' && (is_plain || before == '$')) in_double_quotes.push_back(false);
+    if (letter == ')' && is_plain && in_double_quotes.size() > 1) in_double_quotes.pop_back();
+    if (letter == '\\') ++at;
+    if (is_plain && (starts_comment || letter == '\''))
       at = std::min(script.find(starts_comment ? '\n' : '\'', at + 1), script.size());
-    }
     code += letter;
   }
   return code;
@@ -50,7 +56,7 @@ VariableNames variables_read(std::string_view script) {
     const bool has_default = after.substr(after.starts_with(':') ? 1 : 0, 1).find_first_of("-=+?") == 0;
     if (before.ends_with('$') || (before.ends_with("${") && !has_default)) {
       read.insert(name);
-    } else if (!after.starts_with("=$" + name)) {
+    } else if (!after.starts_with("=$" + name) && !after.starts_with(": ")) {
       provided.insert(name);
     }
   }

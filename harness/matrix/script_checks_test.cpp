@@ -17,6 +17,7 @@ std::string script_error(const std::string& script, const std::string& key = "ru
 
 TEST(Scripts, MayNotReadAnAxisThatIsNotThere) {
   for (const char* script : {"python$MATRIX_PYTON", "echo \"it's ${MATRIX_PYTON}\"", "py${MATRIX_PYTON//./}",
+                             "cat <<< 'x'; echo \"MATRIX_PYTON: $MATRIX_PYTON\"",
                              "echo \"MATRIX_PYTON=$MATRIX_PYTON\"", "# it's a note\n echo $MATRIX_PYTON"})
     EXPECT_THAT(script_error(script), testing::HasSubstr("did you mean 'MATRIX_PYTHON'")) << script;
   EXPECT_THROW(
@@ -29,6 +30,7 @@ TEST(Scripts, MayNotReadAnAxisThatIsNotThere) {
 TEST(Scripts, MayReadWhatTheyProvideFor) {
   for (const char* script :
        {"python$MATRIX_PYTHON", "true # once read $MATRIX_OLD", "echo $MATRIX_INHERITED",
+        "echo \"$(sh -c 'echo $MATRIX_X')\"", "cat <<- \\END\n $MATRIX_X\n END",
         "for MATRIX_SIZE in 64 128; do echo $MATRIX_SIZE; done", ": ${MATRIX_SIZE:=64}; echo $MATRIX_SIZE",
         "test -z \"${MATRIX_X-}\" || echo $MATRIX_X", "echo \\$MATRIX_X"})
     EXPECT_EQ(script_error(script), "") << script;

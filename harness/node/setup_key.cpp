@@ -16,11 +16,14 @@ namespace fs = std::filesystem;
 
 enum class Hidden { skipped, entered };
 
+bool holds_results(const fs::path& folder) {
+  return fs::exists(folder / ".lock") && fs::exists(folder / "journal.jsonl");
+}
+
 // Links are followed, each folder once. Gauntlet's own results change with every run, and are left out.
 void add_folders_below(const fs::path& top, Hidden hidden, std::set<fs::path>& seen,
                        std::vector<fs::path>& folders) {
-  const bool holds_results = fs::exists(top / ".lock") && fs::exists(top / "journal.jsonl");
-  if ((holds_results && !folders.empty()) || !seen.insert(fs::canonical(top)).second) return;
+  if ((holds_results(top) && !folders.empty()) || !seen.insert(fs::canonical(top)).second) return;
   folders.push_back(top);
   for (const fs::path& below : glob_paths(top, hidden == Hidden::entered ? "{*,.[!.]*,..?*}/" : "*/")) {
     if (fs::is_directory(below) && access(below.c_str(), R_OK | X_OK) == 0)
@@ -69,6 +72,7 @@ std::set<fs::path> files_of_key(const std::string& pattern) {
       files.insert(match);
       continue;
     }
+    if (match != pattern && holds_results(match)) continue;
     for (const fs::path& folder : folders_below(match, Hidden::entered)) {
       for (const auto& entry : fs::directory_iterator(folder)) {
         if (std::error_code broken_link; entry.is_regular_file(broken_link)) files.insert(entry.path());

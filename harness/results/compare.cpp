@@ -139,6 +139,7 @@ class Comparer {
         add_passes(name, *tested, *works);
     } else if (first_that(before, &Sample::tested)) {
       const Sample* now = after.empty() ? nullptr : &after.front();
+      if (now == nullptr && before.front().result->is_deciding) return;  // it ran only to explain a failure
       note(Change::Kind::no_longer_tested, name,
            now ? fmt::format("was tested and is now {}: {}", status_text(now->outcome()),
                              now->outcome().reason)

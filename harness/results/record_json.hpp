@@ -41,6 +41,7 @@ void describe(auto& field, CellResult& result) {
   if (field.reads || result.gpu_use != GpuUse::inherited) field.always("gpu_use", result.gpu_use);
   field("built_in", result.is_kernel);
   field("on_a_unit", result.is_on_a_unit);
+  field("deciding", result.is_deciding);
   field("may_be_unavailable", result.may_be_unavailable);
 }
 

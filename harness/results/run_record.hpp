@@ -53,6 +53,7 @@ struct CellResult {
   bool is_kernel = false;
   bool is_on_a_unit = false;        // of its suite's `each`
   bool may_be_unavailable = false;  // by --allow-unavailable
+  bool is_deciding = false;         // added by --explain
   Outcome outcome{.reason = "the run ended before this cell had a result"};
   int source = 0;         // in a merged record, the run that it came from
   bool disputed = false;  // another run had another result for it, on the same hardware
@@ -95,6 +96,9 @@ bool has_failed(const Attempt& attempt);
 // The `detail` of a cell that failed by comparison, and so may pass when it runs alone.
 inline constexpr const char* outlier_detail = "outlier";
 inline constexpr const char* baseline_detail = "baseline";
+
+// Of a cell that is `unavailable` only because another cell showed its GPU to be broken.
+inline constexpr const char* quarantined_detail = "quarantined";
 
 // The cells that --require-inventory adds.
 inline constexpr const char* shortfall_suite = "inventory";

@@ -82,7 +82,7 @@ Outcome Attempts::result() && {
     result.conclude(Status::cancelled,
                     fmt::format("the run ended after {} of its {} repeats", count(), repeat_));
   }
-  apply_expectations(*job_, result, Outliers::to_come);
+  apply_expectations(*job_, result);
   return result;
 }
 

@@ -146,7 +146,8 @@ void Coordinator::hear(const NodeLost& lost) {
     if (part == flight.start.parts.end()) continue;
     flight.lost_a_node = true;
     flight.stop_others_at = Clock::now();
-    flight.parts[part - flight.start.parts.begin()].emplace();
+    if (auto& its_outcome = flight.parts[part - flight.start.parts.begin()]; !its_outcome)
+      its_outcome.emplace();
     end_attempt_if_complete(flight);
   }
 }
@@ -160,7 +161,7 @@ void Coordinator::end_attempt_if_complete(Flight& flight) {
     std::vector<Outcome> parts;
     parts.reserve(flight.parts.size());
     for (auto& part : flight.parts) parts.push_back(*std::move(part));
-    Outcome outcome = merge_parts(std::move(parts));
+    Outcome outcome = merge_parts(*jobs_[flight.start.job].job, std::move(parts));
     if (flight.start.kind != TaskKind::cell) {
       end_preparation(flight, outcome);
     } else if (!end_cell_attempt(flight, std::move(outcome), workers_usable)) {
@@ -190,6 +191,11 @@ bool Coordinator::end_cell_attempt(Flight& flight, Outcome outcome, bool workers
 }
 
 void Coordinator::end_on_lost_node(Flight& flight) {
+  std::vector<Outcome> failures;
+  for (std::optional<Outcome>& part : flight.parts) {
+    if (has_failed_by_itself(*part)) failures.push_back(*std::move(part));
+  }
+  if (!failures.empty()) flight.attempts.add(merge_parts(*jobs_[flight.start.job].job, std::move(failures)));
   if (flight.attempts.has_failed()) {
     // Starting over elsewhere would make a failure vanish.
     scheduler_.finish(flight.start.task, false);
@@ -203,6 +209,8 @@ void Coordinator::end_preparation(const Flight& flight, const Outcome& outcome) 
   const std::vector<std::size_t> blocked =
       scheduler_.finish(flight.start.task, outcome.status == Status::passed);
   if (outcome.status == Status::cancelled) return;
+  if (outcome.status != Status::passed && blocked.empty())
+    context_.progress.say(fmt::format("{}; other nodes took its cells. See {}", outcome.reason, outcome.log));
   for (const std::size_t job : blocked) {
     settle(job, {.status = Status::error,
                  .reason = outcome.reason,
@@ -215,7 +223,9 @@ void Coordinator::settle(std::size_t job, Outcome outcome, std::string folder) {
   time_left_.ended(jobs_[job].job->suite.get(), outcome.seconds);
   if (fails_the_run(outcome.status)) {
     outcome.bug_report = std::move(folder);
-    if (context_.rules.fail_fast) stop("--fail-fast");
+    const bool may_prove_an_outlier =
+        outcome.status == Status::xpassed && !jobs_[job].job->pins.empty() && !outcome.metrics.empty();
+    if (context_.rules.fail_fast && !may_prove_an_outlier) stop("--fail-fast");
   }
   results_[job].outcome = std::move(outcome);
   settled_.push_back(job);
@@ -231,7 +241,7 @@ void Coordinator::quarantine(int node, int gpu) {
   const std::string reason = fmt::format("{} is quarantined, and no other GPU can take the cell",
                                          unit_name({{node, {gpu}}}, context_.info.inventory));
   for (const std::size_t job : scheduler_.lose_gpu(node, gpu)) {
-    settle(job, {.status = Status::unavailable, .detail = "quarantined", .reason = reason});
+    settle(job, {.status = Status::unavailable, .detail = quarantined_detail, .reason = reason});
   }
 }
 

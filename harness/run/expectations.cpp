@@ -27,8 +27,7 @@ const Expectation* expectation_of(const Job& job, const Outcome& outcome) {
   return found != rules.end() ? &*found : nullptr;
 }
 
-void apply_expectations(const Job& job, Outcome& outcome, Outliers outliers) {
-  const bool may_prove_slow = outliers == Outliers::to_come && !job.pins.empty() && !outcome.metrics.empty();
+void apply_expectations(const Job& job, Outcome& outcome) {
   if (const Expectation* rule = expectation_of(job, outcome)) {
     outcome.status = Status::xfailed;
     outcome.reason = fmt::format("failed as expected{}: {}", in_brackets(rule->reason), outcome.reason);
@@ -36,7 +35,6 @@ void apply_expectations(const Job& job, Outcome& outcome, Outliers outliers) {
   for (const Expectation& rule : job.suite->expectations) {
     const bool passed = outcome.status == Status::passed || outcome.status == Status::flaky;
     if (!passed || rule.intermittent || !applies(rule, job.cell)) continue;
-    if (may_prove_slow && rule.cause.value_or(Cause::too_slow) == Cause::too_slow) continue;
     outcome.conclude(
         Status::xpassed,
         fmt::format("it passed, but is expected to fail{}; remove the rule, or mark it intermittent",

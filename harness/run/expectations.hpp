@@ -10,10 +10,7 @@ namespace gauntlet {
 // The rule that describes this outcome as a known failure, or null.
 const Expectation* expectation_of(const Job& job, const Outcome& outcome);
 
-// A unit that has passed may yet prove too slow beside its like.
-enum class Outliers { to_come, judged };
-
 // Makes a known failure `xfailed`, and a pass that should have been one `xpassed`.
-void apply_expectations(const Job& job, Outcome& outcome, Outliers outliers);
+void apply_expectations(const Job& job, Outcome& outcome);
 
 }  // namespace gauntlet

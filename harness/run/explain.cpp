@@ -46,7 +46,8 @@ void run_deciding_cells(const RunContext& context, Selector& selector, const Pla
 
     std::vector<PlannedJob> jobs;
     for (const std::size_t chosen : deciding_cells(record.findings, candidates)) {
-      context.folder.add_cell(record.cells.emplace_back(first_result(jobs.emplace_back(neighbours[chosen]))));
+      record.cells.emplace_back(first_result(jobs.emplace_back(neighbours[chosen]))).is_deciding = true;
+      context.folder.add_cell(record.cells.back());
     }
     if (jobs.empty()) return;
     context.progress.say(

@@ -102,8 +102,9 @@ class FleetJudge {
         Outcome& judged = results_[job].outcome;
         const Status before = judged.status;
         norms.fail_if_outlier(judged);
-        if (!judged.metrics.empty()) apply_expectations(*jobs_[job].job, judged, Outliers::judged);
-        if (judged.status != before) changed_.insert(job);
+        if (judged.status == before) continue;
+        if (judged.cause == Cause::too_slow) apply_expectations(*jobs_[job].job, judged);
+        changed_.insert(job);
       }
     }
   }

@@ -2,11 +2,15 @@
 
 #include <vector>
 
+#include "model/needs.hpp"
 #include "model/outcome.hpp"
 
 namespace gauntlet {
 
 // The outcome of a cell from those of its parts on several nodes. It passes only if they all do.
-Outcome merge_parts(std::vector<Outcome> parts);
+Outcome merge_parts(const Job& job, std::vector<Outcome> parts);
+
+// Not just for want of a peer.
+bool has_failed_by_itself(const Outcome& part);
 
 }  // namespace gauntlet

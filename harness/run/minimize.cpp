@@ -137,6 +137,12 @@ int minimize_settings(Cluster& cluster, const RunOptions& options, const std::ve
       progress.say(fmt::format("The cell is {}: {}", name_of(outcome.status), outcome.reason));
       return outcome.status == Status::error ? 1 : 3;
     }
+    if (!cluster.quarantined().empty() || !cluster.lost_nodes().empty()) {
+      progress.say(
+          "Further trials would run on other hardware, since a GPU was quarantined or a node lost: " +
+          outcome.reason);
+      return 3;
+    }
     minimizer.record(outcome.status == Status::passed);
   }
   (format == "json" ? print_json : print_table)(minimizer.result());

@@ -30,7 +30,9 @@ double median_of(std::vector<double> values) {
 }
 
 bool can_be_judged(const Outcome& outcome) {
-  return (outcome.status == Status::passed || outcome.status == Status::flaky) && !outcome.shared_gpu;
+  const Status status = outcome.status;
+  return (status == Status::passed || status == Status::flaky || status == Status::xpassed) &&
+         !outcome.shared_gpu;
 }
 
 // What a comparison has already failed counts too, or the norms would move with each --resume.

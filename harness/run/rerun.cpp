@@ -12,8 +12,12 @@ void check_can_make_up(const RunRecord& earlier, const RunOptions& options) {
   const auto refuse = [](std::string_view what, std::string_view remedy = "run the matrix again") {
     throw InputError(fmt::format("--rerun-failed cannot make up for {}; {}", what, remedy));
   };
+  const bool starts_sharing =
+      options.plan.selection.share_gpus && earlier.info.reproduce.find(" --share-gpus") == std::string::npos;
   for (const CellResult& result : earlier.cells) {
     if (is_shortfall(earlier.info, result)) refuse(result.cell.id);
+    if (starts_sharing && result.outcome.status == Status::failed && result.gpu_use == GpuUse::held)
+      refuse("a failure on GPUs of its own with a pass on a shared one", "leave out --share-gpus");
   }
   if (!earlier.has_ended && earlier.info.gates.contains(gate::baseline))
     refuse("a run that was killed before it met its baseline", "use --resume");
@@ -31,7 +35,9 @@ std::set<std::string> ids_to_rerun(const RunRecord& earlier) {
   std::set<std::string> wanting_kinds;
   std::set<std::string> measured_kinds;
   for (const CellResult& result : earlier.cells) {
-    const bool is_wanting = verdict.counts_against(result) && result.outcome.status != Status::unsupported;
+    const bool is_wanting =
+        (verdict.counts_against(result) && result.outcome.status != Status::unsupported) ||
+        result.outcome.detail == quarantined_detail;
     if (is_wanting) ids.insert(result.cell.id);
     const bool is_outlier = result.outcome.detail == outlier_detail;
     if (!result.is_on_a_unit && !is_outlier) continue;

@@ -5,7 +5,7 @@
 namespace gauntlet {
 
 Preparations::Preparations(const std::vector<Queue>& queues, std::size_t nodes)
-    : queues_(queues), done_(nodes), preparing_(queues.size()), passed_(nodes) {
+    : queues_(queues), states_(nodes), preparing_(queues.size()), passed_(nodes) {
   for (const Queue& queue : queues) {
     if (!queue.demand->is_pinned && (queue.uses_workers || !queue.setup.empty()))
       by_urgency_.push_back(queue.number);
@@ -13,10 +13,19 @@ Preparations::Preparations(const std::vector<Queue>& queues, std::size_t nodes)
   std::ranges::sort(by_urgency_, {}, [&](std::size_t queue) { return queues[queue].rank(); });
 }
 
+Preparations::State Preparations::state_of(const Preparation& preparation, int node) const {
+  const auto found = states_[node].find(preparation.key);
+  return found == states_[node].end() ? State::not_begun : found->second;
+}
+
 bool Preparations::is_ready(std::size_t queue, const Fit& fit) const {
-  return std::ranges::all_of(queues_[queue].preparations(fit), [&](const Preparation& preparation) {
-    const auto found = done_[fit.node].find(preparation.key);
-    return found != done_[fit.node].end() && found->second;
+  return std::ranges::all_of(queues_[queue].preparations(fit),
+                             [&](const Preparation& one) { return state_of(one, fit.node) == State::done; });
+}
+
+bool Preparations::has_failed(std::size_t queue, const Fit& fit) const {
+  return std::ranges::any_of(queues_[queue].preparations(fit), [&](const Preparation& one) {
+    return state_of(one, fit.node) == State::failed;
   });
 }
 
@@ -30,7 +39,8 @@ std::optional<Preparation> Preparations::wanted(std::size_t number, const Fit& f
       return std::nullopt;
   }
   for (Preparation& preparation : queue.preparations(fit)) {
-    if (!done_[fit.node].contains(preparation.key)) return std::move(preparation);
+    if (state_of(preparation, fit.node) == State::not_begun && !has_failed(number, fit))
+      return std::move(preparation);
   }
   return std::nullopt;
 }
@@ -46,7 +56,7 @@ std::optional<std::size_t> Preparations::next_queue(int node, const NodeLoad& lo
 }
 
 void Preparations::begin(std::size_t queue, const Fit& fit, const std::string& key) {
-  done_[fit.node][key] = false;
+  states_[fit.node][key] = State::running;
   preparing_[queue][fit.family].insert(fit.node);
 }
 

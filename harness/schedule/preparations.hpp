@@ -15,20 +15,27 @@ class Preparations {
   Preparations(const std::vector<Queue>& queues, std::size_t nodes);
 
   bool is_ready(std::size_t queue, const Fit& fit) const;
+  bool has_failed(std::size_t queue, const Fit& fit) const;
   std::optional<Preparation> wanted(std::size_t queue, const Fit& fit) const;
 
   // The most urgent queue, by its first rank, that wants something of this node. None that is pinned.
   std::optional<std::size_t> next_queue(int node, const NodeLoad& load);
 
   void begin(std::size_t queue, const Fit& fit, const std::string& key);
-  void end(int node, const std::string& key) { done_[node][key] = true; }
+  void end(int node, const std::string& key, bool succeeded) {
+    states_[node][key] = succeeded ? State::done : State::failed;
+  }
 
   // For when nodes were lost or jobs came back, so that more nodes may have to prepare.
   void reconsider();
 
  private:
+  enum class State { not_begun, running, done, failed };
+
+  State state_of(const Preparation& preparation, int node) const;
+
   const std::vector<Queue>& queues_;
-  std::vector<std::map<std::string, bool>> done_;        // for each node, by key; false while it runs
+  std::vector<std::map<std::string, State>> states_;     // for each node, by key
   std::vector<std::map<int, std::set<int>>> preparing_;  // for each queue: by family, the nodes
   std::vector<std::size_t> by_urgency_;
   std::vector<std::size_t> passed_;  // for each node, how many of those want nothing of it

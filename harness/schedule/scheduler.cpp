@@ -211,7 +211,7 @@ std::vector<std::size_t> Scheduler::finish(TaskId task, bool succeeded) {
   if (is_cell) return {};
 
   const int node = ended.start.parts.front().node;
-  preparations_.end(node, ended.preparation_key);
+  preparations_.end(node, ended.preparation_key, succeeded);
   std::vector<std::size_t> abandoned;
   for (std::size_t queue = 0; !succeeded && queue < queues_.size(); ++queue) {
     for (const Fit& fit : queues_[queue].fits_on(node)) {
@@ -252,7 +252,7 @@ bool Scheduler::is_usable(const Fit& fit) const {
 bool Scheduler::has_enough_nodes(const Queue& queue) const {
   std::map<int, std::set<int>> families;
   return std::ranges::any_of(queue.demand->fits, [&](const Fit& fit) {
-    if (is_usable(fit)) families[fit.family].insert(fit.node);
+    if (is_usable(fit) && !preparations_.has_failed(queue.number, fit)) families[fit.family].insert(fit.node);
     return std::ssize(families[fit.family]) >= queue.demand->nodes;
   });
 }

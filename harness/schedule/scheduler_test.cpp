@@ -206,7 +206,8 @@ RC_GTEST_PROP(Scheduler, LeavesNoCellWaitingWhateverItNeedsAndWhicheverNodeIsLos
     if (running.empty()) break;
     std::swap(running[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, running.size()))],
               running.back());
-    scheduler.finish(running.back().task, true);
+    settled += scheduler.finish(running.back().task, *rc::gen::weightedElement<bool>({{9, true}, {1, false}}))
+                   .size();
     settled += running.back().kind == TaskKind::cell ? 1 : 0;
     running.pop_back();
   }

@@ -215,7 +215,9 @@ TEST_F(OwnTests, AKeyWithTwoStarsReachesEveryDepthAndBehindLinks) {
 TEST_F(OwnTests, AKeyWithTwoStarsMayStandInBracesAndIgnoresResults) {
   ASSERT_THAT(shell("mkdir -p src/a && touch src/a/package.json Makefile && ln -s . src/loop"), Exits(0));
   for (int round = 0; round < 2; ++round)
-    ASSERT_THAT(run("setup: {key: ['{**/*.json,Makefile}'], run: echo >> built}\nrun: 'true'"), Exits(0));
+    ASSERT_THAT(
+        run("setup: {key: ['{**/*.json,Makefile}', '{**/*.json,res*}'], run: echo >> built}\nrun: 'true'"),
+        Exits(0));
   EXPECT_EQ(read("built"), "\n");
 }
 

@@ -175,5 +175,33 @@ TEST_F(SecondRuns, AFailureIsNotMendedByBeingUnavailable) {
               ExitsSaying(3, "1 passed, 1 unavailable"));
 }
 
+TEST_F(SecondRuns, ARerunTakesWhatAQuarantineKeptFromRunning) {
+  const std::string matrix = "each: gpu\nmatrix: {kernel: [features, memory_test]}";
+  environment.set("STAND_IN_DEAD", "node/0");
+  ASSERT_THAT(rehearse(matrix, "--allow-unavailable"), ExitsSaying(1, "1 failed, 1 unavailable"));
+  environment.unset("STAND_IN_DEAD");
+  EXPECT_THAT(rehearse(matrix, "--rerun-failed results --share-gpus"),
+              ExitsSaying(2, "leave out --share-gpus"));
+  EXPECT_THAT(rehearse(matrix, "--rerun-failed results --allow-unavailable"), ExitsSaying(0, "2 passed"));
+}
+
+TEST_F(SecondRuns, MovingOffABrokenGpuIsNoCure) {
+  write("matrix.yaml", "matrix: {kernel: memory_test}");
+  write("inventory.yaml", hopper_inventory());
+  environment.set("GAUNTLET_STAND_IN_WORKER", build_folder() / "tests/stand_in_worker");
+  EXPECT_THAT(
+      shell("STAND_IN_DEAD=node/0 gauntlet minimize matrix.yaml --inventory inventory.yaml --try A=1"),
+      ExitsSaying(3, "would run on other hardware"));
+}
+
+TEST_F(SecondRuns, CellsThatOnlyExplainedAFailureAreNotMissed) {
+  const std::string matrix =
+      "matrix: {a: [1, 2, 3], b: [1, 2, 3], c: [1, 2, 3], d: [1, 2, 3]}\ncover: 2\nrun: test -e mended -o "
+      "$MATRIX_A$MATRIX_B != 22";
+  ASSERT_THAT(run(matrix, "--explain --out old"), ExitsSaying(1, "to tell the explanations apart"));
+  write("mended", "");
+  EXPECT_THAT(run(matrix, "--explain --baseline old"), ExitsSaying(0, "9 passed"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -36,11 +36,27 @@ TEST_F(Usage, ABadMatrixExits2WithItsPlaceAndRunsNothing) {
 }
 
 TEST_F(Usage, BadOptionsExit2AndRunNothing) {
-  for (const char* options :
-       {"--only m=1", "--only n=3", "--only n=1 --only n=3", "--only 'n=1|3'", "--only ''", "--jobs 0",
-        "--shard 3/2", "--max-time soon", "--label x", "--allow-unavailable=m=1", "--inventory missing",
-        "--baseline missing", "--baseline ''", "--require-inventory ''", "--shard ''", "--out ''",
-        "--repeat 0x2", "--bogus", "--out /proc/nowhere"}) {
+  for (const char* options : {"--only m=1",
+                              "--only n=3",
+                              "--only n=1 --only n=3",
+                              "--only 'n=1|3'",
+                              "--only ''",
+                              "--jobs 0",
+                              "--shard 3/2",
+                              "--max-time soon",
+                              "--label x",
+                              "--allow-unavailable=m=1",
+                              "--inventory missing",
+                              "--baseline missing",
+                              "--baseline ''",
+                              "--require-inventory ''",
+                              "--shard ''",
+                              "--out ''",
+                              "--repeat 0x2",
+                              "--allow-unavailable=",
+                              "--out= --fail-fast",
+                              "--bogus",
+                              "--out /proc/nowhere"}) {
     EXPECT_THAT(run("matrix: {n: [1, 2]}\nrun: touch ran", options), Exits(2)) << options;
   }
   EXPECT_THAT(shell("gauntlet rnu"), ExitsSaying(2, "did you mean 'run'"));
