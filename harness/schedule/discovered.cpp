@@ -28,6 +28,40 @@ void multiply(std::vector<Job>& jobs, std::string_view axis, const std::set<Foun
   jobs = std::move(resolved);
 }
 
+std::set<Version> toolkits_for(const Job& job, const Inventory& inventory) {
+  const std::string activation = shared_activation(job).key();
+  std::set<Version> versions;
+  for (const NodeInventory& node : inventory.nodes) {
+    for (const Toolkit& toolkit : node.software_under(activation).toolkits) {
+      if (job.needs->kernel || !toolkit.root.empty() || inventory.declared) versions.insert(toolkit.version);
+    }
+  }
+  std::set<Version> releases;
+  for (const Version& version : versions) releases.insert(version.first(2));
+  return releases;
+}
+
+std::set<Version> nccls_for(const Job& job, const Inventory& inventory) {
+  const std::string activation = shared_activation(job).key();
+  std::set<Version> versions;
+  for (const NodeInventory& node : inventory.nodes) {
+    for (const NcclLibrary& nccl : node.software_under(activation).nccls) {
+      if (!nccl.version.empty()) versions.insert(nccl.version);
+    }
+  }
+  return versions;
+}
+
+std::set<Target> architectures_for(const Job& job, const Inventory& inventory) {
+  std::set<Target> architectures;
+  for (const NodeInventory& node : inventory.nodes) {
+    for (const Gpu& gpu : node.gpus) {
+      if (is_place_for(*job.needs, node, gpu)) architectures.insert({.capability = gpu.capability});
+    }
+  }
+  return architectures;
+}
+
 }  // namespace
 
 bool depends_on_discovery(const Job& job) {
@@ -36,28 +70,10 @@ bool depends_on_discovery(const Job& job) {
 }
 
 std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory) {
-  const std::string activation = shared_activation(job).key();
-  std::set<Version> toolkits;
-  std::set<Version> nccls;
-  std::set<Target> architectures;
-  for (const NodeInventory& node : inventory.nodes) {
-    const Software& software = node.software_under(activation);
-    for (const Toolkit& toolkit : software.toolkits) {
-      const bool serves = job.needs->kernel || !toolkit.root.empty() || inventory.declared;
-      if (serves) toolkits.insert(toolkit.version.first(2));
-    }
-    for (const NcclLibrary& nccl : software.nccls) {
-      if (!nccl.version.empty()) nccls.insert(nccl.version);
-    }
-    for (const Gpu& gpu : node.gpus) {
-      if (is_place_for(*job.needs, node, gpu)) architectures.insert({.capability = gpu.capability});
-    }
-  }
-
   std::vector<Job> jobs{job};
-  if (job.needs->each_cuda) multiply(jobs, "cuda", toolkits, &Needs::cuda);
-  if (job.needs->each_nccl) multiply(jobs, "nccl", nccls, &Needs::nccl);
-  if (job.needs->each_arch) multiply(jobs, "arch", architectures, &Needs::arch);
+  if (job.needs->each_cuda) multiply(jobs, "cuda", toolkits_for(job, inventory), &Needs::cuda);
+  if (job.needs->each_nccl) multiply(jobs, "nccl", nccls_for(job, inventory), &Needs::nccl);
+  if (job.needs->each_arch) multiply(jobs, "arch", architectures_for(job, inventory), &Needs::arch);
   if (job.suite->each == Each::anywhere) return jobs;
 
   std::vector<Job> on_units;

@@ -17,6 +17,7 @@ bool NodeLoad::can_take(Claim claim, const std::vector<int>& pool, int gpus) con
   if (claim == Claim::nothing) return true;
   if (claim == Claim::whole_node) return running_ == 0 && has_sound_gpus(pool, gpus);
   if (claim == Claim::any_gpu) return holders_ == 0;
+  if (held_gpus_ + gpus > std::ssize(node_->gpus)) return false;  // the usual answer, and the quickest
   return roamers_ == 0 && std::ranges::count_if(pool, [&](int gpu) { return gpus_[gpu].is_free(); }) >= gpus;
 }
 
@@ -72,6 +73,7 @@ double NodeLoad::free_at(Claim claim, const Fit& fit) const {
 void NodeLoad::add(Claim claim, const std::vector<int>& gpus, double expected_end) {
   busy_until_ = running_++ == 0 ? expected_end : std::max(busy_until_, expected_end);
   is_booked_ = claim == Claim::whole_node;
+  held_gpus_ += std::ssize(gpus);
   if (claim == Claim::some_gpus) ++holders_;
   if (claim == Claim::any_gpu)
     roamers_until_ = roamers_++ == 0 ? expected_end : std::max(roamers_until_, expected_end);
@@ -84,6 +86,7 @@ void NodeLoad::add(Claim claim, const std::vector<int>& gpus, double expected_en
 void NodeLoad::remove(Claim claim, const std::vector<int>& gpus) {
   --running_;
   is_booked_ = false;
+  held_gpus_ -= std::ssize(gpus);
   if (claim == Claim::some_gpus) --holders_;
   if (claim == Claim::any_gpu) --roamers_;
   for (const int gpu : gpus) {

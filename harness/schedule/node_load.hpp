@@ -54,6 +54,7 @@ class NodeLoad {
   bool is_booked_ = false;
   double busy_until_ = 0;
   int holders_ = 0;
+  std::ptrdiff_t held_gpus_ = 0;
   int roamers_ = 0;  // tasks that claim any GPU
   double roamers_until_ = 0;
   std::vector<GpuState> gpus_;  // by Gpu::index

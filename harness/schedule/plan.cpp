@@ -93,6 +93,7 @@ std::vector<Fit> best_families(std::vector<Fit> fits, int nodes, const Inventory
   }
   std::erase_if(families, [&](const auto& family) { return count_nodes(family.second) < nodes; });
   std::vector<Fit> kept;
+  kept.reserve(fits.size());
   int number = 0;
   for (auto& [key, members] : families) {
     const auto& best = families.begin()->first;
@@ -100,7 +101,7 @@ std::vector<Fit> best_families(std::vector<Fit> fits, int nodes, const Inventory
     for (Fit& fit : members) kept.emplace_back(std::move(fit)).family = number;
     ++number;
   }
-  std::ranges::stable_sort(kept, {}, &Fit::node);
+  if (number > 1) std::ranges::stable_sort(kept, {}, &Fit::node);
   return kept;
 }
 

@@ -55,9 +55,11 @@ bool Scheduler::start_one(int node) {
   return next && start_from(next->queue, node);
 }
 
-// The most urgent queue for which the node can start a cell or a preparation.
+// The next most urgent queue for which the node can start a cell or a preparation.
 std::optional<Rank> Scheduler::next_for(int node) {
-  const auto can_start = [&](std::size_t queue) { return !open_fits(queue, node).empty(); };
+  const auto can_start = [&](std::size_t queue) {
+    return queue != waiting_.most_urgent().queue && !open_fits(queue, node).empty();
+  };
   const auto room = [&](std::size_t number) -> std::optional<double> {
     const Queue& queue = queues_[number];
     if (queue.fits_where(node, [&](const Fit& fit) { return has_room(queue, fit); }).empty())
