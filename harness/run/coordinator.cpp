@@ -210,7 +210,8 @@ void Coordinator::end_preparation(const Flight& flight, const Outcome& outcome) 
       scheduler_.finish(flight.start.task, outcome.status == Status::passed);
   if (outcome.status == Status::cancelled) return;
   if (outcome.status != Status::passed && blocked.empty())
-    context_.progress.say(fmt::format("{}; other nodes took its cells. See {}", outcome.reason, outcome.log));
+    context_.progress.say(
+        fmt::format("{}; no cell waits for it. Its log is {}", outcome.reason, outcome.log));
   for (const std::size_t job : blocked) {
     settle(job, {.status = Status::error,
                  .reason = outcome.reason,
