@@ -132,6 +132,12 @@ TEST_F(Faults, NoResultIsLostOrDoubledWhateverHappensWhen) {
   write("matrix.yaml",
         R"(matrix: {devices: [4, 8, 16], n: [1, 2, 3, 4, 5, 6, 7, 8], include: [{devices: 16, nodes: 2}]}
 run: echo "$GAUNTLET_CELL_ID" >> ran; setsid sleep 100 & sleep 0.04)");
+  // If a rank dies inside MPI_Init, mpirun 4.1 can deadlock in its own clean-up, whatever the program. So
+  // once every rank has ended by itself, an mpirun that never got as far as a journal is ended here.
+  const std::string until_the_ranks_are_gone = R"(
+await '! ps -o stat= -p $(cat rank.* | paste -sd,) | grep -qv Z'
+for _ in {1..250}; do kill -0 $job 2> /dev/null || break; sleep 0.02; done
+test -e results/journal.jsonl || kill -KILL $job 2> /dev/null)";
   std::mt19937 random(1);
   const std::string asked = environment.get("GAUNTLET_FAULT_RUNS");
   for (std::size_t round = 0; round < (asked.empty() ? faults.size() : std::stoul(asked)); ++round) {
@@ -140,7 +146,7 @@ run: echo "$GAUNTLET_CELL_ID" >> ran; setsid sleep 100 & sleep 0.04)");
                     static_cast<double>(random() % 1200) / 1000, faults[round % faults.size()]);
     SCOPED_TRACE(fault);
     ASSERT_THAT(shell("rm -rf results rank.* ran"), Exits(0));
-    const Result hit = beside(three_ranks, fault);
+    const Result hit = beside(three_ranks, fault + until_the_ranks_are_gone);
     ASSERT_THAT(hit.output, testing::Not(testing::HasSubstr("never:")));
     const auto finished = journal_results();
     write("ran", "");
