@@ -191,6 +191,12 @@ void refuse_suite_keys(const Field& root) {
 
 }  // namespace
 
+Axes SuiteDefinition::possible_values() const {
+  Axes values = matrix.possible_values();
+  if (suite->each != Each::anywhere) values.push_back(scalar_axis(unit_axis, ""));
+  return values;
+}
+
 MatrixFile load_matrix_file(const std::filesystem::path& path) {
   return parse_matrix_file(path.string(), read_input_file(path, limits::matrix_file_bytes));
 }

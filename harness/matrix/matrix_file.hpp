@@ -20,6 +20,9 @@ struct SuiteDefinition {
   SourcePosition position{};
   std::map<std::string, SourcePosition> key_positions{};
   std::map<std::string, SourcePosition> env_positions{};
+
+  // Those of the matrix, and an empty one for the axis that `each` adds.
+  Axes possible_values() const;
 };
 
 struct MatrixFile {

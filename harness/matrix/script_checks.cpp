@@ -23,12 +23,6 @@ std::vector<std::pair<const char*, std::string_view>> scripts_of(const Suite& su
   return scripts;
 }
 
-Axes values_of(const SuiteDefinition& definition) {
-  Axes values = definition.matrix.possible_values();
-  if (definition.suite->each != Each::anywhere) values.push_back(scalar_axis(unit_axis, ""));
-  return values;
-}
-
 void add_variables_of(const Axes& values, VariableNames& variables) {
   for (const auto& value : values) {
     for (Variable& variable : matrix_variables(*value)) variables.insert(std::move(variable.name));
@@ -55,7 +49,7 @@ void check_names_exist(const SuiteDefinition& definition, const char* key, std::
 
 void check_setup_sees(const SuiteDefinition& definition) {
   const Suite& suite = *definition.suite;
-  const Axes all = values_of(definition);
+  const Axes all = definition.possible_values();
   const Axes seen = setup_job({{.axes = all}, definition.suite}).cell.axes;
   const VariableNames read = variables_read(suite.setup->run.script);
   const auto require = [&](const std::string& variable, std::string_view axis) {
@@ -81,7 +75,7 @@ void check_scripts(const MatrixFile& file, const VariableNames& inherited) {
   for (const SuiteDefinition& definition : file.suites) {
     for (const auto& [key, script] : scripts_of(*definition.suite)) {
       if (script.find("MATRIX_") != std::string_view::npos)
-        add_variables_of(values_of(definition), given[script]);
+        add_variables_of(definition.possible_values(), given[script]);
     }
   }
   for (const SuiteDefinition& definition : file.suites) {

@@ -63,7 +63,6 @@ Launch how_launched() {
   if (!tasks && !rank) return {};
   return {.tasks = tasks.value_or(0),
           .is_first = rank.value_or(first_number(environment, {"SLURM_PROCID"}).value_or(0)) == 0,
-          .by_launcher = true,
           .can_start_mpi = rank.has_value()};
 }
 

@@ -9,7 +9,6 @@ namespace gauntlet {
 struct Launch {
   int tasks = 1;  // as the launcher counts them; 0 where it does not say
   bool is_first = true;
-  bool by_launcher = false;
   bool can_start_mpi = false;
 
   // A single task does without MPI, which would take 0.4 s to start.

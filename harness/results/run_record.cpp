@@ -7,14 +7,11 @@
 #include "model/text.hpp"
 
 namespace gauntlet {
-namespace {
 
 bool leaves_a_gap(const CellResult& result) {
   const Status status = result.outcome.status;
   return status == Status::cancelled || (status == Status::unavailable && !result.may_be_unavailable);
 }
-
-}  // namespace
 
 bool is_shortfall(const RunInfo& info, const CellResult& result) {
   return result.cell.suite == shortfall_suite && info.gates.contains(gate::required_inventory) &&

@@ -85,6 +85,9 @@ struct Verdict {
   bool counts_against(const CellResult& result) const;
 };
 
+// Whether the cell went untested without leave, which makes the run incomplete.
+bool leaves_a_gap(const CellResult& result);
+
 Verdict verdict_of(const RunRecord& record);
 
 // Whether the cell could not run, or failed, because the driver is too old.

@@ -121,19 +121,16 @@ class Chores {
 };
 
 int report_chores(const RunRecord& record) {
-  bool left_a_gap = false;
   for (const CellResult& result : record.cells) {
     const Outcome& outcome = result.outcome;
     if (outcome.status == Status::passed) continue;
-    left_a_gap = left_a_gap || outcome.status == Status::cancelled ||
-                 (outcome.status == Status::unavailable && !result.may_be_unavailable);
     fmt::print("{}", printable(fmt::format("\n{}: {}: {}\n{}", result.cell.id, name_of(outcome.status),
                                            outcome.reason, outcome.log_tail)));
   }
   const Verdict verdict = verdict_of(record);
   fmt::print("\n{} of {} in {}\n", verdict.count(Status::passed), counted(record.cells.size(), "item"),
              cache_folder(Environment::current()).string());
-  return verdict.exit_code == 1 ? 1 : left_a_gap ? 3 : 0;
+  return verdict.exit_code == 1 ? 1 : std::ranges::any_of(record.cells, leaves_a_gap) ? 3 : 0;
 }
 
 }  // namespace

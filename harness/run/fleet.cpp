@@ -88,7 +88,8 @@ class FleetJudge {
       for (const Place& place : result.outcome.places) {
         if (place.quarantined.empty()) continue;
         const auto node = std::ranges::find(inventory_.nodes, place.node, &NodeInventory::name);
-        for (const int gpu : node == inventory_.nodes.end() ? std::vector<int>{} : place.quarantined) {
+        if (node == inventory_.nodes.end()) continue;
+        for (const int gpu : place.quarantined) {
           name({{static_cast<int>(node - inventory_.nodes.begin()), {gpu}}}, result.outcome.reason);
         }
       }

@@ -109,8 +109,7 @@ std::vector<Condition> Selector::conditions(const std::vector<std::string>& text
   if (parsed.empty()) return parsed;
   std::vector<Cell> all_values;
   for (const SuiteDefinition& definition : file_.suites) {
-    for (const auto& value : definition.matrix.possible_values()) all_values.push_back({.axes = {value}});
-    if (has_units(definition)) all_values.push_back({.axes = {scalar_axis(unit_axis, "")}});
+    for (const auto& value : definition.possible_values()) all_values.push_back({.axes = {value}});
   }
   check_axes_exist(parsed, all_values);
   return parsed;

@@ -82,7 +82,7 @@ bool Scheduler::start_pinned(int node) {
     };
     // Without waiting for the other nodes' turns: nothing would wake this one when those come.
     return prepare(queue, node) ||
-           (std::ranges::all_of(queues_[queue].demand->fits, is_its_turn) && start_from(queue, node));
+           (std::ranges::all_of(queues_[queue].demand->fits, is_its_turn) && start_where_open(queue, node));
   });
 }
 
@@ -105,7 +105,10 @@ bool Scheduler::continue_warm(int node) {
 }
 
 bool Scheduler::start_from(std::size_t queue, int node) {
-  if (prepare(queue, node)) return true;
+  return prepare(queue, node) || start_where_open(queue, node);
+}
+
+bool Scheduler::start_where_open(std::size_t queue, int node) {
   std::vector<Part> parts;
   for (const Fit* fit : open_fits(queue, node))
     parts.push_back({fit->node, loads_[fit->node].choose_gpus(*fit), fit->ranks, fit->stack});

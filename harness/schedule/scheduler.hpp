@@ -72,6 +72,7 @@ class Scheduler {
   bool start_pinned(int node);
   bool continue_warm(int node);
   bool start_from(std::size_t queue, int node);
+  bool start_where_open(std::size_t queue, int node);
   bool prepare(std::size_t queue, int node);
   std::optional<Rank> next_for(int node);
   std::vector<const Fit*> open_fits(std::size_t queue, int node) const;
