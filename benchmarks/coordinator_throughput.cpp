@@ -5,19 +5,19 @@
 
 #include <thread>
 
-#include "run/coordinator.hpp"
-#include "run/run_info.hpp"
+#include "commands/run_info.hpp"
+#include "engine/engine.hpp"
 #include "schedule/test_helpers.hpp"
 
 namespace gauntlet {
 namespace {
 
-void answer_at_once(MpiPost& post) {
-  const auto reply = [&](const News& news) { post.send(0, pack(news)); };
+void answer_at_once(MpiTransport& transport) {
+  const auto reply = [&](const AgentMessage& messages) { transport.send(0, pack(messages)); };
   reply(Hello{"host"});
-  for (;; std::this_thread::sleep_for(post.pause())) {
-    while (auto delivery = post.receive()) {
-      post.note_work();
+  for (;; std::this_thread::sleep_for(transport.pause())) {
+    while (auto delivery = transport.receive()) {
+      transport.note_work();
       const Order order = unpack_order(std::move(delivery->bytes));
       if (const auto* survey = std::get_if<SurveyOrder>(&order))
         reply(Surveyed{survey->node, *survey->survey.declared});
@@ -29,18 +29,18 @@ void answer_at_once(MpiPost& post) {
                         .places = {{"node", cell->part.gpus}},
                         .observed = {{"arch", "sm_90"}, {"gpu", "H100"}}}});
       }
-      if (std::holds_alternative<QuitOrder>(order)) reply(Goodbye{});
+      if (std::holds_alternative<QuitOrder>(order)) reply(AgentDone{});
       if (std::holds_alternative<LeaveOrder>(order)) return;
     }
   }
 }
 
-void coordinate(MpiPost& post) {
+void coordinate(MpiTransport& transport) {
   constexpr int cells = 200'000;
-  Inventory declared = test::cluster_of(post.size());
+  Inventory declared = test::cluster_of(transport.size());
   declared.nodes.front().gpus.clear();  // the first rank's agent is a real one
   const TemporaryFolder scratch;
-  Cluster cluster(&post);
+  Cluster cluster(&transport);
   Plan plan{cluster.survey({.find_software = false}, declared, scratch.path())};
   std::vector<Job> jobs(cells, test::job_on(1));
   for (int number = 0; Job& job : jobs)
@@ -53,11 +53,10 @@ void coordinate(MpiPost& post) {
   Progress progress(stderr, 0, cells);
 
   const auto start = Clock::now();
-  Coordinator({cluster, record.info, folder, progress}, plan.jobs, std::vector(cells, 1.0), record.cells)
-      .run();
+  Engine({cluster, record.info, folder, progress}, plan.jobs, std::vector(cells, 1.0), record.cells).run();
   folder.secure();
   const auto results = static_cast<double>(verdict_of(record).count(Status::passed));
-  fmt::print("{} ranks: {:.0f} results in the journal, {:.0f} a second\n", post.size(), results,
+  fmt::print("{} ranks: {:.0f} results in the journal, {:.0f} a second\n", transport.size(), results,
              results / seconds_since(start));
   cluster.quit();
 }
@@ -66,6 +65,6 @@ void coordinate(MpiPost& post) {
 }  // namespace gauntlet
 
 int main() {
-  gauntlet::MpiPost post;
-  (post.rank() == 0 ? gauntlet::coordinate : gauntlet::answer_at_once)(post);
+  gauntlet::MpiTransport transport;
+  (transport.rank() == 0 ? gauntlet::coordinate : gauntlet::answer_at_once)(transport);
 }

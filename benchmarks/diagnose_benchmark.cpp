@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "diagnose/cause.hpp"
+#include "diagnose/logs/cause.hpp"
 #include "diagnose/test_helpers.hpp"
 
 namespace gauntlet {

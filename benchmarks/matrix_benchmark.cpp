@@ -1,7 +1,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include "matrix/expand.hpp"
+#include "matrix/expand/expand.hpp"
 
 namespace gauntlet {
 namespace {

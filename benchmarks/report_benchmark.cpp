@@ -1,7 +1,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include "report/all_reports.hpp"
+#include "report/files/all_reports.hpp"
 #include "results/journal.hpp"
 
 namespace gauntlet {

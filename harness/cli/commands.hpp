@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "run/options.hpp"
+#include "commands/options.hpp"
 
 namespace gauntlet::cli {
 

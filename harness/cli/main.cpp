@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cluster/session.hpp"
 #include "model/text.hpp"
-#include "node/gpu_probe.hpp"
+#include "node/health/gpu_probe.hpp"
 #include "process/descriptor.hpp"
 #include "process/supervisor.hpp"
 

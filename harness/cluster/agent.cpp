@@ -6,20 +6,20 @@ namespace gauntlet {
 
 namespace fs = std::filesystem;
 
-Agent::Agent(Mailbox<News>& outbox, std::optional<fs::path> results)
+Agent::Agent(MessageQueue<AgentMessage>& outbox, std::optional<fs::path> results)
     : outbox_(outbox), results_(std::move(results)) {}
 
-// What is left when the run has failed. Nobody reads the news any more, so it is thrown away here.
+// What is left when the run has failed. Nobody reads the messages any more, so they are thrown away here.
 Agent::~Agent() {
-  carry_out(StopOrder{});
+  handle(StopOrder{});
   std::unique_lock lock(mutex_);
   while (!became_idle_.wait_for(lock, std::chrono::milliseconds(1), [&] { return busy_threads_ == 0; })) {
-    outbox_.collect({});
+    outbox_.take_all({});
   }
 }
 
 void Agent::take(const Order& order) {
-  std::visit([this](const auto& content) { carry_out(content); }, order);
+  std::visit([this](const auto& content) { handle(content); }, order);
 }
 
 void Agent::begin(std::function<void()> work) {
@@ -35,7 +35,7 @@ void Agent::begin(std::function<void()> work) {
   });
 }
 
-void Agent::carry_out(SurveyOrder order) {
+void Agent::handle(SurveyOrder order) {
   begin([this, order = std::move(order)] {
     Surveyed surveyed{order.node};
     try {
@@ -47,14 +47,14 @@ void Agent::carry_out(SurveyOrder order) {
     } catch (const std::exception& error) {
       surveyed.error = host_name() + ": " + error.what();
     }
-    outbox_.post(std::move(surveyed));
+    outbox_.push(std::move(surveyed));
   });
 }
 
-void Agent::carry_out(Assignment assignment) {
+void Agent::handle(Assignment assignment) {
   auto link = std::make_shared<TaskLink>();
   link->publish = [this, task = assignment.task](std::string value) {
-    outbox_.post(MeetingPoint{task, std::move(value)});
+    outbox_.push(Rendezvous{task, std::move(value)});
   };
   std::unique_lock lock(mutex_);
   Node& node = *nodes_.at(assignment.part.node);
@@ -65,7 +65,7 @@ void Agent::carry_out(Assignment assignment) {
     Finished finished{assignment.task, assignment.part_index, node.run(assignment, *link)};
     try {
       const auto send_piece = [&](const std::string& path, std::string bytes) {
-        outbox_.post(FilePiece{path, std::move(bytes)});
+        outbox_.push(FilePiece{path, std::move(bytes)});
       };
       if (scratch_) scratch_->hand_over(assignment.folder, send_piece);
     } catch (const std::exception& error) {
@@ -75,34 +75,34 @@ void Agent::carry_out(Assignment assignment) {
       const std::scoped_lock ending(mutex_);
       links_.erase(entry);
     }
-    outbox_.post(std::move(finished));
+    outbox_.push(std::move(finished));
   });
 }
 
-void Agent::carry_out(const StopOrder& order) {
+void Agent::handle(const StopOrder& order) {
   const std::scoped_lock lock(mutex_);
   for (const auto& [task, link] : links_) {
     if (order.task == 0 || order.task == task) link->stop.raise();
   }
 }
 
-void Agent::carry_out(const MeetingPoint& meeting) {
+void Agent::handle(const Rendezvous& rendezvous) {
   const std::scoped_lock lock(mutex_);
-  for (auto [entry, end] = links_.equal_range(meeting.task); entry != end; ++entry) {
-    if (entry->second->meeting_point_arrived.raised()) continue;
-    entry->second->meeting_point = meeting.value;
-    entry->second->meeting_point_arrived.raise();
+  for (auto [entry, end] = links_.equal_range(rendezvous.task); entry != end; ++entry) {
+    if (entry->second->rendezvous_arrived.raised()) continue;
+    entry->second->rendezvous = rendezvous.value;
+    entry->second->rendezvous_arrived.raise();
   }
 }
 
-void Agent::carry_out(ReleaseOrder /*order*/) {
+void Agent::handle(ReleaseOrder /*order*/) {
   begin([this] {
     for (const auto& [number, node] : nodes_) node->end_workers();
   });
 }
 
-void Agent::carry_out(QuitOrder /*order*/) {
-  carry_out(StopOrder{});
+void Agent::handle(QuitOrder /*order*/) {
+  handle(StopOrder{});
   begin([this] {
     std::unique_lock lock(mutex_);
     became_idle_.wait(lock, [&] { return busy_threads_ == 1; });
@@ -110,7 +110,7 @@ void Agent::carry_out(QuitOrder /*order*/) {
     lock.unlock();
     for (const auto& [number, node] : nodes) node->end_workers();
     scratch_.reset();
-    outbox_.post(Goodbye{});
+    outbox_.push(AgentDone{});
   });
 }
 

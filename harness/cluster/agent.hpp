@@ -6,10 +6,10 @@
 #include <mutex>
 #include <optional>
 
-#include "cluster/letters.hpp"
-#include "cluster/mailbox.hpp"
+#include "cluster/message_queue.hpp"
+#include "cluster/messages.hpp"
 #include "cluster/thread_pool.hpp"
-#include "node/scratch_results.hpp"
+#include "node/collect/scratch_results.hpp"
 
 namespace gauntlet {
 
@@ -18,24 +18,24 @@ class Agent {
  public:
   // The coordinator's own agent writes straight into the results folder. Any other is given none: it
   // works in a scratch folder, and sends the files.
-  Agent(Mailbox<News>& outbox, std::optional<std::filesystem::path> results);
+  Agent(MessageQueue<AgentMessage>& outbox, std::optional<std::filesystem::path> results);
   Agent(const Agent&) = delete;
   ~Agent();
 
   void take(const Order& order);
 
  private:
-  void carry_out(SurveyOrder order);
-  void carry_out(Assignment assignment);
-  void carry_out(const StopOrder& order);
-  void carry_out(const MeetingPoint& meeting);
-  void carry_out(ReleaseOrder order);
-  void carry_out(QuitOrder order);
-  void carry_out(LeaveOrder /*order*/) {}
+  void handle(SurveyOrder order);
+  void handle(Assignment assignment);
+  void handle(const StopOrder& order);
+  void handle(const Rendezvous& rendezvous);
+  void handle(ReleaseOrder order);
+  void handle(QuitOrder order);
+  void handle(LeaveOrder /*order*/) {}
 
   void begin(std::function<void()> work);
 
-  Mailbox<News>& outbox_;
+  MessageQueue<AgentMessage>& outbox_;
   std::optional<std::filesystem::path> results_;
   std::optional<ScratchResults> scratch_;
 

@@ -6,14 +6,16 @@
 
 #include "cluster/deadlines.hpp"
 #include "cluster/interrupts.hpp"
-#include "node/launcher.hpp"
+#include "node/discover/launcher.hpp"
 
 namespace gauntlet {
 
 using namespace std::chrono_literals;
 
-Cluster::Cluster(MpiPost* post)
-    : post_(post), peers_(post != nullptr ? post->size() : 1), silence_limit_(silence_limit()) {
+Cluster::Cluster(MpiTransport* transport)
+    : transport_(transport),
+      peers_(transport != nullptr ? transport->size() : 1),
+      silence_limit_(silence_limit()) {
   peers_[0].hello = {host_name(), own_grant()};
 }
 
@@ -40,23 +42,23 @@ std::vector<SurveyOrder> Cluster::assign_nodes(const Survey& request,
 Inventory Cluster::survey(const Survey& request, const std::optional<Inventory>& declared,
                           const std::filesystem::path& results) {
   const auto listen = [&] {
-    std::vector<News> news = wait(10ms);
+    std::vector<AgentMessage> messages = wait(10ms);
     const auto lost = std::ranges::find_if(peers_, &Peer::lost);
     if (lost != peers_.end())
       throw std::runtime_error(fmt::format("rank {} does not answer", lost - peers_.begin()));
     if (interrupt() != 0) throw Interrupted();
-    return news;
+    return messages;
   };
   while (!std::ranges::all_of(peers_, [](const Peer& peer) { return peer.hello.has_value(); })) listen();
 
   std::vector<SurveyOrder> orders = assign_nodes(request, declared);
   run_on_cpus(granted_cpus(orders.front().survey.grants));
-  own_agent_.emplace(own_news_, results);
+  own_agent_.emplace(own_messages_, results);
   Inventory inventory{std::vector<NodeInventory>(orders.size()), declared.has_value()};
   for (const SurveyOrder& order : orders) send(order.node, order);
   for (std::size_t answers = 0; answers < orders.size();) {
-    for (News& news : listen()) {
-      auto& surveyed = std::get<Surveyed>(news);
+    for (AgentMessage& messages : listen()) {
+      auto& surveyed = std::get<Surveyed>(messages);
       if (!surveyed.error.empty()) throw std::runtime_error(surveyed.error);
       inventory.nodes[surveyed.node] = std::move(surveyed.inventory);
       ++answers;
@@ -71,8 +73,8 @@ void Cluster::send(int node, const Order& order) {
 
 void Cluster::send_to_rank(int rank, const Order& order) {
   if (rank != 0) {
-    post_->send(rank, pack(order));
-    post_->note_work();
+    transport_->send(rank, pack(order));
+    transport_->note_work();
   } else if (own_agent_) {
     own_agent_->take(order);
   }
@@ -94,48 +96,48 @@ std::vector<int> Cluster::lost_nodes() const {
   return lost;
 }
 
-std::vector<News> Cluster::wait(std::chrono::milliseconds patience) {
+std::vector<AgentMessage> Cluster::wait(std::chrono::milliseconds patience) {
   const auto deadline = Clock::now() + patience;
   constexpr std::size_t most_at_once = 256;
-  std::vector<News> news;
+  std::vector<AgentMessage> messages;
   do {
-    for (std::size_t count = 0; post_ != nullptr && count < most_at_once; ++count) {
-      auto delivery = post_->receive();
+    for (std::size_t count = 0; transport_ != nullptr && count < most_at_once; ++count) {
+      auto delivery = transport_->receive();
       if (!delivery) break;
-      hear(delivery->from, unpack_news(std::move(delivery->bytes)), news);
+      handle(delivery->from, unpack_agent_message(std::move(delivery->bytes)), messages);
     }
-    std::chrono::nanoseconds pause = news.empty() ? deadline - Clock::now() : Clock::duration{};
-    if (post_ != nullptr) pause = std::min(pause, post_->pause());
-    for (News& own : own_news_.collect(pause)) hear(0, std::move(own), news);
-    notice_silence(news);
-  } while (news.empty() && Clock::now() < deadline);
-  return news;
+    std::chrono::nanoseconds pause = messages.empty() ? deadline - Clock::now() : Clock::duration{};
+    if (transport_ != nullptr) pause = std::min(pause, transport_->pause());
+    for (AgentMessage& own : own_messages_.take_all(pause)) handle(0, std::move(own), messages);
+    check_heartbeats(messages);
+  } while (messages.empty() && Clock::now() < deadline);
+  return messages;
 }
 
-void Cluster::hear(int rank, News news, std::vector<News>& passed_on) {
+void Cluster::handle(int rank, AgentMessage messages, std::vector<AgentMessage>& passed_on) {
   Peer& peer = peers_[rank];
   if (peer.lost) return;
-  peer.last_heard = Clock::now();
-  if (const auto* heartbeat = std::get_if<Heartbeat>(&news)) {
+  peer.last_seen = Clock::now();
+  if (const auto* heartbeat = std::get_if<Heartbeat>(&messages)) {
     if (heartbeat->signal != 0) note_interrupt(heartbeat->signal);
-  } else if (auto* hello = std::get_if<Hello>(&news)) {
+  } else if (auto* hello = std::get_if<Hello>(&messages)) {
     peer.hello = std::move(*hello);
   } else {
-    peer.has_quit = peer.has_quit || std::holds_alternative<Goodbye>(news);
-    if (rank != 0) post_->note_work();
-    passed_on.push_back(std::move(news));
+    peer.has_quit = peer.has_quit || std::holds_alternative<AgentDone>(messages);
+    if (rank != 0) transport_->note_work();
+    passed_on.push_back(std::move(messages));
   }
 }
 
-void Cluster::notice_silence(std::vector<News>& passed_on) {
+void Cluster::check_heartbeats(std::vector<AgentMessage>& passed_on) {
   const auto since_check = Clock::now() - last_silence_check_;
   if (since_check < heartbeat_period / 2) return;
   last_silence_check_ = Clock::now();
   for (int rank = 1; rank < std::ssize(peers_); ++rank) {
     Peer& peer = peers_[rank];
-    // If this process has itself been held up, the silence may only be mail that it has not read.
-    if (since_check > 2 * heartbeat_period) peer.last_heard = Clock::now();
-    if (peer.lost || Clock::now() - peer.last_heard < silence_limit_) continue;
+    // If this process has itself been held up, the silence may only be messages that it has not read.
+    if (since_check > 2 * heartbeat_period) peer.last_seen = Clock::now();
+    if (peer.lost || Clock::now() - peer.last_seen < silence_limit_) continue;
     peer.lost = true;
     send_to_rank(rank, StopOrder{});  // for when it wakes up
     for (int node = 0; node < std::ssize(rank_of_node_); ++node) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cluster/agent.hpp"
-#include "cluster/mpi_post.hpp"
+#include "cluster/mpi_transport.hpp"
 
 namespace gauntlet {
 
@@ -15,7 +15,7 @@ namespace gauntlet {
 class Cluster {
  public:
   // `post` is null for a run on one machine.
-  explicit Cluster(MpiPost* post);
+  explicit Cluster(MpiTransport* transport);
 
   // Finds the nodes, one for each host. With a declared inventory, rank i plays node i instead, and
   // ranks play several each if there are too few. Tasks' folders go under `results`.
@@ -30,8 +30,8 @@ class Cluster {
   void quarantine(int node, int gpu) { quarantined_.emplace(node, gpu); }
   std::set<std::pair<int, int>> quarantined() const { return quarantined_; }
 
-  // Waits until there is news but no longer than this. Nothing more is heard from a node that was lost.
-  std::vector<News> wait(std::chrono::milliseconds patience);
+  // Waits until there is a message but no longer than this. Nothing more is heard from a node that was lost.
+  std::vector<AgentMessage> wait(std::chrono::milliseconds patience);
 
   // Has the agents end their workers, without waiting for it.
   void release_gpus();
@@ -44,7 +44,7 @@ class Cluster {
 
   struct Peer {
     std::optional<Hello> hello{};
-    Clock::time_point last_heard = Clock::now();
+    Clock::time_point last_seen = Clock::now();
     bool lost = false;
     bool has_quit = false;
   };
@@ -52,16 +52,16 @@ class Cluster {
   std::vector<SurveyOrder> assign_nodes(const Survey& request, const std::optional<Inventory>& declared);
   void send_to_rank(int rank, const Order& order);
   void send_to_all(const Order& order);
-  void hear(int rank, News news, std::vector<News>& passed_on);
-  void notice_silence(std::vector<News>& passed_on);
+  void handle(int rank, AgentMessage messages, std::vector<AgentMessage>& passed_on);
+  void check_heartbeats(std::vector<AgentMessage>& passed_on);
 
-  MpiPost* post_;
+  MpiTransport* transport_;
   std::vector<Peer> peers_;  // by rank
   std::vector<int> rank_of_node_;
   std::set<std::pair<int, int>> quarantined_;
   std::chrono::duration<double> silence_limit_;
   Clock::time_point last_silence_check_ = Clock::now();
-  Mailbox<News> own_news_;
+  MessageQueue<AgentMessage> own_messages_;
   std::optional<Agent> own_agent_;
 };
 

@@ -4,14 +4,52 @@
 #include <sys/resource.h>
 
 #include <cstdio>
+#include <thread>
 
+#include "cluster/agent.hpp"
 #include "cluster/deadlines.hpp"
 #include "cluster/interrupts.hpp"
-#include "cluster/remote_agent.hpp"
-#include "model/terminal_text.hpp"
-#include "node/launcher.hpp"
+#include "model/text.hpp"
+#include "node/discover/launcher.hpp"
 
 namespace gauntlet {
+
+void serve_coordinator(MpiTransport& transport) {
+  constexpr int coordinator = 0;
+  constexpr std::size_t most_backlog_bytes = 8 << 20;
+  MessageQueue<AgentMessage> outbox;
+  Agent agent(outbox, std::nullopt);
+  transport.send(coordinator, pack(AgentMessage{Hello{host_name(), own_grant()}}));
+
+  int signal_reported = 0;
+  for (auto next_heartbeat = std::chrono::steady_clock::now();;) {
+    while (auto delivery = transport.receive()) {
+      transport.note_work();
+      const Order order = unpack_order(std::move(delivery->bytes));
+      if (std::holds_alternative<LeaveOrder>(order)) return;
+      if (std::holds_alternative<QuitOrder>(order)) refuse_to_stay_stopped();
+      if (const auto* survey = std::get_if<SurveyOrder>(&order))
+        run_on_cpus(granted_cpus(survey->survey.grants));
+      agent.take(order);
+    }
+    std::vector<AgentMessage> messages;
+    if (transport.backlog() < most_backlog_bytes) {
+      messages = outbox.take_all(transport.pause());
+    } else {
+      std::this_thread::sleep_for(transport.pause());
+    }
+    // The signal goes first, so that a cell which it has killed too is not taken for a crash.
+    const auto now = std::chrono::steady_clock::now();
+    if (now >= next_heartbeat || interrupt() != signal_reported) {
+      signal_reported = interrupt();
+      transport.send(coordinator, pack(AgentMessage{Heartbeat{signal_reported}}));
+      next_heartbeat = now + heartbeat_period;
+    }
+    if (!messages.empty()) transport.note_work();
+    for (const AgentMessage& item : messages) transport.send(coordinator, pack(item));
+  }
+}
+
 namespace {
 
 // Each running cell takes several descriptors, and the usual limit of 1,024 is too few for a large node.
@@ -37,25 +75,25 @@ int with_cluster(const std::function<int(Cluster&)>& coordinate) {
   catch_interrupts();
   const Launch launch = how_launched();
   if (launch.needs_mpi() && !launch.can_start_mpi) return refuse_separate_tasks(launch);
-  std::optional<MpiPost> post;
-  if (launch.needs_mpi()) post.emplace();
-  if (launch.tasks > 1 && post->size() == 1) return refuse_separate_tasks(launch);
+  std::optional<MpiTransport> transport;
+  if (launch.needs_mpi()) transport.emplace();
+  if (launch.tasks > 1 && transport->size() == 1) return refuse_separate_tasks(launch);
 
-  if (post && post->rank() != 0) {
+  if (transport && transport->rank() != 0) {
     const int code = reporting_errors([&] {
-      serve_coordinator(*post);
+      serve_coordinator(*transport);
       return 0;
     });
-    if (code != 0) MpiPost::abort(code);
+    if (code != 0) MpiTransport::abort(code);
     leave_in_time_with(0);
     return 0;
   }
-  Cluster cluster(post ? &*post : nullptr);
+  Cluster cluster(transport ? &*transport : nullptr);
   const int code = reporting_errors([&] { return coordinate(cluster); });
   std::fflush(nullptr);
-  if (post) refuse_to_stay_stopped();
-  if (!cluster.quit()) MpiPost::abort(code);
-  if (post) leave_in_time_with(code);
+  if (transport) refuse_to_stay_stopped();
+  if (!cluster.quit()) MpiTransport::abort(code);
+  if (transport) leave_in_time_with(code);
   return code;
 }
 

@@ -3,8 +3,12 @@
 #include <functional>
 
 #include "cluster/cluster.hpp"
+#include "cluster/mpi_transport.hpp"
 
 namespace gauntlet {
+
+// The life of every rank but the first. It returns when the coordinator lets it leave.
+void serve_coordinator(MpiTransport& transport);
 
 // Runs `coordinate` on rank 0, while the other ranks serve as its agents, and gives this process's exit
 // code. Only rank 0's is ever other than 0: the launcher would kill it for any other rank's.

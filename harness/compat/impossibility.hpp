@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "model/needs.hpp"
+#include "model/job.hpp"
 
 namespace gauntlet::compat {
 

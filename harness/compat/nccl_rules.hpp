@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "compat/nccl_choices.hpp"
-#include "model/needs.hpp"
+#include "model/job.hpp"
 
 namespace gauntlet::compat {
 

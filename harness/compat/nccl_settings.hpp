@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/needs.hpp"
+#include "model/job.hpp"
 
 namespace gauntlet::compat {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "diagnose/findings.hpp"
+#include "diagnose/findings/findings.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::test {

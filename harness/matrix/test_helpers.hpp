@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "matrix/expand.hpp"
+#include "matrix/expand/expand.hpp"
 
 namespace gauntlet::test {
 

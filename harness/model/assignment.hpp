@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/needs.hpp"
+#include "model/job.hpp"
 
 namespace gauntlet {
 

@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/needs.hpp"
+#include "model/job.hpp"
 #include "model/outcome.hpp"
 
 namespace gauntlet {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/needs.hpp"
+#include "model/job.hpp"
 
 namespace gauntlet {
 

@@ -6,11 +6,19 @@
 #include <string>
 #include <vector>
 
-#include "model/cause_rule.hpp"
 #include "model/cell.hpp"
 #include "model/condition.hpp"
+#include "model/outcome.hpp"
 
 namespace gauntlet {
+
+// A user's own row of the cause table.
+struct CauseRule {
+  std::string pattern;  // RE2, searched for in each line
+  Cause cause = Cause::test_failure;
+  std::string detail{};
+  std::string advice{};
+};
 
 struct Command {
   std::string script{};              // for `bash -eo pipefail`, where there are no words

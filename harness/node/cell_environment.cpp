@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "model/text.hpp"
-#include "node/nccl_logs.hpp"
+#include "node/collect/nccl_logs.hpp"
 
 namespace gauntlet {
 

@@ -7,12 +7,12 @@
 
 #include "model/setup_job.hpp"
 #include "model/text.hpp"
-#include "node/activation_shell.hpp"
 #include "node/cache_entry.hpp"
-#include "node/command_cell.hpp"
-#include "node/gpu_probe.hpp"
-#include "node/kernel_cell.hpp"
-#include "node/software.hpp"
+#include "node/command/command_cell.hpp"
+#include "node/discover/activation_shell.hpp"
+#include "node/discover/software.hpp"
+#include "node/health/gpu_probe.hpp"
+#include "node/worker/kernel_cell.hpp"
 
 namespace gauntlet {
 namespace {

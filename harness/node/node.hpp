@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "model/activation.hpp"
-#include "node/hardware.hpp"
-#include "node/health_watch.hpp"
-#include "node/setups.hpp"
+#include "node/collect/task_folders.hpp"
+#include "node/command/setups.hpp"
+#include "node/discover/hardware.hpp"
+#include "node/health/health_watch.hpp"
 #include "node/task.hpp"
-#include "node/task_folders.hpp"
-#include "node/worker_cache.hpp"
-#include "node/worker_pool.hpp"
+#include "node/worker/worker_cache.hpp"
+#include "node/worker/worker_group.hpp"
 
 namespace gauntlet {
 

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "node/hardware.hpp"
-#include "node/health.hpp"
-#include "node/junit_file.hpp"
-#include "node/nccl_proof.hpp"
-#include "node/probe.hpp"
+#include "node/collect/nccl_proof.hpp"
+#include "node/command/probe.hpp"
+#include "node/discover/hardware.hpp"
+#include "node/health/health.hpp"
+#include "node/tests/junit_file.hpp"
 
 namespace gauntlet {
 namespace {

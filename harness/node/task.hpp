@@ -19,8 +19,8 @@ struct TaskLink {
 
   // The first part of a cell tells the parts on other nodes where to meet it.
   std::function<void(std::string)> publish{};
-  std::string meeting_point{};  // to be read only once the flag is raised
-  StopFlag meeting_point_arrived{};
+  std::string rendezvous{};  // to be read only once the flag is raised
+  StopFlag rendezvous_arrived{};
 };
 
 // All that the code for one kind of task works with.

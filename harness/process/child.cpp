@@ -126,12 +126,12 @@ void Child::take_report() {
 
 const std::optional<Exit>& Child::wait(Deadline deadline, const OutputSink& sink, int wake) {
   while (!exit_) {
-    std::array<pollfd, 3> news{
+    std::array<pollfd, 3> ready{
         {{output_descriptor(), POLLIN, 0}, {exit_descriptor(), POLLIN, 0}, {wake, POLLIN, 0}}};
-    poll_until(news, deadline);
-    if (news[0].revents != 0) read_output(sink);
-    if (news[1].revents != 0) take_report();
-    if (news[2].revents != 0 || Clock::now() >= deadline) break;
+    poll_until(ready, deadline);
+    if (ready[0].revents != 0) read_output(sink);
+    if (ready[1].revents != 0) take_report();
+    if (ready[2].revents != 0 || Clock::now() >= deadline) break;
   }
   // A pipe holds at most 1 MiB. The bound is for a writer outside the tree that was handed the pipe.
   for (int blocks = 0; exit_ && blocks < 32 && read_output(sink);) ++blocks;

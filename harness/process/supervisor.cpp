@@ -23,34 +23,34 @@ void signal_descendants(int signal) {
   for (const pid_t id : descendants_of(getpid())) kill(id, signal);
 }
 
-Spawned start(Parcel& parcel) {
+Spawned start(ReceivedOrder& received) {
   std::vector<char*> strings;
-  for (std::size_t at = 0; at < parcel.text.size(); at += std::strlen(&parcel.text[at]) + 1) {
-    strings.push_back(&parcel.text[at]);
+  for (std::size_t at = 0; at < received.text.size(); at += std::strlen(&received.text[at]) + 1) {
+    strings.push_back(&received.text[at]);
   }
-  const auto variables_at = static_cast<std::ptrdiff_t>(parcel.order.word_count + 2);
+  const auto variables_at = static_cast<std::ptrdiff_t>(received.order.word_count + 2);
   strings.insert(strings.begin() + variables_at - 1, nullptr);
   strings.push_back(nullptr);
-  sched_setaffinity(0, sizeof parcel.order.cpus, &parcel.order.cpus);  // for the child to inherit
-  const int output = parcel.descriptors.at(0).get();
+  sched_setaffinity(0, sizeof received.order.cpus, &received.order.cpus);  // for the child to inherit
+  const int output = received.descriptors.at(0).get();
   std::vector<int> descriptors{-1, output, output};
-  if (parcel.descriptors.size() > 1) descriptors.push_back(parcel.descriptors[1].get());
+  if (received.descriptors.size() > 1) descriptors.push_back(received.descriptors[1].get());
   const Spawned child =
       spawn(strings[0], &strings[1], &strings[variables_at], descriptors, Detach::process_group);
   // The channel must close when the child dies. The output stays open here, which saves its reader
   // from being woken twice.
-  parcel.descriptors.resize(1);
+  received.descriptors.resize(1);
   return child;
 }
 
 // One child's life, up to the end of its last descendant.
-class Watch {
+class ChildMonitor {
  public:
-  Watch(pid_t child, int child_signals) : child_(child), child_signals_(child_signals) {}
+  ChildMonitor(pid_t child, int child_signals) : child_(child), child_signals_(child_signals) {}
 
   int wait_status() {
     for (;;) {
-      wait_for_news();
+      wait_for_event();
       if (!reap()) return status_;
       if (ended_ && !asked_to_stop_) kill_at_ = Clock::now();
       if (Clock::now() >= kill_at_) {
@@ -61,15 +61,15 @@ class Watch {
   }
 
  private:
-  void wait_for_news() {
-    std::array<pollfd, 2> news{{{child_signals_, POLLIN, 0}, {link_, POLLIN, 0}}};
-    poll_until(news, kill_at_);
+  void wait_for_event() {
+    std::array<pollfd, 2> ready{{{child_signals_, POLLIN, 0}, {link_, POLLIN, 0}}};
+    poll_until(ready, kill_at_);
     signalfd_siginfo ignored{};
-    if (news[0].revents != 0 && read(child_signals_, &ignored, sizeof ignored) < 0) return;
-    if (news[1].revents == 0) return;
-    const auto parcel = receive_order(link_);
-    if (!parcel) link_ = -1;
-    const double grace = parcel ? parcel->order.grace_seconds : 0;
+    if (ready[0].revents != 0 && read(child_signals_, &ignored, sizeof ignored) < 0) return;
+    if (ready[1].revents == 0) return;
+    const auto received = receive_order(link_);
+    if (!received) link_ = -1;
+    const double grace = received ? received->order.grace_seconds : 0;
     if (grace > 0 && !asked_to_stop_) {
       signal_descendants(SIGTERM);
       signal_descendants(SIGCONT);
@@ -120,12 +120,12 @@ int serve() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_NAME, "gauntlet-super");
 
-  while (auto parcel = receive_order(link_descriptor)) {
+  while (auto received = receive_order(link_descriptor)) {
     // An order to stop may have crossed the report of the child's end.
-    if (parcel->order.kind != Order::Kind::start) continue;
-    const Spawned child = start(*parcel);
+    if (received->order.kind != Order::Kind::start) continue;
+    const Spawned child = start(*received);
     Report report{.start_error = child.error};
-    if (child.error == 0) report.wait_status = Watch(child.id, child_signals.get()).wait_status();
+    if (child.error == 0) report.wait_status = ChildMonitor(child.id, child_signals.get()).wait_status();
     if (!send_report(link_descriptor, report)) break;
   }
   return 0;

@@ -60,21 +60,21 @@ bool send_order(int link, Order order, const std::string& text, const std::vecto
   return send_all(link, bytes_of(order) + text, descriptors);
 }
 
-std::optional<Parcel> receive_order(int link) {
-  Parcel parcel;
+std::optional<ReceivedOrder> receive_order(int link) {
+  ReceivedOrder received;
   DescriptorSpace space;
-  iovec part{&parcel.order, sizeof parcel.order};
+  iovec part{&received.order, sizeof received.order};
   msghdr message{.msg_iov = &part, .msg_iovlen = 1, .msg_control = &space, .msg_controllen = sizeof space};
   const ssize_t count = TEMP_FAILURE_RETRY(recvmsg(link, &message, MSG_WAITALL | MSG_CMSG_CLOEXEC));
-  if (count != sizeof parcel.order) return std::nullopt;
+  if (count != sizeof received.order) return std::nullopt;
   if (const cmsghdr* header = CMSG_FIRSTHDR(&message)) {
     std::vector<int> numbers((header->cmsg_len - CMSG_LEN(0)) / sizeof(int));
     std::memcpy(numbers.data(), CMSG_DATA(header), numbers.size() * sizeof(int));
-    for (const int number : numbers) parcel.descriptors.emplace_back(number);
+    for (const int number : numbers) received.descriptors.emplace_back(number);
   }
-  parcel.text.resize(parcel.order.text_bytes);
-  if (!receive_all(link, parcel.text.data(), parcel.text.size())) return std::nullopt;
-  return parcel;
+  received.text.resize(received.order.text_bytes);
+  if (!receive_all(link, received.text.data(), received.text.size())) return std::nullopt;
+  return received;
 }
 
 bool send_report(int link, const Report& report) {

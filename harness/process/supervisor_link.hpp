@@ -28,7 +28,7 @@ struct Order {
 
 // The text is the program's path, its words and its environment, each ending in a zero byte. The
 // descriptors are its output and, if it has one, its channel.
-struct Parcel {
+struct ReceivedOrder {
   Order order;
   std::string text;
   std::vector<Descriptor> descriptors;
@@ -42,7 +42,7 @@ struct Report {
 // Each gives false or nothing once the other end has gone.
 bool send_order(int link, Order order, const std::string& text = {},
                 const std::vector<int>& descriptors = {});
-std::optional<Parcel> receive_order(int link);
+std::optional<ReceivedOrder> receive_order(int link);
 bool send_report(int link, const Report& report);
 std::optional<Report> receive_report(int link);
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "model/terminal_text.hpp"
 #include "model/text.hpp"
 #include "results/reproduce.hpp"
 

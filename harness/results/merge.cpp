@@ -45,19 +45,19 @@ bool had_its_gpu(const Entry& gap) {
 
 // What one entry does for the gap that another leaves. One that is excused stays in the tables, where the
 // GPU's other cells would otherwise speak for it, but does not count against the merged run.
-enum class Remedy { none, excuses, fills };
+enum class Relation { none, excuses, fills };
 
-Remedy remedy(const Entry& filler, const Entry& gap) {
-  if (filler.weight <= gap.weight || filler.run->labels != gap.run->labels) return Remedy::none;
-  if (filler.run->inventory.declared && !gap.run->inventory.declared) return Remedy::none;
+Relation relation_of(const Entry& filler, const Entry& gap) {
+  if (filler.weight <= gap.weight || filler.run->labels != gap.run->labels) return Relation::none;
+  if (filler.run->inventory.declared && !gap.run->inventory.declared) return Relation::none;
   const bool has_the_gpu = gap.hardware->has_gpus_of(*filler.hardware);
   if (gap.any_hardware_will_do || (has_the_gpu && gap.hardware->has_drivers_of(*filler.hardware)))
-    return Remedy::fills;
-  if (gap.weight != Weight::unavailable || needs_newer_driver(gap.outcome())) return Remedy::none;
+    return Relation::fills;
+  if (gap.weight != Weight::unavailable || needs_newer_driver(gap.outcome())) return Relation::none;
   // The same GPU on another driver is no hardware that was lacking, unless the cell asks for that driver.
   if (has_the_gpu)
-    return find_axis(gap.result->cell.axes, "driver") != nullptr ? Remedy::fills : Remedy::none;
-  return had_its_gpu(gap) ? Remedy::excuses : Remedy::fills;
+    return find_axis(gap.result->cell.axes, "driver") != nullptr ? Relation::fills : Relation::none;
+  return had_its_gpu(gap) ? Relation::excuses : Relation::fills;
 }
 
 bool speak_for_the_same(const Entry& one, const Entry& other) {
@@ -85,11 +85,11 @@ bool disagree(const Entry& one, const Entry& other) {
 std::vector<Entry> survivors(const std::vector<Entry>& entries) {
   std::vector<Entry> kept;
   for (const Entry& entry : entries) {
-    Remedy best = Remedy::none;
-    for (auto other = entries.begin(); other != entries.end() && best != Remedy::fills; ++other)
-      best = std::max(best, remedy(*other, entry));
-    if (best == Remedy::fills) continue;
-    if (best == Remedy::excuses) entry.result->may_be_unavailable = true;
+    Relation best = Relation::none;
+    for (auto other = entries.begin(); other != entries.end() && best != Relation::fills; ++other)
+      best = std::max(best, relation_of(*other, entry));
+    if (best == Relation::fills) continue;
+    if (best == Relation::excuses) entry.result->may_be_unavailable = true;
     std::erase_if(kept, [&](const Entry& earlier) { return repeats(earlier, entry); });
     kept.push_back(entry);
   }

@@ -8,7 +8,7 @@
 #include "model/cell.hpp"
 #include "model/finding.hpp"
 #include "model/inventory.hpp"
-#include "model/needs.hpp"
+#include "model/job.hpp"
 #include "model/outcome.hpp"
 
 namespace gauntlet {

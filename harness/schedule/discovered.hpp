@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/inventory.hpp"
-#include "model/needs.hpp"
+#include "model/job.hpp"
 
 namespace gauntlet {
 

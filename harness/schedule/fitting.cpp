@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compat/drivers.hpp"
+#include "compat/impossibility.hpp"
 #include "compat/nccl_rules.hpp"
 #include "compat/targets.hpp"
 #include "model/activation.hpp"
@@ -15,7 +16,7 @@
 namespace gauntlet {
 namespace {
 
-using Stage = Miss::Stage;
+using Stage = Mismatch::Stage;
 
 std::string gpus_text(const NodeInventory& node) {
   std::set<std::string> models;
@@ -24,11 +25,12 @@ std::string gpus_text(const NodeInventory& node) {
 }
 
 // The node's GPUs that the cell may use, by model.
-std::vector<std::vector<const Gpu*>> pools_on(const Needs& needs, const NodeInventory& node, Miss& miss) {
+std::vector<std::vector<const Gpu*>> pools_on(const Needs& needs, const NodeInventory& node,
+                                              Mismatch& mismatch) {
   if (node.gpus.empty()) {
     const std::string why = node.gpu_problem.empty() ? "" : " (" + node.gpu_problem + ")";
-    miss.note(Stage::gpus,
-              {.reason = fmt::format("no GPU was found{}; run it on a machine that has one", why)});
+    mismatch.note(Stage::gpus,
+                  {.reason = fmt::format("no GPU was found{}; run it on a machine that has one", why)});
     return {};
   }
   std::map<std::pair<int, std::string>, std::vector<const Gpu*>> models;
@@ -37,8 +39,8 @@ std::vector<std::vector<const Gpu*>> pools_on(const Needs& needs, const NodeInve
   }
   if (models.empty()) {
     const std::string wanted = needs.gpu.empty() ? needs.arch->text() : needs.gpu;
-    miss.note(Stage::model, {.reason = fmt::format("no GPU for {} was found; {} has {}", wanted, node.name,
-                                                   gpus_text(node))});
+    mismatch.note(Stage::model, {.reason = fmt::format("no GPU for {} was found; {} has {}", wanted,
+                                                       node.name, gpus_text(node))});
   }
   std::vector<std::vector<const Gpu*>> pools;
   pools.reserve(models.size());
@@ -46,19 +48,19 @@ std::vector<std::vector<const Gpu*>> pools_on(const Needs& needs, const NodeInve
   return pools;
 }
 
-bool gpu_can_run(const Needs& needs, const Gpu& gpu, Miss& miss) {
+bool gpu_can_run(const Needs& needs, const Gpu& gpu, Mismatch& mismatch) {
   if (std::string why = needs.arch ? compat::why_cannot_run(*needs.arch, gpu.capability) : ""; !why.empty()) {
     const Status status = needs.each_arch ? Status::unavailable : Status::unsupported;
-    miss.note(Stage::count, {status, fmt::format("{}: {}", gpu.name, why)});
+    mismatch.note(Stage::count, {status, fmt::format("{}: {}", gpu.name, why)});
     return false;
   }
   std::string why = compat::why_gpu_is_too_old(needs, gpu.capability);
   if (!why.empty())
-    miss.note(Stage::count, {.reason = fmt::format("{}, and this is sm_{}", why, gpu.capability)});
+    mismatch.note(Stage::count, {.reason = fmt::format("{}, and this is sm_{}", why, gpu.capability)});
   return why.empty();
 }
 
-bool has_links(const Needs& needs, const NodeInventory& node, bool shared, Miss& miss) {
+bool has_links(const Needs& needs, const NodeInventory& node, bool shared, Mismatch& mismatch) {
   std::string why;
   if ((needs.choice.transport == "ib" || needs.choice.network == "ib") && !node.ib) {
     why = node.name + " has no active InfiniBand or RoCE port";
@@ -67,19 +69,19 @@ bool has_links(const Needs& needs, const NodeInventory& node, bool shared, Miss&
   } else if (needs.choice.algorithm.starts_with("nvls") && shared) {
     why = "nvls needs a GPU of its own for each rank, and an NVSwitch";
   }
-  if (!why.empty()) miss.note(Stage::link, {.reason = why});
+  if (!why.empty()) mismatch.note(Stage::link, {.reason = why});
   return why.empty();
 }
 
-bool has_driver(const Needs& needs, const NodeInventory& node, Miss& miss) {
+bool has_driver(const Needs& needs, const NodeInventory& node, Mismatch& mismatch) {
   if (node.driver.starts_with(needs.driver)) return true;
   const bool ptx = needs.arch && needs.arch->ptx;
   if (std::string why = compat::why_driver_is_too_old(needs.driver, needs.cuda, ptx); !why.empty()) {
-    miss.note(Stage::driver, {.reason = why, .detail = std::string(name_of(Cause::driver_too_old))});
+    mismatch.note(Stage::driver, {.reason = why, .detail = std::string(name_of(Cause::driver_too_old))});
   }
-  miss.note(Stage::driver,
-            {.reason = fmt::format("no node has driver {}; {} has {}", needs.driver.text(), node.name,
-                                   node.driver.empty() ? "none" : node.driver.text())});
+  mismatch.note(Stage::driver,
+                {.reason = fmt::format("no node has driver {}; {} has {}", needs.driver.text(), node.name,
+                                       node.driver.empty() ? "none" : node.driver.text())});
   return false;
 }
 
@@ -104,39 +106,62 @@ bool fit_alike(const NodeInventory& one, const NodeInventory& other) {
 }
 
 std::vector<Fit> fits_on_node(const Job& job, const Inventory& inventory, int node, int ranks,
-                              const PlanOptions& options, Miss& miss) {
+                              const PlanOptions& options, Mismatch& mismatch) {
   const Needs& needs = *job.needs;
   const NodeInventory& machine = inventory.nodes[node];
-  if (!has_driver(needs, machine, miss)) return {};
+  if (!has_driver(needs, machine, mismatch)) return {};
   StackQuery query{job, machine, shared_activation(job).key(), inventory.declared};
   if (needs.gpu_use != GpuUse::held) {
-    const auto stack = choose_stack(query, miss);
+    const auto stack = choose_stack(query, mismatch);
     return stack ? std::vector<Fit>{{.node = node, .stack = *stack}} : std::vector<Fit>{};
   }
 
   std::vector<Fit> fits;
-  for (const auto& pool : pools_on(needs, machine, miss)) {
+  for (const auto& pool : pools_on(needs, machine, mismatch)) {
     const auto available = static_cast<int>(pool.size());
     Fit fit{.node = node, .ranks = ranks == all_found ? available : ranks};
     query.capability = pool.front()->capability;
     query.ranks = fit.ranks;
     query.shared_gpu = fit.ranks > available;
-    if (!gpu_can_run(needs, *pool.front(), miss)) continue;
+    if (!gpu_can_run(needs, *pool.front(), mismatch)) continue;
     if (query.shared_gpu && !options.share_gpus) {
-      miss.note(Stage::count,
-                {.reason = fmt::format(
-                     "it needs {} GPUs on one node, and {} has {}; --share-gpus lets ranks share them",
-                     fit.ranks, machine.name, available)});
+      mismatch.note(Stage::count,
+                    {.reason = fmt::format(
+                         "it needs {} GPUs on one node, and {} has {}; --share-gpus lets ranks share them",
+                         fit.ranks, machine.name, available)});
       continue;
     }
-    if (!has_links(needs, machine, query.shared_gpu, miss)) continue;
-    const auto stack = choose_stack(query, miss);
+    if (!has_links(needs, machine, query.shared_gpu, mismatch)) continue;
+    const auto stack = choose_stack(query, mismatch);
     if (!stack) continue;
     fit.stack = *stack;
     for (const Gpu* gpu : pool) fit.pool.push_back(gpu->index);
     fits.push_back(std::move(fit));
   }
   return fits;
+}
+
+namespace {
+
+bool some_compiler_builds(const Job& job, const Inventory& inventory) {
+  if (job.suite->bundled_toolkit) return false;
+  const std::string activation = shared_activation(job).key();
+  return std::ranges::any_of(inventory.nodes, [&](const NodeInventory& node) {
+    return std::ranges::any_of(node.software_under(activation).toolkits, [&](const Toolkit& toolkit) {
+      return !toolkit.capabilities.empty() && toolkit.version.starts_with(job.needs->cuda) &&
+             compat::why_cannot_build(toolkit, *job.needs->arch).empty();
+    });
+  });
+}
+
+}  // namespace
+
+std::optional<Obstacle> obstacle_anywhere(const Job& job, const Inventory& inventory, bool share_gpus) {
+  auto found = compat::find_impossibility(*job.needs, share_gpus,
+                                          [&] { return some_compiler_builds(job, inventory); });
+  if (!found) return std::nullopt;
+  // An impossibility that discovery brought about is this cluster's doing, and must not leave a gate green.
+  return Obstacle{found->is_discovered ? Status::unavailable : Status::unsupported, std::move(found->why)};
 }
 
 }  // namespace gauntlet

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "schedule/plan.hpp"
@@ -7,7 +8,7 @@
 namespace gauntlet {
 
 // What a node lacks. Later stages are nearer to running, and so make the more useful reason.
-struct Miss {
+struct Mismatch {
   enum class Stage { none, driver, gpus, model, count, link, toolkit, target, old_driver, nccl, activation };
 
   Stage stage = Stage::none;
@@ -21,12 +22,16 @@ struct Miss {
 // The ways in which the node can hold `ranks` of the job's ranks, which may be `all_found`. Where there
 // is none, `miss` learns why.
 std::vector<Fit> fits_on_node(const Job& job, const Inventory& inventory, int node, int ranks,
-                              const PlanOptions& options, Miss& miss);
+                              const PlanOptions& options, Mismatch& mismatch);
 
 // Whether every job has the same fits on both.
 bool fit_alike(const NodeInventory& one, const NodeInventory& other);
 
 // Whether the `gpu`, `driver` and `arch` axes admit this GPU.
 bool is_place_for(const Needs& needs, const NodeInventory& node, const Gpu& gpu);
+
+// What stands in a job's way whichever nodes there are. The inventory matters only in that a real
+// compiler's word beats the tables.
+std::optional<Obstacle> obstacle_anywhere(const Job& job, const Inventory& inventory, bool share_gpus);
 
 }  // namespace gauntlet

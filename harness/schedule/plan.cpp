@@ -10,7 +10,6 @@
 #include "model/activation.hpp"
 #include "model/text.hpp"
 #include "schedule/fitting.hpp"
-#include "schedule/impossible.hpp"
 
 namespace gauntlet {
 namespace {
@@ -105,10 +104,10 @@ std::vector<Fit> best_families(std::vector<Fit> fits, int nodes, const Inventory
   return kept;
 }
 
-std::vector<Fit> pinned_fits(const Job& job, const Site& site, int ranks, Miss& miss) {
+std::vector<Fit> pinned_fits(const Job& job, const Site& site, int ranks, Mismatch& mismatch) {
   std::vector<Fit> fits;
   for (const auto& [node, gpus] : job.pins) {
-    for (Fit& fit : fits_on_node(job, site.inventory, node, ranks, site.options, miss)) {
+    for (Fit& fit : fits_on_node(job, site.inventory, node, ranks, site.options, mismatch)) {
       if (!std::ranges::includes(fit.pool, gpus)) continue;
       if (!gpus.empty()) fit.pool = gpus;
       fits.push_back(std::move(fit));
@@ -117,13 +116,13 @@ std::vector<Fit> pinned_fits(const Job& job, const Site& site, int ranks, Miss& 
   return fits;
 }
 
-std::vector<Fit> all_fits(const Job& job, const Site& site, int ranks, Miss& miss) {
-  if (!job.pins.empty()) return pinned_fits(job, site, ranks, miss);
+std::vector<Fit> all_fits(const Job& job, const Site& site, int ranks, Mismatch& mismatch) {
+  if (!job.pins.empty()) return pinned_fits(job, site, ranks, mismatch);
   std::vector<Fit> fits;
   std::vector<Fit> on_node;
   for (int node = 0; node < std::ssize(site.inventory.nodes); ++node) {
     if (!site.is_like_last[node])
-      on_node = fits_on_node(job, site.inventory, node, ranks, site.options, miss);
+      on_node = fits_on_node(job, site.inventory, node, ranks, site.options, mismatch);
     for (const Fit& fit : on_node) fits.emplace_back(fit).node = node;
   }
   return fits;
@@ -138,14 +137,15 @@ PlannedJob place(const Job& job, const Site& site) {
                                    counted(nodes, "node")));
   }
   const int ranks = needs.devices == all_found ? all_found : needs.devices / nodes;
-  Miss miss;
-  std::vector<Fit> fits = all_fits(job, site, ranks, miss);
-  if (fits.empty()) return blocked(miss.obstacle);
+  Mismatch mismatch;
+  std::vector<Fit> fits = all_fits(job, site, ranks, mismatch);
+  if (fits.empty()) return blocked(mismatch.obstacle);
 
   const int fitting_nodes = count_nodes(fits);
   Demand demand{nodes, best_families(std::move(fits), nodes, inventory), !job.pins.empty()};
   if (fitting_nodes < nodes) {
-    const std::string others = miss.obstacle.reason.empty() ? "" : "; on the others, " + miss.obstacle.reason;
+    const std::string others =
+        mismatch.obstacle.reason.empty() ? "" : "; on the others, " + mismatch.obstacle.reason;
     return unavailable(fmt::format("it needs {} nodes, and {} can take it{}", nodes, fitting_nodes, others));
   }
   if (demand.fits.empty()) {
@@ -159,7 +159,7 @@ PlannedJob place(const Job& job, const Site& site) {
   return {.demand = std::make_shared<const Demand>(std::move(demand))};
 }
 
-PlannedJob judge(const Job& job, const Site& site) {
+PlannedJob plan_job(const Job& job, const Site& site) {
   const auto& [inventory, options, is_like_last] = site;
   if (auto obstacle = obstacle_anywhere(job, inventory, options.share_gpus))
     return blocked(*std::move(obstacle));
@@ -188,9 +188,9 @@ std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& invent
     site.is_like_last.push_back(&node != inventory.nodes.data() && fit_alike(node, *(&node - 1)));
 
   std::unordered_map<std::string, PlannedJob> by_signature;
-  const auto judged = [&](const Job& job) -> const PlannedJob& {
+  const auto planned = [&](const Job& job) -> const PlannedJob& {
     const auto [entry, is_new] = by_signature.try_emplace(signature(job));
-    if (is_new) entry->second = judge(job, site);
+    if (is_new) entry->second = plan_job(job, site);
     return entry->second;
   };
   // Most jobs share their needs with many others, and so can do without a signature.
@@ -201,7 +201,7 @@ std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& invent
     const PlannedJob* own = nullptr;
     const bool needs_decide = job.pins.empty() && job.suite->activate.empty();
     const PlannedJob*& known = needs_decide ? by_needs[{job.suite.get(), &*job.needs}] : own;
-    if (known == nullptr) known = &judged(job);
+    if (known == nullptr) known = &planned(job);
     plan.emplace_back(*known).job = std::make_shared<const Job>(std::move(job));
   }
   return plan;

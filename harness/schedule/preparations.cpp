@@ -10,7 +10,7 @@ Preparations::Preparations(const std::vector<Queue>& queues, std::size_t nodes)
     if (!queue.demand->is_pinned && (queue.uses_workers || !queue.setup.empty()))
       by_urgency_.push_back(queue.number);
   }
-  std::ranges::sort(by_urgency_, {}, [&](std::size_t queue) { return queues[queue].rank(); });
+  std::ranges::sort(by_urgency_, {}, [&](std::size_t queue) { return queues[queue].priority(); });
 }
 
 Preparations::State Preparations::state_of(const Preparation& preparation, int node) const {

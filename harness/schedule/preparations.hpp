@@ -18,7 +18,7 @@ class Preparations {
   bool has_failed(std::size_t queue, const Fit& fit) const;
   std::optional<Preparation> wanted(std::size_t queue, const Fit& fit) const;
 
-  // The most urgent queue, by its first rank, that wants something of this node. None that is pinned.
+  // The most urgent queue, by its first priority, that wants something of this node. None that is pinned.
   std::optional<std::size_t> next_queue(int node, const NodeLoad& load);
 
   void begin(std::size_t queue, const Fit& fit, const std::string& key);

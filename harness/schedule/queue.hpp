@@ -29,22 +29,22 @@ struct Preparation {
 };
 
 // Sorts the most urgent queue first: the one with the longest next job, and among equals the widest.
-struct Rank {
+struct Priority {
   double minus_seconds = 0;
   int minus_width = 0;
   std::size_t queue = 0;
   std::size_t shape = 0;
 
-  static Rank first_within(double seconds) { return {-seconds, std::numeric_limits<int>::min()}; }
+  static Priority first_within(double seconds) { return {-seconds, std::numeric_limits<int>::min()}; }
 
-  auto operator<=>(const Rank&) const = default;
+  auto operator<=>(const Priority&) const = default;
 };
 
 // Jobs that can stand in for each other: they fit the same places, need the same preparations, and can
 // follow each other in the same workers. Scheduling costs by the queue, not by the job.
 struct Queue {
   std::size_t number = 0;
-  std::size_t shape = 0;  // the same for queues that need the same room on the same nodes
+  std::size_t shape = 0;  // the same for queues with the same GPU and CPU needs on the same nodes
   std::shared_ptr<const Demand> demand{};
   std::string setup{};  // its id
   Claim claim = Claim::nothing;
@@ -52,7 +52,7 @@ struct Queue {
   int width = 0;               // GPUs, or nodes where there are none
   std::deque<Waiting> jobs{};  // the longest first
 
-  Rank rank() const { return {-jobs.front().expected_seconds, -width, number, shape}; }
+  Priority priority() const { return {-jobs.front().expected_seconds, -width, number, shape}; }
   std::span<const Fit> fits_on(int node) const;
   std::vector<Preparation> preparations(const Fit& fit) const;
 

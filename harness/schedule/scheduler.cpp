@@ -20,7 +20,7 @@ Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inven
   for (std::size_t queue = 0; queue < queues_.size(); ++queue) list(queue);
 }
 
-// A queue's rank is that of its next job, so it is unlisted before that changes and listed again after.
+// A queue's priority is that of its next job, so it is unlisted before that changes and listed again after.
 void Scheduler::list(std::size_t queue) {
   if (queues_[queue].jobs.empty()) return;
   if (queues_[queue].demand->is_pinned) return pinned_.add(queue, *queues_[queue].demand);
@@ -51,12 +51,12 @@ bool Scheduler::start_one(int node) {
   if (waiting_.empty()) return false;
   if (start_from(waiting_.most_urgent().queue, node)) return true;
   keep_reservation();
-  const std::optional<Rank> next = next_for(node);
+  const std::optional<Priority> next = next_for(node);
   return next && start_from(next->queue, node);
 }
 
 // The next most urgent queue for which the node can start a cell or a preparation.
-std::optional<Rank> Scheduler::next_for(int node) {
+std::optional<Priority> Scheduler::next_for(int node) {
   const auto can_start = [&](std::size_t queue) {
     return queue != waiting_.most_urgent().queue && !open_fits(queue, node).empty();
   };
@@ -66,10 +66,10 @@ std::optional<Rank> Scheduler::next_for(int node) {
       return std::nullopt;
     return seconds_allowed(queue.claim, node);
   };
-  std::optional<Rank> best;
-  if (const auto queue = preparations_.next_queue(node, loads_[node])) best = queues_[*queue].rank();
+  std::optional<Priority> best;
+  if (const auto queue = preparations_.next_queue(node, loads_[node])) best = queues_[*queue].priority();
   if (reservation_ && can_start(reservation_->queue)) {
-    const Rank reserved = queues_[reservation_->queue].rank();
+    const Priority reserved = queues_[reservation_->queue].priority();
     best = std::min(best.value_or(reserved), reserved);
   }
   return waiting_.first_that(can_start, room, best);

@@ -74,7 +74,7 @@ class Scheduler {
   bool start_from(std::size_t queue, int node);
   bool start_where_open(std::size_t queue, int node);
   bool prepare(std::size_t queue, int node);
-  std::optional<Rank> next_for(int node);
+  std::optional<Priority> next_for(int node);
   std::vector<const Fit*> open_fits(std::size_t queue, int node) const;
   bool has_room(const Queue& queue, const Fit& fit) const;
   double seconds_allowed(Claim claim, int node) const;

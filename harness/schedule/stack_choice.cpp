@@ -13,7 +13,7 @@
 namespace gauntlet {
 namespace {
 
-using Stage = Miss::Stage;
+using Stage = Mismatch::Stage;
 
 // The positions of the entries that match, in the order in which to try them.
 template <typename Entry>
@@ -51,7 +51,7 @@ Target default_target(const Toolkit& toolkit) {
   return target;
 }
 
-std::optional<Target> choose_target(const StackQuery& query, const Toolkit& toolkit, Miss& miss) {
+std::optional<Target> choose_target(const StackQuery& query, const Toolkit& toolkit, Mismatch& mismatch) {
   const Needs& needs = *query.job.needs;
   if (!needs.arch && query.capability == 0) return default_target(toolkit);
   const Target wanted = needs.arch.value_or(Target{.capability = query.capability});
@@ -61,12 +61,12 @@ std::optional<Target> choose_target(const StackQuery& query, const Toolkit& tool
     if (const auto older = compat::native_target(toolkit, query.capability)) return older;
   }
   const bool named_both = needs.arch && needs.cuda.size() >= 2 && !needs.each_cuda && !needs.each_arch;
-  miss.note(Stage::target, {named_both ? Status::unsupported : Status::unavailable,
-                            fmt::format("{}, and this is CUDA {}", why, toolkit.version.text())});
+  mismatch.note(Stage::target, {named_both ? Status::unsupported : Status::unavailable,
+                                fmt::format("{}, and this is CUDA {}", why, toolkit.version.text())});
   return std::nullopt;
 }
 
-bool can_supply_worker(const Toolkit& toolkit, const Target& target, bool declared, Miss& miss) {
+bool can_supply_worker(const Toolkit& toolkit, const Target& target, bool declared, Mismatch& mismatch) {
   std::string why;
   if (toolkit.version < Version{12}) {
     why = fmt::format("built-in kernels need CUDA 12.0 or newer, not {}", toolkit.version.text());
@@ -76,38 +76,39 @@ bool can_supply_worker(const Toolkit& toolkit, const Target& target, bool declar
         "CUDA {} has no nvcc here, and the cache has no worker for {}; run gauntlet build where it has",
         toolkit.version.text(), target.text());
   }
-  if (!why.empty()) miss.note(Stage::target, {.reason = why});
+  if (!why.empty()) mismatch.note(Stage::target, {.reason = why});
   return why.empty();
 }
 
-bool try_toolkit(const StackQuery& query, const Toolkit& toolkit, Stack& stack, Miss& miss) {
+bool try_toolkit(const StackQuery& query, const Toolkit& toolkit, Stack& stack, Mismatch& mismatch) {
   const Needs& needs = *query.job.needs;
-  const auto target = choose_target(query, toolkit, miss);
+  const auto target = choose_target(query, toolkit, mismatch);
   if (!target) return false;
   const std::string too_old =
       query.capability == 0 ? "" : compat::why_driver_is_too_old(query.node, toolkit.version, target->ptx);
   if (!too_old.empty() && toolkit.compat_folder.empty()) {
-    miss.note(Stage::old_driver, {.reason = too_old, .detail = std::string(name_of(Cause::driver_too_old))});
+    mismatch.note(Stage::old_driver,
+                  {.reason = too_old, .detail = std::string(name_of(Cause::driver_too_old))});
     return false;
   }
-  if (needs.kernel && !can_supply_worker(toolkit, *target, query.declared, miss)) return false;
+  if (needs.kernel && !can_supply_worker(toolkit, *target, query.declared, mismatch)) return false;
   stack.uses_compat_driver = !too_old.empty();
   if (needs.kernel) stack.target = target;
   return true;
 }
 
-bool choose_toolkit(const StackQuery& query, const Software& software, Stack& stack, Miss& miss) {
+bool choose_toolkit(const StackQuery& query, const Software& software, Stack& stack, Mismatch& mismatch) {
   const Needs& needs = *query.job.needs;
   if (!needs.kernel && needs.cuda.empty()) return true;
-  if (query.job.suite->bundled_toolkit) return try_toolkit(query, {.version = needs.cuda}, stack, miss);
+  if (query.job.suite->bundled_toolkit) return try_toolkit(query, {.version = needs.cuda}, stack, mismatch);
   for (const int at : candidates(software.toolkits, needs.cuda)) {
     const Toolkit& toolkit = software.toolkits[at];
     const bool only_cached = toolkit.root.empty() && !query.declared;
-    if ((only_cached && !needs.kernel) || !try_toolkit(query, toolkit, stack, miss)) continue;
+    if ((only_cached && !needs.kernel) || !try_toolkit(query, toolkit, stack, mismatch)) continue;
     stack.toolkit = at;
     return true;
   }
-  miss.note(Stage::toolkit, not_found("CUDA toolkit", "", needs.cuda, software.toolkits, query.node));
+  mismatch.note(Stage::toolkit, not_found("CUDA toolkit", "", needs.cuda, software.toolkits, query.node));
   return false;
 }
 
@@ -125,7 +126,7 @@ std::string why_nccl_does_not_serve(const StackQuery& query, const Stack& stack,
                      within_host ? needs.choice.transport : "layout: thread", nccl.version.text());
 }
 
-bool choose_nccl(const StackQuery& query, const Software& software, Stack& stack, Miss& miss) {
+bool choose_nccl(const StackQuery& query, const Software& software, Stack& stack, Mismatch& mismatch) {
   const Needs& needs = *query.job.needs;
   if (needs.nccl.empty() && (!needs.kernel || needs.kernel->collective.empty())) return true;
   for (const int at : candidates(software.nccls, needs.nccl)) {
@@ -134,22 +135,22 @@ bool choose_nccl(const StackQuery& query, const Software& software, Stack& stack
       stack.nccl = at;
       return true;
     }
-    miss.note(Stage::nccl, {.reason = why});
+    mismatch.note(Stage::nccl, {.reason = why});
   }
-  miss.note(Stage::nccl, not_found("NCCL", "--nccl ", needs.nccl, software.nccls, query.node));
+  mismatch.note(Stage::nccl, not_found("NCCL", "--nccl ", needs.nccl, software.nccls, query.node));
   return false;
 }
 
 }  // namespace
 
-std::optional<Stack> choose_stack(const StackQuery& query, Miss& miss) {
+std::optional<Stack> choose_stack(const StackQuery& query, Mismatch& mismatch) {
   const Software& software = query.node.software_under(query.activation);
   if (!software.activation_error.empty()) {
-    miss.note(Stage::activation, {Status::error, software.activation_error});
+    mismatch.note(Stage::activation, {Status::error, software.activation_error});
     return std::nullopt;
   }
   Stack stack{.activation = query.activation};
-  if (!choose_toolkit(query, software, stack, miss) || !choose_nccl(query, software, stack, miss)) {
+  if (!choose_toolkit(query, software, stack, mismatch) || !choose_nccl(query, software, stack, mismatch)) {
     return std::nullopt;
   }
   return stack;

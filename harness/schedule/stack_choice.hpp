@@ -19,6 +19,6 @@ struct StackQuery {
 
 // The toolkit, build target and NCCL for a cell on one node. Where the cell names a version it gets the
 // newest that matches and works, and otherwise the node's first that works.
-std::optional<Stack> choose_stack(const StackQuery& query, Miss& miss);
+std::optional<Stack> choose_stack(const StackQuery& query, Mismatch& mismatch);
 
 }  // namespace gauntlet

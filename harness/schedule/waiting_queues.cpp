@@ -3,16 +3,16 @@
 namespace gauntlet {
 
 void WaitingQueues::add(const Queue& queue) {
-  std::set<Rank>& alike = shapes_[queue.shape];
+  std::set<Priority>& alike = shapes_[queue.shape];
   if (!alike.empty()) heads_.erase(*alike.begin());
-  alike.insert(queue.rank());
+  alike.insert(queue.priority());
   heads_.insert(*alike.begin());
 }
 
 void WaitingQueues::remove(const Queue& queue) {
-  std::set<Rank>& alike = shapes_.at(queue.shape);
+  std::set<Priority>& alike = shapes_.at(queue.shape);
   heads_.erase(*alike.begin());
-  alike.erase(queue.rank());
+  alike.erase(queue.priority());
   if (!alike.empty()) heads_.insert(*alike.begin());
 }
 

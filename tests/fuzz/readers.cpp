@@ -5,9 +5,9 @@
 #include <functional>
 #include <map>
 
-#include "matrix/expand.hpp"
-#include "matrix/jobs.hpp"
-#include "matrix/script_checks.hpp"
+#include "matrix/checks/script_checks.hpp"
+#include "matrix/expand/expand.hpp"
+#include "matrix/expand/jobs.hpp"
 #include "model/condition.hpp"
 #include "protocol/messages.hpp"
 #include "results/journal.hpp"

@@ -1,0 +1,169 @@
+#include "cluster/messages.hpp"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
+
+#include <sstream>
+
+// Every rank runs the same program, so the bytes are no format that must last. The binding stops this from
+// compiling when a struct gains a field that is not listed.
+#define GAUNTLET_FIELDS(Struct, ...)              \
+  template <typename Archive>                     \
+  void serialize(Archive& archive, Struct& all) { \
+    auto& [__VA_ARGS__] = all;                    \
+    archive(__VA_ARGS__);                         \
+  }
+
+#define GAUNTLET_NO_FIELDS(Struct) \
+  template <typename Archive>      \
+  void serialize(Archive& /*archive*/, Struct& /*all*/) {}  // NOLINT(bugprone-macro-parentheses): a type
+
+namespace gauntlet {
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+GAUNTLET_FIELDS(Target, capability, features, ptx)
+GAUNTLET_FIELDS(Value, kind, text, members)
+GAUNTLET_FIELDS(Value::Member, key, value)
+GAUNTLET_FIELDS(Variable, name, value)
+GAUNTLET_FIELDS(Command, script, words)
+GAUNTLET_FIELDS(Setup, run, per, key_files, timeout_seconds)
+GAUNTLET_FIELDS(CauseRule, pattern, cause, detail, advice)
+GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes,
+                iterations, duration_seconds, setup, probe, cleanup, each, books_whole_node, silence_seconds,
+                cause_rules, retries, expectations, requirements, cover)
+GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
+GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
+GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
+                each_arch, choice, kernel, measures_speed, contradiction, unit_problem)
+GAUNTLET_FIELDS(Pin, node, gpus)
+GAUNTLET_FIELDS(Job, cell, suite, needs, pins)
+GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)
+GAUNTLET_FIELDS(Part, node, gpus, ranks, stack)
+GAUNTLET_FIELDS(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group, port_slot)
+
+GAUNTLET_FIELDS(Gpu, index, name, capability, uuid, memory_mib, distances, near_cpus)
+GAUNTLET_FIELDS(Toolkit, version, root, nvcc, build, capabilities, cached_targets, compat_folder)
+GAUNTLET_FIELDS(NcclLibrary, version, path, cuda)
+GAUNTLET_FIELDS(Software, toolkits, nccls, activation_error)
+GAUNTLET_FIELDS(NodeInventory, name, cpus, driver, driver_cuda, gpus, gpu_problem, p2p, ib, software,
+                activated)
+GAUNTLET_FIELDS(Grant, cpus, visible_devices)
+GAUNTLET_FIELDS(Activation, script, variables)
+GAUNTLET_FIELDS(Survey, grants, declared, find_software, activations)
+
+GAUNTLET_FIELDS(Metric, name, value, unit, labels, noise)
+GAUNTLET_FIELDS(Place, node, gpus, quarantined)
+GAUNTLET_FIELDS(TestCase, class_name, name, result, seconds, message, text)
+GAUNTLET_FIELDS(Attempt, status, cause, reason, seconds, log)
+GAUNTLET_FIELDS(Outcome, status, cause, detail, reason, evidence, advice, seconds, log, log_tail, places,
+                shared_gpu, observed, declared, settings, metrics, tests, artifacts, checked_launches,
+                attempts, bug_report, ran_before)
+
+GAUNTLET_FIELDS(SurveyOrder, node, survey)
+GAUNTLET_FIELDS(StopOrder, task)
+GAUNTLET_FIELDS(Rendezvous, task, value)
+GAUNTLET_FIELDS(Hello, host, grant)
+GAUNTLET_FIELDS(Surveyed, node, inventory, error)
+GAUNTLET_FIELDS(FilePiece, path, bytes)
+GAUNTLET_FIELDS(Finished, task, part_index, outcome)
+GAUNTLET_FIELDS(Heartbeat, signal)
+GAUNTLET_FIELDS(NodeLost, node)
+GAUNTLET_NO_FIELDS(ReleaseOrder)
+GAUNTLET_NO_FIELDS(QuitOrder)
+GAUNTLET_NO_FIELDS(LeaveOrder)
+GAUNTLET_NO_FIELDS(AgentDone)
+
+// Only the coordinator applies these.
+GAUNTLET_NO_FIELDS(Expectation)
+GAUNTLET_NO_FIELDS(Requirement)
+// NOLINTEND(bugprone-macro-parentheses)
+
+using Writer = cereal::BinaryOutputArchive;
+using Reader = cereal::BinaryInputArchive;
+
+void save(Writer& archive, const Version& version) {
+  archive(version.text());
+}
+
+void load(Reader& archive, Version& version) {
+  std::string text;
+  archive(text);
+  version = Version::parse(text).value_or(Version{});
+}
+
+void save(Writer& archive, const Cell& cell) {
+  archive(cell.id, cell.suite, cell.axes.size());
+  for (const auto& entry : cell.axes) archive(entry->axis, entry->value);
+}
+
+void load(Reader& archive, Cell& cell) {
+  std::size_t axes = 0;
+  archive(cell.id, cell.suite, axes);
+  while (cell.axes.size() < axes) {
+    Value::Member entry;
+    archive(entry);
+    cell.axes.push_back(std::make_shared<const AxisValue>(std::move(entry.key), std::move(entry.value)));
+  }
+}
+
+template <typename Held>
+void save(Writer& archive, const Shared<Held>& shared) {
+  archive(*shared);
+}
+
+template <typename Held>
+void load(Reader& archive, Shared<Held>& shared) {
+  archive(shared.edit());
+}
+
+template <typename Held>
+void save(Writer& archive, const std::shared_ptr<const Held>& shared) {
+  archive(*shared);
+}
+
+template <typename Held>
+void load(Reader& archive, std::shared_ptr<const Held>& shared) {
+  Held value;
+  archive(value);
+  shared = std::make_shared<const Held>(std::move(value));
+}
+
+namespace {
+
+std::string pack_any(const auto& message) {
+  std::ostringstream bytes;
+  Writer{bytes}(message);
+  return std::move(bytes).str();
+}
+
+template <typename Message>
+Message unpack_any(std::string bytes) {
+  std::istringstream stream(std::move(bytes));
+  Message message;
+  Reader{stream}(message);
+  return message;
+}
+
+}  // namespace
+
+std::string pack(const Order& order) {
+  return pack_any(order);
+}
+
+std::string pack(const AgentMessage& messages) {
+  return pack_any(messages);
+}
+
+Order unpack_order(std::string bytes) {
+  return unpack_any<Order>(std::move(bytes));
+}
+
+AgentMessage unpack_agent_message(std::string bytes) {
+  return unpack_any<AgentMessage>(std::move(bytes));
+}
+
+}  // namespace gauntlet

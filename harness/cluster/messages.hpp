@@ -1,0 +1,79 @@
+#pragma once
+
+// What the coordinator and the agents tell each other.
+
+#include <string>
+#include <variant>
+
+#include "node/node.hpp"
+
+namespace gauntlet {
+
+struct SurveyOrder {
+  int node = 0;
+  Survey survey{};
+};
+
+struct StopOrder {
+  TaskId task = 0;  // 0 for all
+};
+
+// Travels both ways: from a cell's first part, and on to the others.
+struct Rendezvous {
+  TaskId task = 0;
+  std::string value{};
+};
+
+// No more tasks will come, so the workers can go.
+struct ReleaseOrder {};
+
+// An agent ends its tasks and workers and sends AgentDone. Only when all have may any leave MPI.
+struct QuitOrder {};
+struct LeaveOrder {};
+
+using Order =
+    std::variant<SurveyOrder, Assignment, StopOrder, Rendezvous, ReleaseOrder, QuitOrder, LeaveOrder>;
+
+struct Hello {
+  std::string host{};
+  Grant grant{};
+};
+
+struct Surveyed {
+  int node = 0;
+  NodeInventory inventory{};
+  std::string error{};
+};
+
+// Part of a file in a task's folder. All of them come before the task's Finished.
+struct FilePiece {
+  std::string path{};  // relative to the results folder
+  std::string bytes{};
+};
+
+struct Finished {
+  TaskId task = 0;
+  int part_index = 0;
+  Outcome outcome{};
+};
+
+struct Heartbeat {
+  int signal = 0;  // one that asks the run to stop, if the agent has had one
+};
+
+struct AgentDone {};
+
+// Never sent: the coordinator's side concludes it from silence.
+struct NodeLost {
+  int node = 0;
+};
+
+using AgentMessage =
+    std::variant<Hello, Surveyed, FilePiece, Finished, Rendezvous, Heartbeat, AgentDone, NodeLost>;
+
+std::string pack(const Order& order);
+std::string pack(const AgentMessage& messages);
+Order unpack_order(std::string bytes);
+AgentMessage unpack_agent_message(std::string bytes);
+
+}  // namespace gauntlet

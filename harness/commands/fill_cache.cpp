@@ -1,0 +1,169 @@
+#include "commands/fill_cache.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "commands/run_info.hpp"
+#include "history/durations.hpp"
+#include "matrix/file/inventory_file.hpp"
+#include "model/activation.hpp"
+#include "model/setup_job.hpp"
+#include "model/text.hpp"
+#include "node/discover/folders.hpp"
+#include "node/discover/launcher.hpp"
+#include "report/terminal/summary.hpp"
+#include "schedule/fitting.hpp"
+
+namespace gauntlet {
+namespace {
+
+// The GPUs that the cells will run on, with the software of the machine that builds.
+Inventory gpus_to_build_for(const Inventory& builders, const std::string& inventory_file) {
+  if (inventory_file.empty()) return builders;
+  Inventory inventory{load_inventory_file(inventory_file).nodes};
+  for (NodeInventory& node : inventory.nodes) {
+    node.software = builders.nodes.front().software;
+    node.activated = builders.nodes.front().activated;
+  }
+  return inventory;
+}
+
+// The job as a `compile` cell: without all that does not decide which worker it gets.
+Job as_compile(Job job, GpuUse use) {
+  Needs& needs = job.needs.edit();
+  needs.gpu_use = use;
+  needs.devices = use == GpuUse::held ? 1 : 0;
+  needs.nodes = 1;
+  needs.nccl = {};
+  needs.choice = {};
+  needs.kernel = KernelRequest{"compile"};
+  if (use == GpuUse::hidden) needs.driver = {};
+  return job;
+}
+
+// Collects one small job, which needs no GPU, for each thing that is to go in the cache.
+class CacheJobs {
+ public:
+  CacheJobs(const Inventory& builders, Inventory runners)
+      : builders_(builders), runners_(std::move(runners)) {}
+
+  void add(const Job& job) {
+    if (job.suite->setup && !job.suite->setup->key_files.empty()) add_setup(job);
+    if (!job.needs->kernel) return;
+    const Needs& needs = *job.needs;
+    const std::string kind =
+        fmt::format("{}|{}|{}|{}|{}|{}", shared_activation(job).key(), needs.cuda.text(),
+                    needs.arch ? needs.arch->text() : "", needs.gpu, needs.driver.text(), needs.devices == 0);
+    if (kinds_.insert(kind).second) add_workers(job);
+  }
+
+  std::vector<PlannedJob> take() && { return std::move(jobs_); }
+
+ private:
+  void add_setup(const Job& job) {
+    Job cache_job = setup_job(job);
+    Suite suite = *job.suite;
+    suite.run = Command{.words = {"true"}};
+    cache_job.suite = bare(std::move(suite));
+    cache_job.needs.edit().each_cuda = job.needs->each_cuda && !cache_job.needs->cuda.empty();
+    keep(std::move(cache_job), "set-up of " + setup_id(job));
+  }
+
+  void add_workers(const Job& job) {
+    const PlannedJob placed = make_plan({as_compile(job, job.needs->gpu_use)}, runners_, {}).front();
+    if (placed.demand) {
+      for (const Fit& fit : placed.demand->fits) {
+        const Software& software = runners_.nodes[fit.node].software_under(fit.stack.activation);
+        add_worker(job, software.toolkits[fit.stack.toolkit].version, *fit.stack.target);
+      }
+    } else if (const auto named = job.needs->arch                     ? job.needs->arch
+                                  : job.needs->gpu.starts_with("sm_") ? Target::parse(job.needs->gpu)
+                                                                      : std::nullopt) {
+      add_worker(job, job.needs->cuda, *named);
+    } else {
+      const std::string reason =
+          placed.obstacle->reason + "; to build without the GPU, name `arch` or give --inventory";
+      jobs_.push_back(
+          {placed.job, nullptr, std::make_shared<const Obstacle>(Obstacle{placed.obstacle->status, reason})});
+    }
+  }
+
+  void add_worker(const Job& job, const Version& cuda, const Target& target) {
+    Job cache_job = as_compile(job, GpuUse::hidden);
+    Suite suite = *job.suite;
+    suite.setup.reset();
+    cache_job.suite = bare(std::move(suite));
+    cache_job.needs.edit().cuda = cuda;
+    cache_job.needs.edit().arch = target;
+    cache_job.needs.edit().gpu.clear();
+    keep(std::move(cache_job),
+         fmt::format("worker for {}{}{}", target.text(), cuda.empty() ? "" : " with CUDA ", cuda.text()));
+  }
+
+  static std::shared_ptr<const Suite> bare(Suite suite) {
+    suite.probe = suite.cleanup = std::nullopt;
+    suite.expectations.clear();
+    suite.requirements.clear();
+    suite.books_whole_node = false;
+    return std::make_shared<const Suite>(std::move(suite));
+  }
+
+  void keep(Job cache_job, std::string name) {
+    if (!kinds_.insert(name + shared_activation(cache_job).key()).second) return;
+    cache_job.cell.id = std::move(name);
+    jobs_.push_back(make_plan({std::move(cache_job)}, builders_, {}).front());
+  }
+
+  const Inventory& builders_;
+  Inventory runners_;
+  std::set<std::string> kinds_;
+  std::vector<PlannedJob> jobs_;
+};
+
+int report_cache_jobs(const RunRecord& record) {
+  for (const CellResult& result : record.cells) {
+    const Outcome& outcome = result.outcome;
+    if (outcome.status == Status::passed) continue;
+    fmt::print("{}", printable(fmt::format("\n{}: {}: {}\n{}", result.cell.id, name_of(outcome.status),
+                                           outcome.reason, outcome.log_tail)));
+  }
+  const Verdict verdict = verdict_of(record);
+  fmt::print("\n{} of {} in {}\n", verdict.count(Status::passed), counted(record.cells.size(), "item"),
+             cache_folder(Environment::current()).string());
+  return verdict.exit_code == 1 ? 1 : std::ranges::any_of(record.cells, leaves_a_gap) ? 3 : 0;
+}
+
+}  // namespace
+
+int fill_cache(Cluster& cluster, const RunOptions& options) {
+  const TemporaryFolder logs;
+  Selector selector(options.plan.selection);
+  Selector::Jobs jobs = selector.candidates();
+  RunRecord record{{.inventory = cluster.survey(survey_for(jobs.own), std::nullopt, logs.path())}};
+  const Inventory runners = gpus_to_build_for(record.info.inventory, options.plan.inventory_file);
+  CacheJobs cache_jobs(record.info.inventory, runners);
+  for (const Job& job : selector.resolve(std::move(jobs), runners).own) {
+    const auto obstacle = obstacle_anywhere(job, runners, true);
+    if (!obstacle || obstacle->status != Status::unsupported) cache_jobs.add(job);
+  }
+
+  const std::vector<PlannedJob> planned = std::move(cache_jobs).take();
+  std::vector<double> expected_seconds;
+  for (const PlannedJob& cache_job : planned) {
+    record.cells.push_back(first_result(cache_job));
+    expected_seconds.push_back(cache_job.demand ? unknown_duration_seconds : -1);
+  }
+  allow_unavailable(selector, options.allow_unavailable, record.cells);
+  ResultsFolder folder(logs.path());
+  folder.begin(record);
+  Progress progress(stdout, watched_columns(),
+                    std::ranges::count(expected_seconds, unknown_duration_seconds));
+  Engine({cluster, record.info, folder, progress, {options.plan.jobs}}, planned, expected_seconds,
+         record.cells)
+      .run();
+  progress.clear();
+  return report_cache_jobs(record);
+}
+
+}  // namespace gauntlet

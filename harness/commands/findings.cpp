@@ -1,0 +1,43 @@
+#include "commands/findings.hpp"
+
+#include <algorithm>
+
+#include "diagnose/findings/findings.hpp"
+#include "report/tables/grid.hpp"
+
+namespace gauntlet {
+namespace {
+
+// What sets merged runs apart, such as the driver, may explain a failure as well as any axis.
+std::vector<Cell> cells_with_run_axes(const RunRecord& record) {
+  std::vector<Cell> cells(record.cells.size());
+  std::ranges::transform(record.cells, cells.begin(), &CellResult::cell);
+  const Grid grid(record);
+  for (const Dimension& dimension : grid.dimensions) {
+    if (!dimension.describes_run) continue;
+    Axes values(dimension.values.size());
+    std::ranges::transform(dimension.values, values.begin(),
+                           [&](const std::string& value) { return scalar_axis(dimension.name, value); });
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      if (const auto value = dimension.of_cell[index]; value != 0) cells[index].axes.push_back(values[value]);
+    }
+  }
+  return cells;
+}
+
+}  // namespace
+
+void add_findings(RunRecord& record) {
+  record.findings.clear();
+  if (verdict_of(record).count(Status::failed) == 0) return;
+  const std::vector<Cell> merged = record.sources.empty() ? std::vector<Cell>() : cells_with_run_axes(record);
+  std::vector<Observation> observations;
+  observations.reserve(record.cells.size());
+  for (std::size_t index = 0; index < record.cells.size(); ++index) {
+    const CellResult& result = record.cells[index];
+    observations.push_back({merged.empty() ? &result.cell : &merged[index], &result.outcome});
+  }
+  record.findings = find_explanations(observations);
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,113 @@
+#include "commands/first_matrix.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/text.hpp"
+#include "process/files.hpp"
+#include "schedule/plan.hpp"
+
+namespace gauntlet {
+namespace {
+
+constexpr const char* matrix_template = R"(# A starting matrix for this machine. Edit it freely.
+#   gauntlet plan {file}    says what would run
+#   gauntlet run {file}{share}
+suites:
+  # A command, run once for each combination of the axes. Put your own tests here.
+  example:
+    matrix:
+      # Each value reaches the command as a variable: $MATRIX_BUILD.
+      build: [debug, release]
+{test_axes}    run: {command}
+    # JUnit files that the command leaves in $GAUNTLET_CELL_DIR become test cases:
+    # run: pytest --junitxml="$GAUNTLET_CELL_DIR/junit.xml"
+    timeout: 10m
+{kernels})";
+
+constexpr const char* compile_suite = R"(
+  # No GPU was found, so this only shows that each toolkit builds for these GPUs.
+  compile:
+    matrix:
+      kernel: compile
+      cuda: [{cuda}]
+      arch: [sm_80, sm_90]
+)";
+
+constexpr const char* collectives_suite = R"(
+  # Gauntlet's own NCCL kernels, with every result checked.
+  collectives:
+    matrix:
+      kernel: [all_reduce, all_gather, reduce_scatter]
+      cuda: [{cuda}]
+      arch: [{arch}]
+      devices: [{devices}]
+      graph: [none, capture]
+      # transport: [p2p, shm, socket]
+      # algorithm: [ring, tree]
+    sizes: [1KiB, 1MiB]
+)";
+
+// The toolkits that can really run a cell here: with the GPUs, if there are any.
+std::set<Version> usable_toolkits(const Inventory& inventory, bool has_gpus) {
+  std::set<Version> usable;
+  for (const NodeInventory& node : inventory.nodes) {
+    for (const Toolkit& toolkit : node.software.toolkits) {
+      const Needs needs{.gpu_use = has_gpus ? GpuUse::held : GpuUse::hidden,
+                        .devices = has_gpus ? 1 : 0,
+                        .cuda = toolkit.version.first(2)};
+      const Job job{.suite = std::make_shared<const Suite>(), .needs = needs};
+      if (needs.cuda >= Version{12} && make_plan({job}, inventory, {}).front().demand)
+        usable.insert(needs.cuda);
+    }
+  }
+  return usable;
+}
+
+std::string first_matrix(const Inventory& inventory, const std::string& path) {
+  std::set<std::string> architectures;
+  std::size_t most_gpus = 0;
+  for (const NodeInventory& node : inventory.nodes) {
+    most_gpus = std::max(most_gpus, node.gpus.size());
+    for (const Gpu& gpu : node.gpus) architectures.insert(Target{.capability = gpu.capability}.text());
+  }
+  std::vector<std::string> toolkits;
+  for (const Version& version : usable_toolkits(inventory, most_gpus > 0)) toolkits.push_back(version.text());
+
+  std::string test_axes =
+      toolkits.empty()
+          ? "      # cuda: [12.8, 13.0]  # none was found; see gauntlet toolkit install\n"
+          : fmt::format("      # That toolkit is first on the command's paths.\n      cuda: [{}]\n",
+                        join(toolkits));
+  test_axes +=
+      most_gpus > 0
+          ? "      # GPUs that the cell has to itself.\n      devices: [1]\n"
+          : "      # No GPU was found. With 1 or more, each cell gets GPUs of its own.\n      devices: [0]\n";
+  std::string kernels;
+  if (!toolkits.empty() && most_gpus == 0)
+    kernels = fmt::format(compile_suite, fmt::arg("cuda", join(toolkits)));
+  if (!toolkits.empty() && most_gpus > 0) {
+    kernels = fmt::format(collectives_suite, fmt::arg("cuda", join(toolkits)),
+                          fmt::arg("arch", join(architectures)),
+                          fmt::arg("devices", most_gpus > 2 ? fmt::format("2, {}", most_gpus) : "2"));
+  }
+  return fmt::format(
+      matrix_template, fmt::arg("file", printable(shell_quote(join(split(path, '\n'), " ")))),
+      fmt::arg("share", most_gpus == 1 ? " --share-gpus    lets two ranks use the one GPU" : ""),
+      fmt::arg("command", toolkits.empty() ? "uname -a" : "nvcc --version"), fmt::arg("test_axes", test_axes),
+      fmt::arg("kernels", kernels));
+}
+
+}  // namespace
+
+void write_first_matrix(Cluster& cluster, const std::string& path) {
+  if (std::filesystem::exists(path)) throw InputError(path + " exists already; name another file");
+  const std::string text = first_matrix(cluster.survey({}, std::nullopt, {}), path);
+  AppendedFile(path).write(text);
+  fmt::print("Wrote {0}. Put your own test command in it, and then: gauntlet plan {0}\n",
+             printable(shell_quote(path)));
+}
+
+}  // namespace gauntlet

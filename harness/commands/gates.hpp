@@ -1,0 +1,13 @@
+#pragma once
+
+#include "commands/options.hpp"
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+Gates gates_of(const RunOptions& options);
+
+// Throws InputError where a second run could pass what the earlier run's gates would have failed.
+void check_gates_kept(const RunInfo& earlier, const Gates& gates);
+
+}  // namespace gauntlet

@@ -1,0 +1,152 @@
+#include "commands/minimize.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "commands/run_info.hpp"
+#include "diagnose/search/minimizer.hpp"
+#include "history/durations.hpp"
+#include "model/json.hpp"
+#include "model/text.hpp"
+
+namespace gauntlet {
+namespace {
+
+std::vector<std::string> texts_of(const std::vector<Variable>& settings) {
+  std::vector<std::string> texts;
+  texts.reserve(settings.size());
+  for (const auto& [name, value] : settings) texts.push_back(name + "=" + value);
+  return texts;
+}
+
+std::vector<Variable> parse_candidates(const std::vector<std::string>& texts) {
+  std::vector<Variable> candidates;
+  for (const std::string& text : texts) {
+    const std::string& name = candidates.emplace_back(parse_assignment("--try", text)).name;
+    if (shell_quote(name) != name || name.find_first_of("-+.,:/@%") != std::string::npos ||
+        text.find("${{") != std::string::npos) {
+      throw InputError(fmt::format("--try '{}' is not a variable with a plain value", text));
+    }
+  }
+  return candidates.empty() ? usual_switches() : candidates;
+}
+
+// Retries and known failures would hide what a setting does.
+Job with_settings(Job job, const std::vector<Variable>& settings, int run) {
+  Suite suite = *job.suite;
+  suite.retries = 0;
+  suite.expectations.clear();
+  suite.env.insert(suite.env.end(), settings.begin(), settings.end());
+  job.suite = std::make_shared<const Suite>(std::move(suite));
+  Axes axes = job.cell.axes;
+  axes.push_back(scalar_axis("trial", std::to_string(run)));
+  job.cell.id = make_cell(job.cell.suite, std::move(axes)).id;
+  return job;
+}
+
+std::string trial_text(const Trial& trial) {
+  if (trial.failures == 0) return "passes";
+  return trial.passes == 0
+             ? "fails"
+             : fmt::format("fails {} of {} runs", trial.failures, trial.failures + trial.passes);
+}
+
+std::string verdict_sentence(const Minimized& found) {
+  const std::string runs =
+      counted(found.runs, "run") + (found.is_intermittent ? "; the failure is intermittent" : "");
+  if (found.verdict == Minimized::Verdict::did_not_fail)
+    return fmt::format("The cell does not fail ({}), so there is nothing to minimize.", runs);
+  if (found.verdict == Minimized::Verdict::nothing_helps)
+    return fmt::format("Nothing helps: the cell failed with all that was tried ({}).", runs);
+  return fmt::format("The cell passes with {} ({}).", counted(found.required.size(), "setting"), runs);
+}
+
+void print_table(const Minimized& found) {
+  std::string text = "\n" + verdict_sentence(found) + "\n";
+  if (found.verdict == Minimized::Verdict::cured) {
+    std::size_t width = std::string_view("setting").size();
+    for (const auto& one : found.candidates)
+      width = std::max(width, one.setting.name.size() + 1 + one.setting.value.size());
+    text += fmt::format("\n{:<{}}  required?  without it\n", "setting", width);
+    for (const auto& one : found.candidates) {
+      text += fmt::format("{:<{}}  {:<9}  {}\n", texts_of({one.setting}).front(), width,
+                          one.is_required ? "yes" : "no",
+                          one.trial_without ? trial_text(found.trials[*one.trial_without]) : "-");
+    }
+    text += "\n";
+    for (const auto& [name, value] : found.required)
+      text += fmt::format("export {}={}\n", name, shell_quote(value));
+  }
+  std::fputs(printable(text).c_str(), stdout);
+}
+
+void print_json(const Minimized& found) {
+  Json trials = Json::array();
+  for (const Trial& trial : found.trials) {
+    trials.push_back(
+        {{"settings", texts_of(trial.settings)}, {"passes", trial.passes}, {"failures", trial.failures}});
+  }
+  const char* verdict = found.verdict == Minimized::Verdict::cured           ? "cured"
+                        : found.verdict == Minimized::Verdict::nothing_helps ? "nothing-helps"
+                                                                             : "did-not-fail";
+  fmt::print("{}\n", json_text({{"required", texts_of(found.required)},
+                                {"verdict", verdict},
+                                {"summary", verdict_sentence(found)},
+                                {"runs", found.runs},
+                                {"intermittent", found.is_intermittent},
+                                {"trials", trials}},
+                               1));
+}
+
+}  // namespace
+
+int minimize_settings(Cluster& cluster, const RunOptions& options, const std::vector<std::string>& candidates,
+                      const std::string& format) {
+  Minimizer minimizer(parse_candidates(candidates), {.runs_per_trial = options.repeat});
+  const RunRules rules{.deadline = rules_of(options).deadline};
+  const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal() / "minimize";
+  Selector selector(options.plan.selection);
+  const Plan plan = plan_run(cluster, selector, options.plan, out);
+  if (plan.jobs.size() != 1) {
+    throw InputError(
+        fmt::format("minimize works on one cell, and {} are selected; narrow --only, or give it a cell's id",
+                    plan.jobs.size()));
+  }
+  const PlannedJob& cell = plan.jobs.front();
+  RunRecord record = first_record({plan.inventory}, options);
+  ResultsFolder folder(out);
+  folder.move_aside();
+  folder.begin(record);
+
+  Progress progress(format == "json" ? stderr : stdout, 0, 0);
+  while (const auto settings = minimizer.next_trial()) {
+    const int run = static_cast<int>(record.cells.size()) + 1;
+    const std::vector<PlannedJob> trial{
+        {std::make_shared<const Job>(with_settings(*cell.job, *settings, run)), cell.demand, cell.obstacle}};
+    folder.add_cell(record.cells.emplace_back(first_result(trial.front())));
+    progress.expect_more(1);
+    progress.say(
+        fmt::format("Trial {}: {}", run, settings->empty() ? "as it is" : join(texts_of(*settings), " ")));
+    if (cell.demand)
+      Engine({cluster, record.info, folder, progress, rules}, trial, {unknown_duration_seconds},
+             std::span(record.cells).last(1))
+          .run();
+    const Outcome& outcome = record.cells.back().outcome;
+    if (outcome.status == Status::cancelled || (settings->empty() && !was_tested(outcome.status))) {
+      progress.say(fmt::format("The cell is {}: {}", name_of(outcome.status), outcome.reason));
+      return outcome.status == Status::error ? 1 : 3;
+    }
+    if (!cluster.quarantined().empty() || !cluster.lost_nodes().empty()) {
+      progress.say(
+          "Further trials would run on other hardware, since a GPU was quarantined or a node lost: " +
+          outcome.reason);
+      return 3;
+    }
+    minimizer.record(outcome.status == Status::passed);
+  }
+  (format == "json" ? print_json : print_table)(minimizer.result());
+  return minimizer.result().verdict == Minimized::Verdict::cured ? 0 : 1;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,40 @@
+#include "commands/planning.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "matrix/file/inventory_file.hpp"
+#include "schedule/discovered.hpp"
+
+namespace gauntlet {
+
+Survey survey_for(const std::vector<Job>& jobs) {
+  Survey survey{.find_software = false};
+  std::set<std::string> keys{""};
+  for (const Job& job : jobs) {
+    const Needs& needs = *job.needs;
+    const bool names_toolkit = needs.each_cuda || (!needs.cuda.empty() && !job.suite->bundled_toolkit);
+    if (needs.kernel || names_toolkit || needs.each_nccl || !needs.nccl.empty()) survey.find_software = true;
+    Activation activation = shared_activation(job);
+    if (keys.insert(activation.key()).second) survey.activations.push_back(std::move(activation));
+  }
+  return survey;
+}
+
+Plan plan_run(Cluster& cluster, Selector& selector, const PlanRequest& request,
+              const std::optional<std::filesystem::path>& results) {
+  Selector::Jobs jobs = selector.candidates();
+  std::optional<Inventory> declared;
+  if (!request.inventory_file.empty()) declared = load_inventory_file(request.inventory_file);
+  Survey survey = survey_for(jobs.own);
+  survey.find_software =
+      survey.find_software || std::ranges::any_of(jobs.of_other_shards, depends_on_discovery);
+  Plan plan{declared && !results ? *declared : cluster.survey(survey, declared, results.value_or("")),
+            {request.selection.share_gpus, !declared || !results || !stand_in_worker().empty()}};
+  jobs = selector.resolve(std::move(jobs), plan.inventory);
+  plan.jobs = make_plan(std::move(jobs.own), plan.inventory, plan.options);
+  plan.other_shards = std::move(jobs.of_other_shards);
+  return plan;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,91 @@
+#include "commands/reporting.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "commands/findings.hpp"
+#include "history/reading.hpp"
+#include "model/text.hpp"
+#include "report/files/csv.hpp"
+#include "report/files/html.hpp"
+#include "report/files/junit.hpp"
+#include "report/files/markdown.hpp"
+#include "report/terminal/summary.hpp"
+#include "results/compare.hpp"
+#include "results/json_report.hpp"
+#include "results/merge.hpp"
+
+namespace gauntlet {
+namespace {
+
+std::vector<std::string> axis_names(std::string_view list) {
+  std::vector<std::string> names;
+  if (list.empty()) return names;
+  for (const std::string_view name : split(list, ',')) names.emplace_back(trim(name));
+  return names;
+}
+
+RunRecord merged_results(const ReportRequest& request) {
+  std::vector<RunRecord> runs;
+  ShardSets shard_sets;
+  for (const std::filesystem::path path : request.folders) {
+    // It does not list the cells of other shards, so a missing shard would go unnoticed.
+    if (is_json_report(path))
+      throw InputError(path.string() + " is a report; name the folder that has its journal");
+    runs.emplace_back(read_judged_results(path)).info.folder =
+        (is_directory(path) ? path / "" : path).parent_path();
+    shard_sets.drop_repeats(runs.back());
+  }
+  RunRecord record = merge_runs(std::move(runs));
+  if (const auto commits = commits_of(record); commits.size() > 1 && !request.allow_mixed_commits) {
+    throw InputError(fmt::format(
+        "these runs are of different commits ({}); to merge them anyway, add --allow-mixed-commits",
+        join(commits)));
+  }
+  if (!request.allow_mixed_commits) check_shards_agree(record.sources);
+  add_findings(record);
+  return record;
+}
+
+std::string report_text(const RunRecord& record, const ReportRequest& request) {
+  if (request.format == "json") return json_report(record);
+  if (request.format == "junit") return std::move(junit_reports(record).front());
+  const Grid grid(record);
+  const auto write = request.format == "html"  ? html_report
+                     : request.format == "csv" ? csv_report
+                                               : markdown_report;
+  return write(record, grid, choose_layouts(grid, {axis_names(request.rows), axis_names(request.columns)}));
+}
+
+}  // namespace
+
+void print_report(const ReportRequest& request) {
+  const bool has_tables = request.format != "json" && request.format != "junit";
+  if (!has_tables && (!request.rows.empty() || !request.columns.empty()))
+    throw InputError("--rows and --columns shape tables, which only markdown, html and csv have");
+  const std::string text = report_text(merged_results(request), request);
+  std::fwrite(text.data(), 1, text.size(), stdout);
+}
+
+double parse_tolerance(std::string_view percent) {
+  if (percent.empty()) return default_tolerance_percent;
+  const auto number =
+      parse_number<double>(percent.substr(0, percent.size() - (percent.ends_with('%') ? 1 : 0)));
+  if (!number || !std::isfinite(*number) || *number < 0)
+    throw InputError(fmt::format("--tolerance takes a percentage such as 10, not '{}'", percent));
+  return *number;
+}
+
+int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent) {
+  const RunRecord old_run = read_reference_results(old_path);
+  const RunRecord new_run = read_judged_results(new_path);
+  const Comparison comparison = compare(old_run, new_run, tolerance_percent);
+  if (verdict_of(new_run).tested == 0 && !comparison.has_regressions())
+    throw InputError(fmt::format("no cell ran in {}, so there is nothing to compare", new_path));
+  std::fputs(comparison_text(comparison).c_str(), stdout);
+  return comparison.has_regressions() ? 1 : 0;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "commands/options.hpp"
+#include "commands/planning.hpp"
+#include "engine/engine.hpp"
+#include "results/run_record.hpp"
+
+namespace gauntlet {
+
+// The record of a run that is about to begin: cells that cannot run have their results, and the others none.
+// Throws InputError for a bad label.
+RunRecord first_record(const Plan& plan, const RunOptions& options);
+
+// Throws InputError for a bad --max-time.
+RunRules rules_of(const RunOptions& options);
+
+CellResult first_result(const PlannedJob& planned);
+
+// "NAME=VALUE". Throws InputError, which names the option.
+Variable parse_assignment(std::string_view option, const std::string& text);
+
+// Marks the cells that --allow-unavailable covers.
+void allow_unavailable(const Selector& selector, std::vector<std::string> texts, std::span<CellResult> cells);
+
+}  // namespace gauntlet

@@ -1,0 +1,197 @@
+#include "commands/selecting.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <ranges>
+#include <unordered_set>
+#include <utility>
+
+#include "diagnose/logs/cause.hpp"
+#include "matrix/checks/condition_checks.hpp"
+#include "matrix/checks/script_checks.hpp"
+#include "matrix/expand/expand.hpp"
+#include "matrix/expand/jobs.hpp"
+#include "matrix/expand/shard.hpp"
+#include "model/limits.hpp"
+#include "process/environment.hpp"
+#include "schedule/discovered.hpp"
+#include "schedule/units.hpp"
+
+namespace gauntlet {
+namespace {
+
+bool has_units(const SuiteDefinition& definition) {
+  return definition.suite->each != Each::anywhere;
+}
+
+// A slip in one of several values would leave its cells out unnoticed.
+void check_only_values(const std::vector<Condition>& only, const MatrixFile& file) {
+  if (only.empty()) return;
+  Axes values;
+  for (const SuiteDefinition& definition : file.suites) {
+    std::ranges::copy(definition.matrix.possible_values(), std::back_inserter(values));
+    values.push_back(scalar_axis("suite", definition.suite->name));
+  }
+  for (const Condition& condition : only) {
+    if (const std::string term = condition.absent_value(values, Condition::Sense::equal); !term.empty()) {
+      throw InputError(fmt::format("--only '{}' matches no cell of {} with {}; gauntlet plan lists them",
+                                   condition.text(), file.path, term));
+    }
+  }
+}
+
+std::set<std::string> inherited_names() {
+  const Environment environment = Environment::current();
+  const auto names = std::views::keys(environment.variables());
+  return {names.begin(), names.end()};
+}
+
+void check_unit_count(const Selector::Jobs& jobs, const Inventory& inventory) {
+  std::map<Each, double> counts;
+  for (const std::vector<Job>* some : {&jobs.own, &jobs.of_other_shards}) {
+    for (const Job& job : *some) ++counts[job.suite->each];
+  }
+  double cells = 0;
+  for (const auto& [each, count] : counts) cells += count * most_units(each, inventory);
+  if (cells <= limits::cells) return;
+  throw InputError(fmt::format("with `each`, this cluster gives up to {:.0f} cells; the limit is {}", cells,
+                               limits::cells));
+}
+
+template <typename Ids>
+std::vector<Condition> as_conditions(const Ids& ids) {
+  std::vector<Condition> conditions;
+  conditions.reserve(ids.size());
+  for (const std::string& id : ids) conditions.push_back(Condition::parse(id));
+  return conditions;
+}
+
+template <typename Item, typename CellOf>
+std::vector<Item> take_other_shards(std::vector<Item>& items, const std::string& shard, CellOf cell_of) {
+  if (shard.empty()) return {};
+  std::vector<std::string_view> ids;
+  ids.reserve(items.size());
+  for (const Item& item : items) ids.emplace_back(std::invoke(cell_of, item).id);
+  const std::vector<bool> is_own = in_shard(ids, parse_shard(shard));
+  std::vector<Item> others;
+  for (std::size_t at = 0; Item& item : std::exchange(items, {}))
+    (is_own[at++] ? items : others).push_back(std::move(item));
+  return others;
+}
+
+}  // namespace
+
+Selector::Selector(const Selection& selection)
+    : selection_(selection),
+      file_(load_matrix_file(selection.file)),
+      only_(conditions(selection.only)),
+      has_matched_(only_.size()) {
+  for (const SuiteDefinition& definition : file_.suites) {
+    for (const CauseRule& rule : definition.suite->cause_rules) {
+      const std::string why = why_pattern_is_invalid(rule.pattern);
+      if (!why.empty())
+        throw InputError(definition.key_positions.at("causes"), "a pattern is no regular expression: " + why);
+    }
+  }
+  check_only_values(only_, file_);
+}
+
+void Selector::narrow_to(std::set<std::string> ids, bool are_one_shard) {
+  failed_ids_ = failed_ids_missing_ = std::move(ids);
+  has_matched_.assign(only_.size(), true);  // nothing that a condition selects need have failed
+  if (are_one_shard) selection_.shard.clear();
+}
+
+std::vector<Condition> Selector::conditions(const std::vector<std::string>& texts) const {
+  std::vector<Condition> parsed = as_conditions(texts);
+  if (parsed.empty()) return parsed;
+  std::vector<Cell> all_values;
+  for (const SuiteDefinition& definition : file_.suites) {
+    for (const auto& value : definition.possible_values()) all_values.push_back({.axes = {value}});
+  }
+  check_axes_exist(parsed, all_values);
+  return parsed;
+}
+
+std::vector<Cell> Selector::covered_cells() const {
+  Coverage coverage{.strength = selection_.cover, .share_gpus = selection_.share_gpus};
+  // Units are added only later, so a condition on them would select nothing here.
+  if (std::ranges::none_of(file_.suites, has_units))
+    coverage.only = failed_ids_ ? as_conditions(*failed_ids_) : only_;
+  return expand(file_, coverage);
+}
+
+bool Selector::is_selected(const Cell& cell) {
+  if (failed_ids_ && !failed_ids_->contains(cell.id)) return false;
+  bool selected = only_.empty();
+  for (std::size_t at = 0; at < only_.size(); ++at) {
+    if ((!selected || !has_matched_[at]) && only_[at].holds(cell)) has_matched_[at] = selected = true;
+  }
+  if (selected && failed_ids_) failed_ids_missing_.erase(cell.id);
+  return selected;
+}
+
+void Selector::check_all_matched() const {
+  if (!failed_ids_missing_.empty()) {
+    throw InputError(
+        fmt::format("--rerun-failed must run {}, which failed or is the like of a unit that did, but {} does "
+                    "not give that cell here{}",
+                    *failed_ids_missing_.begin(), file_.path, only_.empty() ? "" : " with that --only"));
+  }
+  for (std::size_t at = 0; at < only_.size(); ++at) {
+    if (has_matched_[at]) continue;
+    throw InputError(fmt::format("--only '{}' matches no cell of {}; gauntlet plan lists them",
+                                 only_[at].text(), file_.path));
+  }
+}
+
+std::vector<Cell> Selector::cells() {
+  std::vector<Cell> cells = covered_cells();
+  if (!only_.empty()) std::erase_if(cells, [&](const Cell& cell) { return !is_selected(cell); });
+  check_all_matched();
+  take_other_shards(cells, selection_.shard, std::identity{});
+  return cells;
+}
+
+// Shards are cut before discovery, so that machines with different toolkits still agree on them.
+Selector::Jobs Selector::candidates() {
+  std::vector<Job> jobs = make_jobs(file_, covered_cells());
+  check_scripts(file_, inherited_names());
+  std::erase_if(jobs, [&](const Job& job) { return !depends_on_discovery(job) && !is_selected(job.cell); });
+  if (std::ranges::none_of(jobs, depends_on_discovery)) check_all_matched();
+  std::vector<Job> others = take_other_shards(jobs, selection_.shard, &Job::cell);
+  return {std::move(jobs), std::move(others)};
+}
+
+Selector::Jobs Selector::resolve(Jobs candidates, const Inventory& inventory) {
+  check_unit_count(candidates, inventory);
+  std::unordered_set<std::string> ids;
+  for (std::vector<Job>* jobs : {&candidates.own, &candidates.of_other_shards}) {
+    if (std::ranges::none_of(*jobs, depends_on_discovery)) continue;
+    for (const Job& candidate : std::exchange(*jobs, {})) {
+      for (Job& job : resolve_discovered(candidate, inventory)) {
+        if (is_selected(job.cell) && ids.insert(job.cell.id).second) jobs->push_back(std::move(job));
+      }
+    }
+  }
+  check_all_matched();
+  return candidates;
+}
+
+std::vector<Job> Selector::jobs_with_ids(const std::vector<std::string>& ids, const Inventory& inventory) {
+  if (ids.empty()) return {};
+  failed_ids_.reset();
+  std::set<std::string> wanted(ids.begin(), ids.end());
+  std::vector<Job> jobs;
+  for (const Job& candidate :
+       make_jobs(file_, expand(file_, {0, as_conditions(wanted), selection_.share_gpus}))) {
+    for (Job& job : resolve_discovered(candidate, inventory)) {
+      if (wanted.erase(job.cell.id) > 0 && is_selected(job.cell)) jobs.push_back(std::move(job));
+    }
+  }
+  return jobs;
+}
+
+}  // namespace gauntlet

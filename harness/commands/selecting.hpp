@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "commands/options.hpp"
+#include "matrix/file/matrix_file.hpp"
+#include "model/condition.hpp"
+#include "model/inventory.hpp"
+#include "model/job.hpp"
+
+namespace gauntlet {
+
+// A matrix file and the options that narrow it. Everything here throws InputError.
+class Selector {
+ public:
+  struct Jobs {
+    std::vector<Job> own{};
+    std::vector<Job> of_other_shards{};
+  };
+
+  explicit Selector(const Selection& selection);
+
+  // For --rerun-failed: these cells and no fewer. Those of one shard are not cut into shards again.
+  void narrow_to(std::set<std::string> ids, bool are_one_shard);
+
+  // For `expand`, to which every axis is text.
+  std::vector<Cell> cells();
+
+  // Those that are selected, or may be once `installed` and `present` have values.
+  Jobs candidates();
+
+  // The selected jobs that the candidates stand for on this cluster.
+  Jobs resolve(Jobs candidates, const Inventory& inventory);
+
+  // Those of these cells that the matrix has and `--only` admits, whatever the cover and the shard.
+  std::vector<Job> jobs_with_ids(const std::vector<std::string>& ids, const Inventory& inventory);
+
+  // Each must name only axes that the file has.
+  std::vector<Condition> conditions(const std::vector<std::string>& texts) const;
+
+ private:
+  std::vector<Cell> covered_cells() const;
+  bool is_selected(const Cell& cell);
+  void check_all_matched() const;
+
+  Selection selection_;
+  MatrixFile file_;
+  std::vector<Condition> only_;
+  std::vector<bool> has_matched_;
+  std::optional<std::set<std::string>> failed_ids_;
+  std::set<std::string> failed_ids_missing_;
+};
+
+}  // namespace gauntlet

@@ -1,0 +1,90 @@
+#include "fleet/required_inventory.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "schedule/fitting.hpp"
+
+namespace gauntlet {
+namespace {
+
+class InventoryCheck {
+ public:
+  explicit InventoryCheck(const RunRecord& record) : record_(record) {
+    for (const CellResult& result : record.cells) {
+      if (result.cell.suite == shortfall_suite) ids_.insert(result.cell.id);
+      for (const Place& place : result.outcome.places) {
+        for (const int gpu : place.quarantined) quarantined_.emplace(place.node, gpu);
+      }
+    }
+  }
+
+  void check_node(const NodeInventory& wanted, const NodeInventory* found) {
+    if (found == nullptr) return add(wanted.name, missing_detail, "the node is not part of the run");
+    if (std::ranges::count(record_.info.lost_nodes, found->name) > 0)
+      return add(found->name, "lost", "the node stopped answering");
+    if (wanted.ib && !found->ib)
+      add(found->name, missing_detail, "the node has no active InfiniBand or RoCE port");
+    std::vector<Gpu> unclaimed = found->gpus;
+    std::vector<const Gpu*> unmatched;
+    // A missing GPU shifts the indices of those after it, so the same index is only tried first.
+    for (const Gpu& gpu : wanted.gpus) {
+      if (!claim(gpu, *found, unclaimed, true)) unmatched.push_back(&gpu);
+    }
+    for (const Gpu* gpu : unmatched) {
+      if (claim(*gpu, *found, unclaimed, false)) continue;
+      add(fmt::format("{}/gpu{}", found->name, gpu->index), missing_detail,
+          fmt::format("{} lacks a required GPU: {} sm_{} {}{}", found->name, gpu->name, gpu->capability,
+                      gpu->uuid, found->gpu_problem.empty() ? "" : "(" + found->gpu_problem + ")"));
+    }
+  }
+
+  std::vector<CellResult> take() && { return std::move(cells_); }
+
+ private:
+  bool claim(const Gpu& wanted, const NodeInventory& node, std::vector<Gpu>& unclaimed, bool by_index) {
+    const auto match = std::ranges::find_if(unclaimed, [&](const Gpu& gpu) {
+      return (!by_index || gpu.index == wanted.index) && gpu.capability == wanted.capability &&
+             is_place_for({.gpu = wanted.name}, node, gpu) &&
+             (wanted.uuid.empty() || wanted.uuid == gpu.uuid);
+    });
+    if (match == unclaimed.end()) return false;
+    if (quarantined_.contains({node.name, match->index})) {
+      add(fmt::format("{}/gpu{}", node.name, match->index), "quarantined",
+          "the GPU failed its probe, and was quarantined");
+    }
+    unclaimed.erase(match);
+    return true;
+  }
+
+  void add(const std::string& unit, const char* detail, std::string reason) {
+    CellResult result{make_cell(shortfall_suite, {scalar_axis(unit_axis, unit)})};
+    result.outcome.fail(Cause::hardware_fault, std::move(reason), detail);
+    if (ids_.insert(result.cell.id).second) cells_.push_back(std::move(result));
+  }
+
+  const RunRecord& record_;
+  std::set<std::string> ids_;
+  std::set<std::pair<std::string, int>> quarantined_;
+  std::vector<CellResult> cells_;
+};
+
+}  // namespace
+
+std::vector<CellResult> inventory_shortfalls(const Inventory& required, const RunRecord& record) {
+  const std::vector<NodeInventory>& nodes = record.info.inventory.nodes;
+  const NodesByName named = record.info.inventory.by_name();
+  const bool by_name = std::ranges::any_of(
+      required.nodes, [&](const NodeInventory& wanted) { return named.contains(wanted.name); });
+  InventoryCheck check(record);
+  for (std::size_t at = 0; at < required.nodes.size(); ++at) {
+    const NodeInventory& wanted = required.nodes[at];
+    const NodeInventory* found = !by_name && at < nodes.size() ? &nodes[at] : nullptr;
+    check.check_node(wanted, named.contains(wanted.name) ? named.at(wanted.name) : found);
+  }
+  return std::move(check).take();
+}
+
+}  // namespace gauntlet

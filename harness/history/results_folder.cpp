@@ -1,0 +1,128 @@
+#include "history/results_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <cctype>
+#include <cstring>
+
+#include "model/text.hpp"
+#include "report/files/all_reports.hpp"
+#include "results/journal.hpp"
+
+namespace gauntlet {
+
+namespace fs = std::filesystem;
+
+ResultsFolder::ResultsFolder(fs::path path) : path_(std::move(path)) {
+  std::error_code error;
+  fs::create_directories(path_, error);
+  lock_ = Descriptor(open((path_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!lock_) {
+    throw InputError(fmt::format("cannot write results to {}: {}", path_.string(),
+                                 error ? error.message() : std::strerror(errno)));
+  }
+  // Some cluster file systems have no locks at all, which is no reason to refuse them.
+  if (flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw InputError(
+        fmt::format("another run is writing {}; give this one its own folder with --out", path_.string()));
+  }
+}
+
+// The reports go first: were this to be cut short, none may be left to speak for the new run.
+void ResultsFolder::move_aside() const {
+  const auto earlier = glob_paths(
+      path_, "{report.json,junit.xml,junit-[0-9]*.xml,summary.md,report.html,journal.jsonl,cells}");
+  if (earlier.empty()) return;
+  fs::path aside;
+  for (int number = 1; aside.empty() || fs::exists(aside); ++number)
+    aside = path_ / "earlier" / std::to_string(number);
+  fs::create_directories(aside);
+  for (const fs::path& entry : earlier) fs::rename(entry, aside / entry.filename());
+}
+
+bool ResultsFolder::has_journal() const {
+  return fs::exists(path_ / "journal.jsonl");
+}
+
+void ResultsFolder::begin(const RunRecord& record) {
+  fs::create_directory(path_ / "cells");
+  const AppendedFile created(path_ / empty_log);
+  for (const auto& earlier : fs::directory_iterator(path_ / "cells"))
+    task_folders_.insert(earlier.path().filename());
+  std::string text = journal::run_line(record);
+  for (const CellResult& result : record.cells) text += journal::cell_line(result);
+  for (const CellResult& result : record.other_shards) text += journal::other_shard_line(result);
+  for (const CellResult& result : record.cells) {
+    if (result.outcome.status != Status::cancelled) text += journal::result_line(result);
+  }
+  write_whole("journal.jsonl", text);
+  journal_.emplace(path_ / "journal.jsonl");
+}
+
+void ResultsFolder::add_cell(const CellResult& result) {
+  unwritten_ += journal::cell_line(result);
+}
+
+void ResultsFolder::add_result(const CellResult& result) {
+  unwritten_ += journal::result_line(result);
+}
+
+void ResultsFolder::flush() {
+  constexpr double seconds_between_syncs = 5;
+  if (!unwritten_.empty()) unsynced_ = true;
+  journal_->write(std::exchange(unwritten_, {}));
+  if (unsynced_ && seconds_since(last_sync_) >= seconds_between_syncs) secure();
+}
+
+void ResultsFolder::secure() {
+  journal_->write(std::exchange(unwritten_, {}));
+  journal_->sync();
+  unsynced_ = false;
+  last_sync_ = Clock::now();
+}
+
+void ResultsFolder::end(const RunRecord& record) {
+  unwritten_ += journal::end_line(record.info);
+  secure();
+  for (const auto& [name, content] : all_reports(record)) write_whole(name, content);
+}
+
+// A reader sees all of a report or none of it.
+void ResultsFolder::write_whole(const std::string& name, std::string_view content) const {
+  const fs::path partial = path_ / ("." + name + ".partial");
+  fs::remove(partial);
+  const AppendedFile file(partial);
+  file.write(content);
+  file.sync();
+  fs::rename(partial, path_ / name);
+}
+
+void ResultsFolder::append_file(const std::string& relative_path, std::string_view bytes) const {
+  const fs::path file = path_ / relative_path;
+  fs::create_directories(file.parent_path());
+  AppendedFile(file).write(bytes);
+}
+
+std::string ResultsFolder::new_task_folder(std::string_view name) {
+  constexpr std::size_t longest_stem = 120;
+  std::string stem;
+  for (const unsigned char letter : name.substr(0, longest_stem)) {
+    const bool is_plain =
+        std::isalnum(letter) != 0 || letter == '_' || (letter == '.' && !stem.empty() && stem.back() != '.');
+    if (is_plain) {
+      stem += static_cast<char>(letter);
+    } else if (!stem.empty() && stem.back() != '-') {
+      stem += '-';
+    }
+  }
+  if (!stem.empty() && stem.back() != '-') stem += '-';
+  stem += hex_digest(name).substr(0, 8);
+  std::string folder = stem;
+  for (int number = 2; !task_folders_.insert(folder).second; ++number)
+    folder = fmt::format("{}-{}", stem, number);
+  return "cells/" + folder;
+}
+
+}  // namespace gauntlet

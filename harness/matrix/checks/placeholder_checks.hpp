@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "matrix/file/value_paths.hpp"
+#include "matrix/yaml/field.hpp"
+
+namespace gauntlet {
+
+// Throws InputError for a placeholder that would have nothing to stand for.
+void check_placeholders(const Field& field, const ValuePaths& axes, bool has_setup);
+
+// Throws InputError for any placeholder, because the shell would run its value as code.
+void refuse_placeholders(const Field& shell_script);
+
+// The "axis" or "axis.key" of each `${{ matrix... }}` in a text that was checked.
+std::vector<std::string_view> placeholder_axes(std::string_view text);
+
+// MATRIX_CUDA for "cuda".
+std::string variable_name(std::string_view axis_path);
+
+}  // namespace gauntlet

@@ -1,0 +1,191 @@
+#include "matrix/expand/axis_meanings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "compat/nccl_choices.hpp"
+#include "model/limits.hpp"
+#include "model/text.hpp"
+#include "protocol/catalogue.hpp"
+
+namespace gauntlet {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+[[noreturn]] void refuse(const AxisValue& axis, std::string_view expected, const Words& words = {}) {
+  constexpr std::size_t longest_value = 60;
+  const std::string hint = suggestion(axis.value.text, words);
+  throw InputError(
+      axis.position,
+      fmt::format("'{}' can't be '{}'{} It takes {}. If the axis is your own, rename it.", axis.axis,
+                  shortened(display_text(axis.value), longest_value), hint.empty() ? "." : hint, expected));
+}
+
+bool says(const AxisValue& axis, std::string_view word) {
+  return equal_ignoring_case(axis.value.text, word);
+}
+
+template <typename Table>
+Words names_in(const Table& table) {
+  Words names;
+  for (const auto& row : table) {
+    if constexpr (requires { row.name; }) {
+      names.push_back(row.name);
+    } else {
+      names.push_back(row);
+    }
+  }
+  return names;
+}
+
+std::string_view one_of(const AxisValue& axis, const Words& words) {
+  const auto found = std::ranges::find(words, folded(axis.value.text), folded);
+  if (found == words.end()) refuse(axis, join(words), words);
+  return *found;
+}
+
+AxisEffect sets_version(Version Needs::* member, const Version& version) {
+  return [=](Request& request) { request.needs.*member = version; };
+}
+
+AxisEffect sets_flag(bool Needs::* member) {
+  return [=](Request& request) { request.needs.*member = true; };
+}
+
+AxisEffect read_cuda(const AxisValue& axis) {
+  if (says(axis, "installed")) return sets_flag(&Needs::each_cuda);
+  const auto version = Version::parse_cuda(axis.value.text);
+  // 128 is cu128 without its letters, not a toolkit of the far future.
+  if (!version || version->part(0) >= 100)
+    refuse(axis, "a version such as 12.8 or cu128, or 'installed'", {"installed"});
+  return sets_version(&Needs::cuda, *version);
+}
+
+AxisEffect read_nccl(const AxisValue& axis) {
+  if (says(axis, "installed")) return sets_flag(&Needs::each_nccl);
+  const auto version = Version::parse(axis.value.text);
+  if (!version) refuse(axis, "a version such as 2.28, or 'installed'", {"installed"});
+  return sets_version(&Needs::nccl, *version);
+}
+
+AxisEffect read_driver(const AxisValue& axis) {
+  const auto version = Version::parse(axis.value.text);
+  if (!version) refuse(axis, "the start of a version, such as 580 or 580.65");
+  return sets_version(&Needs::driver, *version);
+}
+
+AxisEffect read_arch(const AxisValue& axis) {
+  if (says(axis, "present")) return sets_flag(&Needs::each_arch);
+  const auto target = Target::parse(axis.value.text);
+  if (!target) refuse(axis, "a target such as sm_90, 9.0 or compute_80, or 'present'", {"present"});
+  return [target](Request& request) { request.needs.arch = target; };
+}
+
+AxisEffect read_gpu(const AxisValue& axis) {
+  std::string gpu = lower_case(trim(axis.value.text));
+  if (gpu.empty() || gpu == "true" || gpu == "false")
+    refuse(axis, "a word of a GPU's name, such as h100, or sm_NN");
+  if (const auto target = Target::parse(gpu); target && gpu.starts_with("sm"))
+    gpu = Target{target->capability}.text();
+  return [gpu](Request& request) { request.needs.gpu = gpu; };
+}
+
+int count_of(const AxisValue& axis, int lowest, int highest) {
+  if (says(axis, "all")) return all_found;
+  const auto count = parse_number<int>(axis.value.text);
+  if (!count || *count < lowest || *count > highest) {
+    refuse(axis, fmt::format("a count from {} to {}, or 'all'", lowest, highest), {"all"});
+  }
+  return *count;
+}
+
+AxisEffect read_devices(const AxisValue& axis) {
+  return [count = count_of(axis, 0, limits::gpus)](Request& request) { request.devices = count; };
+}
+
+AxisEffect read_nodes(const AxisValue& axis) {
+  return [&axis, count = count_of(axis, 1, limits::nodes)](Request& request) {
+    request.needs.nodes = count;
+    request.nodes_axis = &axis;
+  };
+}
+
+template <std::string NcclChoice::* member, const auto& table>
+AxisEffect read_choice(const AxisValue& axis) {
+  Words words = names_in(table);
+  words.insert(words.begin(), "auto");
+  return [&axis, word = one_of(axis, words)](Request& request) {
+    if (word == "auto") return;
+    request.needs.choice.*member = word;
+    request.choice_axis = &axis;
+  };
+}
+
+template <std::string KernelRequest::* member, const auto& table>
+AxisEffect read_kernel_word(const AxisValue& axis) {
+  return [word = one_of(axis, names_in(table))](Request& request) { request.kernel.*member = word; };
+}
+
+AxisEffect read_dtype(const AxisValue& axis) {
+  std::string spelling = folded(axis.value.text);
+  if (spelling.starts_with("fp")) spelling.replace(0, 2, "float");
+  if (spelling == "float8") spelling += "e4m3";
+  if (spelling == catalogue::tf32) return [](Request& request) { request.kernel.dtype = catalogue::tf32; };
+  for (const auto& type : catalogue::data_types) {
+    if (spelling != folded(type.name) && (spelling != type.alias || spelling.empty())) continue;
+    return [&type](Request& request) { request.kernel.dtype = type.name; };
+  }
+  Words names = names_in(catalogue::data_types);
+  names.push_back(catalogue::tf32);
+  refuse(axis, join(names), names);
+}
+
+enum class Scope { any_suite, implies_gpu, kernel_suites };
+
+struct Meaning {
+  std::string_view name;
+  Scope scope;
+  AxisEffect (*read)(const AxisValue& axis);
+};
+
+// An object or list has no text, and every reader refuses that.
+constexpr std::array meanings{
+    Meaning{"cuda", Scope::implies_gpu, read_cuda},
+    Meaning{"arch", Scope::implies_gpu, read_arch},
+    Meaning{"gpu", Scope::implies_gpu, read_gpu},
+    Meaning{"driver", Scope::implies_gpu, read_driver},
+    Meaning{"nccl", Scope::implies_gpu, read_nccl},
+    Meaning{"transport", Scope::any_suite, read_choice<&NcclChoice::transport, compat::transports>},
+    Meaning{"network", Scope::any_suite, read_choice<&NcclChoice::network, compat::networks>},
+    Meaning{"algorithm", Scope::any_suite, read_choice<&NcclChoice::algorithm, compat::algorithms>},
+    Meaning{"protocol", Scope::any_suite, read_choice<&NcclChoice::protocol, compat::protocols>},
+    Meaning{"devices", Scope::any_suite, read_devices},
+    Meaning{"nodes", Scope::any_suite, read_nodes},
+    Meaning{"kernel", Scope::kernel_suites, read_kernel_word<&KernelRequest::name, catalogue::kernels>},
+    Meaning{"graph", Scope::kernel_suites, read_kernel_word<&KernelRequest::graph, catalogue::graph_modes>},
+    Meaning{"dtype", Scope::kernel_suites, read_dtype},
+    Meaning{"op", Scope::kernel_suites, read_kernel_word<&KernelRequest::op, catalogue::operators>},
+    Meaning{"layout", Scope::kernel_suites, read_kernel_word<&KernelRequest::layout, catalogue::layouts>},
+    Meaning{"feature", Scope::kernel_suites, read_kernel_word<&KernelRequest::feature, catalogue::features>},
+};
+
+}  // namespace
+
+AxisEffect effect_of(const AxisValue& axis, bool in_kernel_suite) {
+  const Meaning* meaning = catalogue::find(meanings, lower_case(axis.axis));
+  if (meaning == nullptr || (meaning->scope == Scope::kernel_suites && !in_kernel_suite)) return {};
+  if (meaning->scope != Scope::implies_gpu) return meaning->read(axis);
+  return [effect = meaning->read(axis)](Request& request) {
+    effect(request);
+    request.implies_gpu = true;
+  };
+}
+
+std::vector<std::string_view> axes_with_a_meaning() {
+  return names_in(meanings);
+}
+
+}  // namespace gauntlet

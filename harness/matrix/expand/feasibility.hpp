@@ -1,0 +1,12 @@
+#pragma once
+
+#include "matrix/expand/block_rows.hpp"
+#include "model/suite.hpp"
+
+namespace gauntlet {
+
+// Rejects the rows whose cells would be `unsupported`. A value that its axis can't take rules nothing out,
+// and neither does anything in a suite with nothing to run. The rows must outlive the check.
+RowCheck feasibility_check(const BlockRows& rows, const Suite& suite, bool share_gpus);
+
+}  // namespace gauntlet

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "matrix/file/matrix_file.hpp"
+#include "model/job.hpp"
+
+namespace gauntlet {
+
+// One job for each of these cells of the file, in the same order. Throws InputError where an axis with
+// a meaning has a value that it can't take, or where a suite could not test what its cells name.
+std::vector<Job> make_jobs(const MatrixFile& file, std::vector<Cell> cells);
+
+}  // namespace gauntlet

@@ -1,0 +1,126 @@
+#include "matrix/expand/request.hpp"
+
+#include <fmt/format.h>
+
+#include "protocol/catalogue.hpp"
+
+namespace gauntlet {
+namespace {
+
+constexpr std::string_view default_operator = "sum";
+
+std::string named(const AxisValue& axis) {
+  return fmt::format("'{}: {}'", axis.axis, axis.value.text);
+}
+
+void settle_devices(Request& request, const catalogue::Kernel* kernel) {
+  Needs& needs = request.needs;
+  if (!request.devices && request.choice_axis != nullptr) {
+    throw InputError(request.choice_axis->position,
+                     named(*request.choice_axis) +
+                         " needs a 'devices' axis, because NCCL makes no such choice on "
+                         "one GPU. If the axis is your own, rename it.");
+  }
+  if (!request.devices) {
+    if (kernel == nullptr && !request.implies_gpu) return;
+    request.devices = kernel != nullptr ? kernel->default_devices : 1;
+    if (request.devices != 0 && needs.nodes != 1) {
+      throw InputError(request.nodes_axis->position,
+                       named(*request.nodes_axis) +
+                           " needs a 'devices' axis that says how many GPUs to spread over "
+                           "the nodes. If the axis is your own, rename it.");
+    }
+  }
+  needs.devices = *request.devices;
+  needs.gpu_use = needs.devices == 0 ? GpuUse::hidden : GpuUse::held;
+}
+
+std::string bringup_contradiction(const Request& request, const catalogue::Kernel& kernel) {
+  const KernelRequest& asked = request.kernel;
+  const Needs& needs = request.needs;
+  if (asked.graph.starts_with("staged")) {
+    return fmt::format(
+        "{} has no caller's buffers to stage, and 'graph: {}' would test the staging copies in its place; "
+        "use none, capture or update",
+        kernel.name, asked.graph);
+  }
+  if (kernel.name == "gemm" && catalogue::find(catalogue::gemm_types, asked.dtype) == nullptr) {
+    return fmt::format("gemm multiplies fp32, tf32, fp16, bf16 and fp8, but not {}", asked.dtype);
+  }
+  const bool is_pair = (needs.devices == 2 || needs.devices == all_found) && needs.nodes <= 1;
+  if (kernel.is_one_process && !is_pair) {
+    return fmt::format("{} joins two GPUs of one node; use 'devices: 2'", kernel.name);
+  }
+  return {};
+}
+
+int least_capability(const KernelRequest& kernel) {
+  const auto* ability = kernel.name == "gemm" ? catalogue::find(catalogue::gemm_types, kernel.dtype)
+                                              : catalogue::find(catalogue::features, kernel.feature);
+  return ability != nullptr ? ability->least_capability : 0;
+}
+
+std::string kernel_contradiction(const Request& request, const catalogue::Kernel& kernel) {
+  const KernelRequest& asked = request.kernel;
+  const auto unused = [&](std::string_view lack, std::string_view what) {
+    return fmt::format("{} {}, so {} would test nothing; exclude this combination", kernel.name, lack, what);
+  };
+  if (!kernel.reduces && !asked.op.empty() && asked.op != default_operator) {
+    return unused("reduces nothing", fmt::format("'op: {}'", asked.op));
+  }
+  if (kernel.default_devices != 0 && request.needs.devices == 0) {
+    return fmt::format("{} runs on GPUs, so 'devices' must be at least 1", kernel.name);
+  }
+  if (!asked.feature.empty() && kernel.name != "features") {
+    return unused("is not the features kernel", fmt::format("'feature: {}'", asked.feature));
+  }
+  if (!kernel.collective.empty()) {
+    return asked.dtype == catalogue::tf32 ? "NCCL has no tf32, which is for gemm; use float32" : "";
+  }
+  if (kernel.is_bringup) {
+    if (std::string why = bringup_contradiction(request, kernel); !why.empty()) return why;
+  }
+  const KernelRequest defaults;
+  constexpr std::string_view lack = "runs no collective";
+  if (asked.graph != defaults.graph && !kernel.has_graph_modes)
+    return unused(lack, fmt::format("'graph: {}'", asked.graph));
+  if (asked.dtype != defaults.dtype && kernel.name != "gemm")
+    return unused(lack, fmt::format("'dtype: {}'", asked.dtype));
+  if (asked.layout != defaults.layout && !kernel.is_one_process)
+    return unused(lack, fmt::format("'layout: {}'", asked.layout));
+  return request.choice_axis != nullptr ? unused(lack, named(*request.choice_axis)) : "";
+}
+
+std::string device_contradiction(const Request& request) {
+  const Needs& needs = request.needs;
+  if (needs.gpu_use == GpuUse::hidden && (request.choice_axis != nullptr || !needs.gpu.empty())) {
+    return fmt::format(
+        "{} can't be tested without a GPU; set 'devices' above 0, or exclude this combination",
+        request.choice_axis != nullptr ? named(*request.choice_axis) : "'gpu: " + needs.gpu + "'");
+  }
+  if (needs.devices == all_found || needs.nodes == all_found || needs.devices % needs.nodes == 0) return {};
+  return fmt::format("'devices: {}' can't be spread evenly over {} nodes; make it a multiple of 'nodes'",
+                     needs.devices, needs.nodes);
+}
+
+}  // namespace
+
+Needs settle(Request request) {
+  Needs& needs = request.needs;
+  const catalogue::Kernel* kernel = catalogue::find(catalogue::kernels, request.kernel.name);
+  settle_devices(request, kernel);
+  if (kernel != nullptr) {
+    needs.contradiction = kernel_contradiction(request, *kernel);
+    needs.kernel = std::move(request.kernel);
+    needs.kernel->collective = kernel->collective;
+    needs.kernel->least_capability = least_capability(*needs.kernel);
+    needs.measures_speed = kernel->measures || request.has_iterations;
+    if (needs.kernel->op.empty()) needs.kernel->op = default_operator;
+    if (!kernel->reduces) needs.kernel->op.clear();
+    if (kernel->is_one_process) needs.kernel->layout = "thread";
+  }
+  if (needs.contradiction.empty()) needs.contradiction = device_contradiction(request);
+  return std::move(needs);
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "model/job.hpp"
+
+namespace gauntlet {
+
+// What a cell's axes say, before defaults and the rules between axes.
+struct Request {
+  Needs needs{};
+  KernelRequest kernel{};  // without a name for a command
+  std::optional<int> devices{};
+  bool implies_gpu = false;
+  bool has_iterations = false;  // its suite asks for timed launches
+
+  // For errors: an axis that names an NCCL choice, and the `nodes` axis.
+  const AxisValue* choice_axis = nullptr;
+  const AxisValue* nodes_axis = nullptr;
+};
+
+// Fills in the defaults and finds contradictions. Throws InputError where `devices` can't be left out.
+Needs settle(Request request);
+
+}  // namespace gauntlet

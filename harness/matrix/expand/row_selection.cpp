@@ -1,0 +1,114 @@
+#include "matrix/expand/row_selection.hpp"
+
+#include "model/text.hpp"
+
+namespace gauntlet {
+namespace {
+
+bool awaits_discovery(const AxisValue& value) {
+  const auto is = [&](std::string_view axis, std::string_view text) {
+    return equal_ignoring_case(value.axis, axis) && equal_ignoring_case(value.value.text, text);
+  };
+  return is("cuda", "installed") || is("nccl", "installed") || is("arch", "present");
+}
+
+bool is_in_id(const AxisValue& value, const std::vector<std::string_view>& id_terms) {
+  if (!awaits_discovery(value)) return std::ranges::count(id_terms, value.id_term) > 0;
+  return std::ranges::any_of(id_terms,
+                             [&](std::string_view term) { return term.starts_with(value.axis + "="); });
+}
+
+bool term_may_hold(const Condition& term, const Cell& cell) {
+  return term.holds(cell) || std::ranges::any_of(cell.axes, [&](const auto& value) {
+           return awaits_discovery(*value) && equal_ignoring_case(value->axis, term.axes().front());
+         });
+}
+
+// One term of a condition, judged once for each value that it could read.
+class RowTerm {
+ public:
+  RowTerm(const BlockRows& rows, const std::string& suite, const Condition& term)
+      : holds_without_value_(term.holds({"", suite, {}})) {
+    const std::string path = term.axes().front();
+    for (const BlockRows::Key& key : rows.keys()) {
+      if (find_value(key.values, path) == nullptr) continue;
+      Source& source = sources_.emplace_back(Source{&key});
+      for (const auto& value : key.values) {
+        const bool has_path = find_value({value}, path) != nullptr;
+        source.verdicts.push_back(has_path ? std::optional(term_may_hold(term, {"", suite, {value}}))
+                                           : std::nullopt);
+      }
+    }
+  }
+
+  void add_axes(std::vector<int>& axes) const {
+    for (const Source& source : sources_) merge_axes(source.key->axes, axes);
+  }
+
+  bool fails(const Row& row) const {
+    for (const auto& [key, verdicts] : sources_) {
+      if (!key->is_decided(row)) return false;
+      const int choice = key->choice(row);
+      if (choice != unset && verdicts[choice].has_value()) return !*verdicts[choice];
+    }
+    return !holds_without_value_;
+  }
+
+ private:
+  struct Source {
+    const BlockRows::Key* key;
+    std::vector<std::optional<bool>> verdicts{};
+  };
+
+  std::vector<Source> sources_;
+  bool holds_without_value_;
+};
+
+}  // namespace
+
+bool may_hold(const Condition& condition, const Cell& cell) {
+  const std::vector<std::string_view> terms = condition.term_texts();
+  if (!condition.is_cell_id()) {
+    return std::ranges::all_of(
+        terms, [&](std::string_view term) { return term_may_hold(Condition::parse(term), cell); });
+  }
+  return condition.text().starts_with(cell.suite + "[") && terms.size() == cell.axes.size() &&
+         std::ranges::all_of(cell.axes, [&](const auto& value) { return is_in_id(*value, terms); });
+}
+
+RowCheck selection_check(const BlockRows& rows, const std::string& suite,
+                         const std::vector<Condition>& only) {
+  std::vector<std::vector<RowTerm>> conditions;
+  std::vector<int> axes;
+  if (only.empty()) conditions.emplace_back();
+  for (const Condition& condition : only) {
+    if (condition.is_cell_id()) continue;
+    std::vector<RowTerm>& terms = conditions.emplace_back();
+    for (const std::string_view term : condition.term_texts())
+      terms.emplace_back(rows, suite, Condition::parse(term)).add_axes(axes);
+  }
+  return {std::move(axes), [conditions = std::move(conditions)](const Row& row) {
+            return std::ranges::all_of(conditions, [&](const std::vector<RowTerm>& terms) {
+              return std::ranges::any_of(terms, [&](const RowTerm& term) { return term.fails(row); });
+            });
+          }};
+}
+
+std::vector<Row> rows_with_id(const BlockRows& rows, const std::string& suite, const Condition& id) {
+  const std::vector<std::string_view> terms = id.term_texts();
+  std::vector<Row> found{{}};
+  for (const MatrixAxis& axis : rows.block().axes) {
+    std::vector<Row> longer;
+    for (int value = 0; value < std::ssize(axis.values); ++value) {
+      if (!is_in_id(*axis.values[value], terms)) continue;
+      for (const Row& start : found) longer.emplace_back(start).push_back(value);
+    }
+    found = std::move(longer);
+  }
+  std::erase_if(found, [&](const Row& row) {
+    return !may_hold(id, {"", suite, rows.values(row)}) || !rows.solver({}).complete(row, row);
+  });
+  return found;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,22 @@
+#pragma once
+
+// `--only` before the cells exist. A `cuda`, `nccl` or `arch` that is still to be discovered may turn out
+// to be anything, so it meets every term on its axis and matches any value in an id.
+
+#include <string>
+#include <vector>
+
+#include "matrix/expand/block_rows.hpp"
+#include "model/condition.hpp"
+
+namespace gauntlet {
+
+bool may_hold(const Condition& condition, const Cell& cell);
+
+// Rejects the rows for which none of the conditions may hold, ignoring ids. The rows must outlive it.
+RowCheck selection_check(const BlockRows& rows, const std::string& suite, const std::vector<Condition>& only);
+
+// The rows that are not excluded and whose cells may have this id.
+std::vector<Row> rows_with_id(const BlockRows& rows, const std::string& suite, const Condition& id);
+
+}  // namespace gauntlet

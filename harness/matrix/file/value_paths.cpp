@@ -1,0 +1,36 @@
+#include "matrix/file/value_paths.hpp"
+
+#include "model/text.hpp"
+
+namespace gauntlet {
+
+ValuePaths::ValuePaths(const Axes& values) {
+  for (const auto& value : values) add(*value);
+}
+
+void ValuePaths::add(const std::string& path, const Value& value) {
+  spellings_.try_emplace(lower_case(path), path);
+  for (const auto& [key, member] : value.members) add(path + "." + key, member);
+}
+
+bool ValuePaths::contains(std::string_view path) const {
+  return spellings_.contains(lower_case(path));
+}
+
+std::string ValuePaths::advice(std::string_view path) const {
+  constexpr std::size_t longest_list = 200;
+  std::vector<std::string_view> paths;
+  paths.reserve(spellings_.size());
+  for (const auto& entry : spellings_) paths.emplace_back(entry.second);
+  const std::string hint = suggestion(path, paths);
+  return !hint.empty() || paths.empty() ? hint : "; the axes are " + shortened(join(paths), longest_list);
+}
+
+std::string ValuePaths::first_missing(const ValuePaths& other) const {
+  for (const auto& [lowered, spelling] : other.spellings_) {
+    if (!spellings_.contains(lowered)) return spelling;
+  }
+  return {};
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,18 @@
+#pragma once
+
+// The keys that bear on what a result means: `expect`, `require` and `causes`.
+
+#include <filesystem>
+
+#include "matrix/file/suite_draft.hpp"
+
+namespace gauntlet {
+
+void read_expectations(const Field& field, SuiteDraft& draft);
+void read_requirements(const Field& field, SuiteDraft& draft);
+std::vector<CauseRule> read_cause_rules(const Field& field);
+
+// A file with a list of rules, by itself or under `causes`. Throws InputError.
+std::vector<CauseRule> load_cause_rules(const std::filesystem::path& path);
+
+}  // namespace gauntlet

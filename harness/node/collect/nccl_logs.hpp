@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "diagnose/logs/nccl_log.hpp"
+#include "process/capped_log.hpp"
+
+namespace gauntlet {
+
+// The files in one folder to which NCCL logs, one for each process.
+class NcclLogs {
+ public:
+  // How the name of each begins.
+  static constexpr std::string_view prefix = "gauntlet-nccl.";
+
+  explicit NcclLogs(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  // What NCCL logs during the work; the head and tail of that go to `copy`. Connections are logged once,
+  // when they are made, so the routes include those of earlier work.
+  NcclEvidence during(const std::function<void()>& work, const std::filesystem::path& copy);
+
+ private:
+  struct Progress {
+    std::uintmax_t bytes_read = 0;
+    bool is_freed = false;  // those bytes now read as zeros
+  };
+
+  void read_files(std::uintmax_t least_unread_bytes);
+  void read_file(const std::filesystem::path& file, std::uintmax_t size);
+
+  std::filesystem::path folder_;
+  std::map<std::filesystem::path, Progress> progress_;
+  NcclEvidence evidence_;
+  std::filesystem::path copy_path_;
+  std::optional<CappedLog> copy_;
+};
+
+}  // namespace gauntlet

@@ -1,0 +1,58 @@
+#include "node/command/commands.hpp"
+
+#include "node/discover/software.hpp"
+
+namespace gauntlet {
+namespace {
+
+namespace fs = std::filesystem;
+
+void add_toolkit(const Task& task, CellEnvironment& environment) {
+  const Toolkit* toolkit = task.toolkit();
+  if (toolkit == nullptr || toolkit->root.empty()) {
+    if (!task.needs().cuda.empty()) task.outcome.declared["cuda"] = task.needs().cuda.text();
+    return;
+  }
+  task.outcome.observed["cuda"] = toolkit->version.first(2).text();
+  environment.set("CUDA_HOME", toolkit->root);
+  environment.set("CUDA_PATH", toolkit->root);
+  if (environment.variables().has("CUDACXX")) environment.set("CUDACXX", toolkit->nvcc);
+  // Its folder may be /usr/bin, which must not get ahead of a virtual environment for nothing.
+  std::error_code missing;
+  if (!fs::equivalent(environment.variables().find_program("nvcc"), toolkit->nvcc, missing)) {
+    environment.prepend("PATH", fs::path(toolkit->nvcc).parent_path());
+  }
+  if (const fs::path libraries = library_folder(toolkit->root); !libraries.empty()) {
+    environment.prepend("LD_LIBRARY_PATH", libraries);
+  }
+}
+
+std::vector<std::string> words_of(const Command& command, const Axes& axes, const CellFolders& folders) {
+  if (command.words.empty()) return {"bash", "-eo", "pipefail", "-c", command.script};
+  std::vector<std::string> words;
+  words.reserve(command.words.size());
+  for (const std::string& word : command.words) words.push_back(fill_placeholders(word, axes, folders));
+  return words;
+}
+
+}  // namespace
+
+CellEnvironment command_environment(const Task& task, const CellFolders& folders) {
+  CellEnvironment environment(task, folders);
+  for (const auto& axis : task.job().cell.axes) {
+    for (auto& [name, value] : matrix_variables(*axis)) environment.set_unrecorded(name, std::move(value));
+  }
+  add_toolkit(task, environment);
+  return environment;
+}
+
+Ending run_command(const Task& task, const Command& command, const CellFolders& folders,
+                   const Environment& environment, const RunLimits& limits, const OutputSink& also) {
+  return run_process(words_of(command, task.job().cell.axes, folders), environment, limits,
+                     [&](std::string_view bytes) {
+                       task.log.write(bytes);
+                       if (also) also(bytes);
+                     });
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,91 @@
+#include "node/health/gpu_probe.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <future>
+
+#include "model/text.hpp"
+#include "process/run_process.hpp"
+
+namespace gauntlet::gpu_probe {
+namespace {
+
+constexpr const char* argument = "--probe-gpu";
+constexpr int is_broken = 1;
+constexpr int cannot_tell = 2;
+constexpr double timeout_seconds = 60;
+
+// Out of memory or busy, or a driver that is missing or mismatched: none of that is the card's fault.
+constexpr std::array inconclusive_errors{2, 34, 35, 46, 803, 804};
+
+bool could_be_the_gpu(const Task& task) {
+  const std::optional<Cause> cause = task.outcome.cause;
+  if (task.outcome.status != Status::failed) return false;
+  // A dead card gives a kernel any error at all, whereas a command's plain failure is mostly its own.
+  return cause == Cause::crash || cause == Cause::timeout || cause == Cause::collective_timeout ||
+         cause == Cause::hardware_fault || (task.needs().kernel && cause == Cause::test_failure);
+}
+
+}  // namespace
+
+bool is_requested(int argc, char** argv) {
+  return argc == 2 && std::strcmp(argv[1], argument) == 0;
+}
+
+int serve() {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  if (driver == nullptr) return cannot_tell;
+  int error = 0;
+  const auto call = [&]<typename... Arguments>(const char* name, Arguments... arguments) {
+    if (error != 0) return;
+    error = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name))(arguments...);
+    if (error != 0) fmt::print("{} gave error {}\n", name, error);
+  };
+  constexpr unsigned pattern = 0xa5c3961eU;
+  std::vector<unsigned> words(1 << 20);
+  void* context = nullptr;
+  unsigned long long memory = 0;
+  call("cuInit", 0U);
+  call("cuDevicePrimaryCtxRetain", &context, 0);
+  call("cuCtxSetCurrent", context);
+  call("cuMemAlloc_v2", &memory, words.size() * sizeof pattern);
+  call("cuMemsetD32_v2", memory, pattern, words.size());
+  call("cuMemcpyDtoH_v2", words.data(), memory, words.size() * sizeof pattern);
+  if (error != 0) return std::ranges::count(inconclusive_errors, error) > 0 ? cannot_tell : is_broken;
+  if (std::ranges::count(words, pattern) == std::ssize(words)) return 0;
+  fmt::print("its memory did not keep a pattern\n");
+  return is_broken;
+}
+
+void probe_after_failure(const Task& task, const std::string& program) {
+  if (!could_be_the_gpu(task)) return;
+  std::vector<std::future<Captured>> probes;
+  for (const int gpu : task.part().gpus) {
+    Environment environment = task.environment;
+    environment.set("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
+    environment.set("CUDA_VISIBLE_DEVICES", std::to_string(gpu));
+    environment.set("GAUNTLET_NODE", task.node.name);
+    probes.push_back(std::async(std::launch::async, capture_process,
+                                std::vector<std::string>{program, argument}, environment,
+                                RunLimits{timeout_seconds, &task.link.stop}));
+  }
+  for (std::size_t at = 0; const int gpu : task.part().gpus) {
+    const auto [ending, output] = probes[at++].get();
+    const bool has_failed = ending.kind == Ending::Kind::timed_out ||
+                            (ending.kind == Ending::Kind::by_itself && ending.exit.code == is_broken);
+    task.log.note(fmt::format("the probe of GPU {} {}", gpu, ending.succeeded() ? "passed" : ending.text()));
+    if (!has_failed) continue;
+    const std::string why = output.empty() ? "it " + ending.text() : printable(shortened(trim(output), 200));
+    task.outcome.places.front().quarantined.push_back(gpu);
+    task.outcome.fail(Cause::hardware_fault,
+                      fmt::format("GPU {} failed the probe afterwards ({}) and is quarantined; {}", gpu, why,
+                                  task.outcome.reason),
+                      "probe");
+  }
+}
+
+}  // namespace gauntlet::gpu_probe

@@ -1,0 +1,104 @@
+#include "report/files/all_reports.hpp"
+
+#include "model/text.hpp"
+#include "report/files/csv.hpp"
+#include "report/files/markdown.hpp"
+#include "report/terminal/github.hpp"
+#include "report/terminal/summary.hpp"
+#include "results/test_records.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+const std::string hostile = "=1|</script>]]>\x1b[2J\xff\n::error::x ##[error]\r[a](b)";
+
+std::map<std::string, std::string> every_format(const RunRecord& record) {
+  const Grid grid(record);
+  std::map<std::string, std::string> formats{{"terminal", closing_summary(record, "out")},
+                                             {"github", github_annotations(record)},
+                                             {"csv", csv_report(record, grid, choose_layouts(grid))}};
+  for (auto& [name, content] : all_reports(record)) formats[name] = std::move(content);
+  return formats;
+}
+
+RunRecord hostile_run(int cells) {
+  RunRecord record = run_of({});
+  for (int number = 0; number < cells; ++number) {
+    const std::string text = hostile + std::to_string(number);
+    record.cells.push_back(
+        {.cell = make_cell(hostile + std::to_string(number / 2), {scalar_axis(hostile, text)}),
+         .outcome = {.status = Status::failed, .reason = text, .log = text, .log_tail = text}});
+    record.findings.push_back({.evidence = text, .text = text});
+    record.info.regressions.push_back(text);
+  }
+  record.info.labels = {{hostile, hostile}};
+  return record;
+}
+
+TEST(Reports, HostileTextStaysText) {
+  auto formats = every_format(hostile_run(2));
+  for (const auto& [name, text] : formats) EXPECT_EQ(printable(text), text) << name;
+  for (const char* name : {"terminal", "summary.md", "csv"}) {
+    for (const std::string_view line : split(formats[name], '\n'))
+      EXPECT_THAT(std::string(trim(line)), AllOf(Not(StartsWith("::")), Not(HasSubstr("##[")))) << name;
+  }
+  for (const std::string_view line : split(trim(formats["github"]), '\n'))
+    EXPECT_THAT(std::string(line), testing::MatchesRegex("::(error|warning) title=[^:,]*::.*"));
+  EXPECT_THAT(formats["summary.md"], HasSubstr(R"(| =1\|&lt;/script>]]>)"));
+  EXPECT_THAT(formats["csv"], AllOf(HasSubstr("\n\"'=1|"), Not(HasSubstr("\"=1"))));
+  EXPECT_THAT(formats["junit.xml"], Not(HasSubstr("</script>")));
+  EXPECT_THAT(formats["report.html"], Not(HasSubstr("|</script>")));
+}
+
+TEST(Reports, NoKindOfSpaceHidesAWorkflowCommand) {
+  EXPECT_EQ(terminal_text("\u00a0 ::stop-commands::x\nstd::string"),
+            "\u00a0 \\::stop-commands::x\nstd::string");
+}
+
+TEST(Reports, WhatGoesToGitHubIsBounded) {
+  RunRecord record = hostile_run(3000);
+  for (CellResult& result : record.cells) result.outcome.reason += std::string(300, '<');
+  const Grid grid(record);
+  const std::string summary = markdown_report(record, grid, choose_layouts(grid));
+  EXPECT_LT(summary.size(), 1 << 20);
+  EXPECT_THAT(summary, AllOf(StartsWith("# FAILED: 3000 failed"), HasSubstr("Not shown here")));
+  EXPECT_LE(std::ranges::count(github_annotations(record), '\n'), 20);
+}
+
+TEST(Reports, EachSaysAllThatAnOutcomeCarries) {
+  RunRecord record = run_of({result_of("a=1", Status::failed)});
+  Outcome& outcome = record.cells[0].outcome;
+  outcome.attempts = {{Status::failed}, {Status::passed}, {Status::passed}};
+  outcome.ran_before = {"s[a=earlier]"};
+  outcome.observed = {{"transport", "socket"}};
+  outcome.declared = {{"algorithm", "ring"}};
+  outcome.artifacts = {"core.dump"};
+  outcome.bug_report = "bug-folder";
+  outcome.metrics = {{"goodput", 7, "GB/s"}};
+  record.info.regressions = {"it got slower"};
+  for (const auto& [name, text] : every_format(record)) {
+    EXPECT_THAT(text, HasSubstr("it got slower")) << name;
+    if (name == "csv") continue;
+    for (const char* words : {"s[a=earlier]", "socket", "declared", "core.dump", "bug-folder", "goodput"})
+      EXPECT_THAT(text, HasSubstr(words)) << name;
+    EXPECT_THAT(text, HasSubstr(name == "report.json" ? "failure_rate" : "failed 1 of 3 runs")) << name;
+  }
+}
+
+// A page is read from its top, and a terminal from its end.
+TEST(Reports, FindingsStandWhereTheReaderStarts) {
+  RunRecord record = run_of({result_of("a=1", Status::failed)});
+  record.findings = {{.text = "fails when a=1"}};
+  auto formats = every_format(record);
+  for (const char* name : {"summary.md", "github", "report.html"})
+    EXPECT_LT(formats[name].find("fails when a=1"), formats[name].find("because failed")) << name;
+  EXPECT_THAT(formats["terminal"], testing::ContainsRegex("because failed.*fails when a=1"));
+}
+
+}  // namespace
+}  // namespace gauntlet::test

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/tables/layout.hpp"
+
+namespace gauntlet {
+
+// The tables with their footnotes, and then the verdict. A spreadsheet takes no field for a formula.
+std::string csv_report(const RunRecord& record, const Grid& grid, const std::vector<Layout>& layouts);
+
+}  // namespace gauntlet

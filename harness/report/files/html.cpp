@@ -1,0 +1,168 @@
+#include "report/files/html.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <span>
+
+#include "model/embedded_file.hpp"
+#include "model/text.hpp"
+#include "report/cell_text.hpp"
+#include "report/run_text.hpp"
+#include "results/json_stream.hpp"
+#include "results/reproduce.hpp"
+
+namespace gauntlet {
+
+// The files of report/page/.
+EmbeddedFiles page_sources();
+
+namespace {
+
+// For the ends of all logs together. Later cells only link to theirs.
+constexpr std::size_t log_budget_bytes = 8'000'000;
+
+// Each uses only those before it until the page starts, which the last one does.
+constexpr std::array page_scripts{"data.js",  "overview.js", "table.js", "plot.js",
+                                  "cells.js", "fleet.js",    "main.js"};
+
+std::string_view page_source(std::string_view name) {
+  return std::ranges::find(page_sources(), fmt::format("report/page/{}", name), &EmbeddedFile::path)->text;
+}
+
+void write_texts(JsonStream& json, const auto& texts) {
+  json.open('[');
+  for (const auto& text : texts) json.value(printable(text));
+  json.close(']');
+}
+
+void write_column(JsonStream& json, std::string_view name, const auto& items, const auto& value_of) {
+  json.key(name).open('[');
+  for (const auto& item : items) json.value(value_of(item));
+  json.close(']');
+}
+
+std::set<std::string> node_names(const RunRecord& record) {
+  std::set<std::string> names;
+  for (const RunInfo& run : record.sources.empty() ? std::span(&record.info, 1) : std::span(record.sources)) {
+    for (const NodeInventory& node : run.inventory.nodes) names.insert(node.name);
+  }
+  return names;
+}
+
+void write_overview(JsonStream& json, const RunRecord& record) {
+  const Verdict verdict = verdict_of(record);
+  json.always("verdict", verdict_text(verdict));
+  json.always("exit_code", verdict.exit_code);
+  json.always("counts", counts_text(verdict));
+  json.always("run", printable(run_text(record)));
+  json.always("version", record.info.version);
+  write_texts(json.key("caveats"), run_caveats(record));
+  write_texts(json.key("regressions"), record.info.regressions);
+  write_texts(json.key("suspects"), suspect_lines(record));
+  write_texts(json.key("nodes"), node_names(record));
+  write_texts(json.key("never_ran"), values_that_never_ran(record));
+  json.key("findings").open('[');
+  for (const Finding& finding : record.findings) {
+    json.open('{').always("title", printable(finding_title(finding)));
+    json.always("text", printable(finding.text));
+    write_texts(json.key("details"), finding_details(finding));
+    write_texts(json.key("ids"), finding.cell_ids);
+    json.close('}');
+  }
+  json.close(']');
+}
+
+void write_tables(JsonStream& json, const Grid& grid, const std::vector<Layout>& layouts) {
+  json.always("is_merged", grid.is_merged);
+  json.always("where_supported", where_supported);
+  json.key("marks").open('[');
+  for (const auto& [symbol, word, tone, partly, works] : mark_styles)
+    json.open('[').value(symbol).value(word).value(tone).value(partly).value(works).close(']');
+  json.close(']').key("dimensions").open('[');
+  for (const Dimension& dimension : grid.dimensions) {
+    json.open('{').always("name", printable(dimension.name));
+    json.always("describes_run", dimension.describes_run);
+    write_texts(json.key("values"), dimension.values);
+    json.key("of_cell").value(dimension.of_cell).close('}');
+  }
+  json.close(']').key("layouts").open('[');
+  const auto position = [&](const Dimension* dimension) { return dimension - grid.dimensions.data(); };
+  for (const Layout& layout : layouts) {
+    json.open('{').always("suite", printable(layout.suite));
+    write_column(json, "rows", layout.rows, position);
+    write_column(json, "columns", layout.columns, position);
+    json.close('}');
+  }
+  json.close(']');
+  write_column(json, "mark", grid.marks, [](Mark mark) { return static_cast<int>(mark); });
+  json.always("footnote", grid.footnotes);
+  write_texts(json.key("footnotes"), grid.footnote_texts.texts());
+}
+
+// A line for each cell, which the page parses only when the cell is opened. Numbers stand for texts.
+std::string details_lines(const RunRecord& record, TextPool& texts) {
+  JsonStream json;
+  for (std::size_t log_bytes = 0; const CellResult& result : record.cells) {
+    const Outcome& outcome = result.outcome;
+    log_bytes += outcome.log_tail.size();
+    json.open('[').value(texts.number_of(reproduce_start(record.info_of(result), result)));
+    json.value(log_bytes <= log_budget_bytes ? printable(outcome.log_tail) : "").open('[');
+    std::vector<Fact> facts = facts_of(record, result);
+    if (!outcome.settings.empty()) facts.push_back({"settings", pairs_text(outcome.settings, "\n")});
+    for (const auto& [label, text, is_path] : facts) {
+      json.open('[').value(texts.number_of(label));
+      (is_path ? json.value(printable(text)) : json.value(texts.number_of(text))).close(']');
+    }
+    json.close(']').open('[');
+    for (const Metric& metric : outcome.metrics) {
+      json.open('[').value(texts.number_of(metric.name)).value(texts.number_of(metric.unit));
+      json.value(texts.number_of(pairs_text(metric.labels)))
+          .value(metric.value)
+          .value(metric.noise)
+          .close(']');
+    }
+    json.close(']').close(']').end_line();
+  }
+  return json.take();
+}
+
+// In JSON, "<" is only ever inside a string, where its escape keeps "</script>" from ending the element.
+void append_data(std::string& page, std::string_view id, std::string_view json) {
+  page += fmt::format(R"(<script type="text/plain" id="{}">)", id);
+  page.append(join(split(json, '<'), "\\u003c")).append("</script>\n");
+}
+
+}  // namespace
+
+std::string html_report(const RunRecord& record, const Grid& grid, const std::vector<Layout>& layouts) {
+  TextPool texts;
+  const std::string details = details_lines(record, texts);
+  JsonStream json;
+  write_overview(json.open('{'), record);
+  write_tables(json, grid, layouts);
+  const auto& cells = record.cells;
+  write_column(json, "id", cells, [](const CellResult& one) { return printable(one.cell.id); });
+  write_column(json, "status", cells,
+               [&](const CellResult& one) { return texts.number_of(status_text(one.outcome)); });
+  write_column(json, "reason", cells,
+               [&](const CellResult& one) { return texts.number_of(one.outcome.reason); });
+  write_column(json, "milliseconds", cells,
+               [](const CellResult& one) { return std::llround(one.outcome.seconds * 1000); });
+  write_texts(json.key("texts"), texts.texts());
+
+  const std::string_view frame = page_source("page.html");
+  const std::size_t style_at = frame.find("</style>");
+  const std::size_t data_at = frame.find("</body>");
+  std::string page(frame.substr(0, style_at));
+  page.append(page_source("page.css")).append(frame.substr(style_at, data_at - style_at));
+  append_data(page, "data", json.close('}').take());
+  append_data(page, "details", details);
+  page += "<script>\n\"use strict\";\n";
+  for (const char* name : page_scripts) page += page_source(name);
+  return std::move(page.append("</script>\n").append(frame.substr(data_at)));
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,176 @@
+#include "report/files/junit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/ordered_groups.hpp"
+#include "model/text.hpp"
+#include "report/cell_text.hpp"
+#include "report/files/junit_documents.hpp"
+#include "report/run_text.hpp"
+#include "results/hardware.hpp"
+
+namespace gauntlet {
+namespace {
+
+// Jenkins takes what is before a class name's last dot for a package.
+std::string without_dots(std::string text) {
+  std::ranges::replace(text, '.', '_');
+  return text;
+}
+
+// GitLab shows the body of a failure, and not its message.
+void add_problem(pugi::xml_node test, const char* element, std::string_view type, std::string_view message,
+                 std::string_view body) {
+  const pugi::xml_node problem = test.append_child(element);
+  set_xml_attribute(problem, "type", type);
+  set_xml_attribute(problem, "message", message);
+  set_xml_text(problem, body);
+}
+
+// A cell's own failure stands for the first of its failed attempts.
+void add_attempts(pugi::xml_node test, const Outcome& outcome) {
+  const bool is_flaky = outcome.status == Status::flaky;
+  if (!is_flaky && !fails_the_run(outcome.status)) return;
+  for (std::size_t failed = 0; const Attempt& attempt : outcome.attempts) {
+    if (!has_failed(attempt) || (++failed == 1 && !is_flaky)) continue;
+    add_problem(test, is_flaky ? "flakyFailure" : "rerunFailure",
+                attempt.cause ? name_of(*attempt.cause) : name_of(attempt.status), attempt.reason,
+                attempt.reason + (attempt.log.empty() ? "" : "\nlog: " + attempt.log));
+  }
+}
+
+std::vector<JunitDocuments::Property> properties_of(const RunRecord& record) {
+  std::vector<JunitDocuments::Property> properties;
+  if (!record.info.commit.empty()) properties.push_back({"commit", record.info.commit});
+  for (const auto& [key, value] : record.info.labels) properties.push_back({"label." + key, value});
+  if (const auto caveats = run_caveats(record); !caveats.empty())
+    properties.push_back({"note", join(caveats, " ")});
+  return properties;
+}
+
+class JunitWriter {
+ public:
+  JunitWriter(const RunRecord& record, std::size_t limit_bytes)
+      : record_(record),
+        verdict_(verdict_of(record)),
+        documents_(limit_bytes, record.info.started, properties_of(record)) {}
+
+  std::vector<std::string> write() && {
+    add_run_problems();
+    OrderedGroups<std::vector<std::size_t>> suites;
+    for (std::size_t index = 0; index < record_.cells.size(); ++index)
+      suites[record_.cells[index].cell.suite].push_back(index);
+    const auto hardware = record_.sources.empty() ? std::vector<Hardware>() : hardware_of_cells(record_);
+    for (const auto& [suite, indices] : suites) {
+      for (const std::size_t index : indices) {
+        const CellResult& result = record_.cells[index];
+        add_cell(result, hardware.empty() ? result.cell.id : merged_name(result, hardware[index]));
+      }
+    }
+    return std::move(documents_).finish();
+  }
+
+ private:
+  using NameCounts = std::unordered_map<std::string, int>;
+
+  // GitLab keeps only the first of equal names.
+  static std::string distinct(const std::string& name, NameCounts& counts) {
+    const int count = ++counts[name];
+    return count == 1 ? name : distinct(fmt::format("{} #{}", name, count), counts);
+  }
+
+  std::string merged_name(const CellResult& result, const Hardware& hardware) {
+    std::string name = result.cell.id;
+    if (hardware != Hardware{}) name += " on " + hardware.text();
+    if (const auto& labels = record_.info_of(result).labels; labels != record_.info.labels)
+      name += " with " + pairs_text(labels);
+    return distinct(name, cell_names_);
+  }
+
+  pugi::xml_node new_case(const std::string& class_name, const std::string& name, double seconds) {
+    scratch_.remove_children();
+    const pugi::xml_node test = scratch_.append_child("testcase");
+    constexpr std::size_t longest_name = 2000;
+    set_xml_attribute(test, "name",
+                      name.size() <= longest_name ? name : shortened(name, longest_name) + hex_digest(name));
+    set_xml_attribute(test, "classname", class_name);
+    set_junit_time(test, seconds);
+    return test;
+  }
+
+  // What fails the run though no cell does.
+  void add_run_problems() {
+    NameCounts names;
+    for (const std::string& sentence : record_.info.regressions) {
+      const pugi::xml_node test = new_case("gauntlet.baseline", distinct(sentence, names), 0);
+      add_problem(test, "failure", "regression", sentence, sentence);
+      documents_.add("baseline", test, 0);
+    }
+    if (!record_.cells.empty()) return;
+    const pugi::xml_node test = new_case("gauntlet.run", "at least one cell ran", 0);
+    add_problem(test, "error", "cancelled", "the run has no cells", "the run has no cells");
+    documents_.add("run", test, 0);
+  }
+
+  void add_cell(const CellResult& result, const std::string& name) {
+    const Outcome& outcome = result.outcome;
+    const std::string class_name = "gauntlet." + without_dots(result.cell.suite);
+    pugi::xml_node test = new_case(class_name, name, outcome.seconds);
+    std::string facts = fact_lines(record_, result);
+    if (outcome.status == Status::flaky) {
+      facts.insert(0, "flaky: " + outcome.reason + "\n");
+    } else if (outcome.status != Status::passed) {
+      const bool is_failure = outcome.status == Status::failed || outcome.status == Status::xpassed;
+      const std::string message = status_text(outcome) + ": " + outcome.reason;
+      add_problem(test,
+                  is_failure                        ? "failure"
+                  : verdict_.counts_against(result) ? "error"
+                                                    : "skipped",
+                  is_failure && outcome.cause ? name_of(*outcome.cause) : name_of(outcome.status), message,
+                  fails_the_run(outcome.status) ? fmt::format("{}\n\n{}\n{}", outcome.reason,
+                                                              std::exchange(facts, {}), outcome.log_tail)
+                                                : message);
+    }
+    add_attempts(test, outcome);
+    if (!facts.empty()) set_xml_text(test.append_child("system-out"), facts);
+    documents_.add(result.cell.suite, test, outcome.seconds);
+    if (!outcome.tests.empty()) add_tests(result, class_name + "." + without_dots(name), name);
+  }
+
+  // Their time is already in their cell's.
+  void add_tests(const CellResult& result, const std::string& class_name, const std::string& cell_name) {
+    const Status status = result.outcome.status;
+    NameCounts names;
+    for (const TestCase& one : result.outcome.tests) {
+      const pugi::xml_node test =
+          new_case(class_name, cell_name + " " + distinct(printable(test_name(one)), names), one.seconds);
+      const std::string& body = one.text.empty() ? one.message : one.text;
+      if (one.result == TestCase::Result::skipped) {
+        add_problem(test, "skipped", "skipped", one.message, body);
+      } else if (one.is_failure()) {
+        const char* element = one.result == TestCase::Result::failed ? "failure" : "error";
+        if (status == Status::xfailed) element = "skipped";
+        if (status == Status::flaky) element = "flakyFailure";
+        add_problem(test, element, status == Status::xfailed ? "xfailed" : "test-failure", one.message, body);
+      }
+      documents_.add(result.cell.suite, test, 0);
+    }
+  }
+
+  const RunRecord& record_;
+  Verdict verdict_;
+  JunitDocuments documents_;
+  pugi::xml_document scratch_;
+  NameCounts cell_names_;
+};
+
+}  // namespace
+
+std::vector<std::string> junit_reports(const RunRecord& record, std::size_t limit_bytes) {
+  return JunitWriter(record, limit_bytes).write();
+}
+
+}  // namespace gauntlet

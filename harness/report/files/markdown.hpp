@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/tables/layout.hpp"
+
+namespace gauntlet {
+
+// Always smaller than the 1 MiB that GitHub takes as a step summary, and says what it had to leave out.
+std::string markdown_report(const RunRecord& record, const Grid& grid, const std::vector<Layout>& layouts);
+
+}  // namespace gauntlet

@@ -1,0 +1,100 @@
+#include "report/tables/layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+
+#include "model/text.hpp"
+
+namespace gauntlet {
+namespace {
+
+constexpr std::size_t most_default_columns = 12;
+constexpr std::size_t most_default_rows = 50;
+
+// Rows and columns, the most telling first.
+constexpr std::array<std::array<std::string_view, 2>, 2> usual_pairs{
+    {{"cuda", "arch"}, {"graph", "devices"}}};
+
+// Stops counting where there are too many for a table.
+std::size_t count_values(const Dimension& dimension, const std::vector<std::uint32_t>& cells) {
+  std::unordered_set<std::uint32_t> values;
+  for (const std::uint32_t cell : cells) {
+    values.insert(dimension.of_cell[cell]);
+    if (values.size() > most_default_rows) break;
+  }
+  return values.size();
+}
+
+void choose_axes(const Grid& grid, Layout& layout) {
+  std::vector<const Dimension*> for_rows;
+  std::vector<const Dimension*> for_columns;
+  for (const Dimension& dimension : grid.dimensions) {
+    const std::size_t count = count_values(dimension, layout.cells);
+    if (count < 2 || count > most_default_rows) continue;
+    if (!dimension.describes_run) {
+      for_rows.push_back(&dimension);
+      if (count <= most_default_columns) for_columns.push_back(&dimension);
+    } else if (grid.is_merged) {
+      layout.rows.push_back(&dimension);
+    }
+  }
+  for (std::size_t pair = usual_pairs.size(); pair-- > 0;) {
+    std::ranges::stable_partition(for_rows,
+                                  [&](const Dimension* one) { return one->name == usual_pairs[pair][0]; });
+    std::ranges::stable_partition(for_columns,
+                                  [&](const Dimension* one) { return one->name == usual_pairs[pair][1]; });
+  }
+  if (for_rows.size() > 1) {
+    const auto is_usual_column = [](const Dimension* one) {
+      return one->name == usual_pairs[0][1] || one->name == usual_pairs[1][1];
+    };
+    const Dimension* row = *std::ranges::min_element(for_rows, {}, is_usual_column);
+    std::erase(for_columns, row);
+    layout.rows.push_back(row);
+    if (!for_columns.empty()) layout.columns.push_back(for_columns.front());
+  } else if (!for_rows.empty()) {
+    (layout.rows.empty() || for_columns.empty() ? layout.rows : layout.columns).push_back(for_rows.front());
+  }
+  if (layout.rows.empty()) layout.rows.push_back(&grid.dimensions.front());
+}
+
+std::vector<const Dimension*> named_dimensions(const Grid& grid, const std::vector<std::string>& names) {
+  std::vector<const Dimension*> dimensions;
+  for (const std::string& name : names) {
+    if (dimensions.emplace_back(grid.find(name)) != nullptr) continue;
+    std::vector<std::string_view> known;
+    known.reserve(grid.dimensions.size());
+    for (const Dimension& dimension : grid.dimensions) known.emplace_back(dimension.name);
+    throw InputError(fmt::format("these results have no axis '{}', only {}{}", name, join(known),
+                                 suggestion(name, known)));
+  }
+  return dimensions;
+}
+
+}  // namespace
+
+std::vector<Layout> choose_layouts(const Grid& grid, const TableAxes& axes) {
+  const Dimension& suites = grid.dimensions.front();
+  if (!axes.rows.empty() || !axes.columns.empty()) {
+    Layout layout{.cells = std::vector<std::uint32_t>(grid.marks.size()),
+                  .rows = named_dimensions(grid, axes.rows),
+                  .columns = named_dimensions(grid, axes.columns)};
+    std::iota(layout.cells.begin(), layout.cells.end(), 0);
+    if (layout.rows.empty()) layout.rows.push_back(&suites);
+    return {std::move(layout)};
+  }
+  std::vector<Layout> layouts(suites.values.size());
+  for (std::uint32_t cell = 0; cell < grid.marks.size(); ++cell)
+    layouts[suites.of_cell[cell]].cells.push_back(cell);
+  std::erase_if(layouts, [](const Layout& layout) { return layout.cells.empty(); });
+  for (Layout& layout : layouts) {
+    layout.suite = suites.values[suites.of_cell[layout.cells.front()]];
+    choose_axes(grid, layout);
+  }
+  return layouts;
+}
+
+}  // namespace gauntlet

@@ -1,0 +1,106 @@
+#include "report/tables/table.hpp"
+
+#include "results/merge.hpp"
+#include "results/test_records.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+// The heading, the rows and the footnotes of the first table.
+std::vector<std::string> table_of(const RunRecord& record, const TableAxes& axes = {}) {
+  const Grid grid(record);
+  const std::vector<Layout> layouts = choose_layouts(grid, axes);
+  Table table(grid, layouts.front());
+  std::vector<std::string> lines{join(table.heading(), " | ")};
+  for (std::size_t row = 0; row < table.row_count(); ++row) lines.push_back(join(table.row(row), " | "));
+  std::ranges::copy(table.footnotes(), std::back_inserter(lines));
+  return lines;
+}
+
+std::string only_entry(const RunRecord& record) {
+  return table_of(record, {.rows = {"suite"}}).at(1).substr(sizeof("s |"));
+}
+
+std::string entry_beside_a_pass(const CellResult& result) {
+  return only_entry(run_of({result_of("a=0"), result}));
+}
+
+TEST(Table, EachKindOfResultHasItsOwnWords) {
+  const auto alone = [](Status status) { return only_entry(run_of({result_of("a=1", status)})); };
+  EXPECT_EQ(alone(Status::passed), "✓ passed (1)");
+  EXPECT_EQ(alone(Status::flaky), "≈ flaky (1) [1]");
+  EXPECT_EQ(alone(Status::xfailed), "! known failure (1) [1]");
+  EXPECT_EQ(alone(Status::unsupported), "⊘ incompatible (1) [1]");
+  for (const Status status : {Status::failed, Status::xpassed, Status::error})
+    EXPECT_EQ(alone(status), "✗ failed (1) [1]");
+  for (const Status status : {Status::unavailable, Status::cancelled})
+    EXPECT_EQ(alone(status), "? not tested (1) [1]");
+  EXPECT_EQ(only_entry(run_of({with_old_driver("a=1")})), "⊘ incompatible driver (1) [1]");
+}
+
+TEST(Table, APassNeverCoversForAnotherCell) {
+  EXPECT_EQ(entry_beside_a_pass(result_of("a=1", Status::failed)),
+            "✗ partly failed (1 failed, 1 passed) [1]");
+  EXPECT_THAT(entry_beside_a_pass(result_of("a=1", Status::cancelled)), StartsWith("? partly tested"));
+  EXPECT_THAT(entry_beside_a_pass(result_of("a=1", Status::xfailed)), StartsWith("! known failure in part"));
+  EXPECT_THAT(entry_beside_a_pass(result_of("a=1", Status::unsupported)),
+              StartsWith("✓ passed where supported"));
+  EXPECT_THAT(entry_beside_a_pass(with_old_driver("a=1")), StartsWith("⊘ partly incompatible"));
+  CellResult shared = result_of("a=1");
+  shared.outcome.shared_gpu = true;
+  EXPECT_THAT(entry_beside_a_pass(shared), StartsWith("◐ passed on a shared GPU"));
+}
+
+TEST(Table, NeitherCompilingNorRehearsingIsPassing) {
+  RunRecord record = run_of({result_of("arch=sm_90")});
+  record.info.inventory.declared = true;
+  EXPECT_EQ(only_entry(record), "◇ rehearsed (1) [1]");
+  record.cells[0].gpu_use = GpuUse::hidden;
+  EXPECT_EQ(only_entry(record), "○ ran without a GPU (1) [1]");
+  record.cells[0].is_kernel = true;
+  EXPECT_EQ(only_entry(record), "○ compiled (1) [1]");
+}
+
+TEST(Table, GoesByCudaAndArchUnlessToldOtherwiseAndSortsByValue) {
+  const RunRecord record =
+      run_of({result_of("op=sum,arch=sm_100,cuda=12.10", Status::failed),
+              result_of("op=max,arch=sm_90,cuda=12.9"), result_of("op=sum,arch=sm_90,cuda=12.10")});
+  EXPECT_THAT(table_of(record),
+              ElementsAre("cuda | arch=sm_90 | arch=sm_100", "12.9 | ✓ passed (1) | –",
+                          "12.10 | ✓ passed (1) | ✗ failed (1) [1]", "[1] failed (crash): because failed"));
+  EXPECT_THAT(table_of(record, {.rows = {"op", "cuda"}}),
+              ElementsAre("op | cuda | result", StartsWith("sum | 12.10 | ✗ partly"),
+                          StartsWith("max | 12.9"), StartsWith("[1]")));
+  EXPECT_THAT([&] { table_of(record, {.rows = {"cdua"}}); },
+              testing::ThrowsMessage<InputError>(HasSubstr("did you mean 'cuda'?")));
+}
+
+TEST(Table, MergedRunsGetARowForEachGpuDriverAndLabel) {
+  RunRecord old = run_of({with_old_driver("cuda=13.0"), result_of("cuda=12.8")}, "A100", "535.1");
+  old.info.labels = {{"os", "rhel"}};
+  EXPECT_THAT(table_of(merge_runs({old, run_of({result_of("cuda=13.0"), result_of("cuda=12.8")})})),
+              ElementsAre("gpu | driver | label.os | cuda=12.8 | cuda=13.0",
+                          "A100 | 535 | rhel | ✓ passed (1) | ⊘ incompatible driver (1) [1]",
+                          "H100 | 580 | – | ✓ passed (1) | ✓ passed (1)", StartsWith("[1] unavailable")));
+}
+
+TEST(Table, WhatACellObservedCountsBeforeTheInventory) {
+  RunRecord record = run_of({result_of("a=1")});
+  record.cells[0].outcome.observed = {{"gpu", "B200"}, {"driver", "590.1"}};
+  EXPECT_EQ(table_of(record, {.rows = {"gpu", "driver"}}).at(1), "B200 | 590 | ✓ passed (1)");
+}
+
+TEST(Table, RunsThatDisagreeShowNoPass) {
+  const auto against_a_pass = [](Status status) {
+    return only_entry(merge_runs({run_of({result_of("a=1", status)}), run_of({result_of("a=1")})}));
+  };
+  EXPECT_THAT(against_a_pass(Status::failed), StartsWith("✗ partly failed (1 failed, 1 disputed)"));
+  EXPECT_THAT(against_a_pass(Status::unsupported), StartsWith("≠ disputed"));
+}
+
+}  // namespace
+}  // namespace gauntlet::test

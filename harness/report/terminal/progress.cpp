@@ -1,0 +1,59 @@
+#include "report/terminal/progress.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "report/cell_text.hpp"
+
+namespace gauntlet {
+namespace {
+
+constexpr double terminal_period_seconds = 0.1;
+constexpr double log_period_seconds = 15;
+constexpr std::size_t most_cells_listed = 200;
+
+}  // namespace
+
+Progress::Progress(std::FILE* output, int columns, std::size_t cells)
+    : output_(output),
+      columns_(columns),
+      cells_(cells),
+      next_status_at_(columns > 0 ? 0 : log_period_seconds) {}
+
+void Progress::say(const std::string& line) {
+  clear();
+  std::fputs((terminal_text(line) + '\n').c_str(), output_);
+  std::fflush(output_);
+}
+
+void Progress::cell_ended(const RunInfo& info, const CellResult& result) {
+  const Outcome& outcome = result.outcome;
+  ++ended_;
+  if (fails_the_run(outcome.status)) ++failed_;
+  const bool lists_all = columns_ == 0 && cells_ <= most_cells_listed;
+  if (outcome.status == Status::cancelled || (outcome.status == Status::passed && !lists_all)) return;
+  if (!fails_the_run(outcome.status) && cells_ > most_cells_listed) return;
+  const std::string caveat = caveat_text(info, result);
+  say(fmt::format("[{}/{}] {} {} ({}{}{})", ended_, cells_, status_text(outcome), result.cell.id,
+                  duration_text(outcome.seconds), caveat.empty() ? "" : ", ", caveat));
+}
+
+void Progress::show(const RunState& state) {
+  next_status_at_ = state.seconds + (columns_ > 0 ? terminal_period_seconds : log_period_seconds);
+  std::string line = fmt::format("[{}/{}] {} running", ended_, cells_, state.running);
+  if (failed_ > 0) line += fmt::format(", {} failed", failed_);
+  line += ", " + duration_text(state.seconds);
+  if (state.seconds_left) line += fmt::format(", about {} left", duration_text(*state.seconds_left));
+  if (!state.oldest_running.empty()) line += ": " + state.oldest_running;
+  if (columns_ == 0) return say(line);
+  std::fprintf(output_, "\r%s\x1b[K", terminal_text(one_line(line, std::max(columns_, 20) - 4)).c_str());
+  std::fflush(output_);
+  status_shown_ = true;
+}
+
+void Progress::clear() {
+  if (status_shown_) std::fputs("\r\x1b[K", output_);
+  status_shown_ = false;
+}
+
+}  // namespace gauntlet
