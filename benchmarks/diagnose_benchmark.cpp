@@ -38,7 +38,8 @@ void diagnose(benchmark::State& state, const char* lines) {
   for (int number = 0; log.size() < 64 << 20; ++number) log += fmt::format(fmt::runtime(lines), number);
   log += "RuntimeError: CUDA error: an illegal memory access was encountered\n";
   while (state.KeepRunning()) {
-    if (diagnose_log(log).cause != Cause::illegal_address) state.SkipWithError("it found another cause");
+    if (diagnose::diagnose_log(log).cause != Cause::illegal_address)
+      state.SkipWithError("it found another cause");
   }
   state.SetBytesProcessed(state.iterations() * std::ssize(log));
 }
@@ -46,7 +47,7 @@ void diagnose(benchmark::State& state, const char* lines) {
 // It runs first and once, so that it includes building the tables.
 void first_diagnosis(benchmark::State& state) {
   while (state.KeepRunning())
-    benchmark::DoNotOptimize(diagnose_log("RuntimeError: CUDA error 700\nAborted\n"));
+    benchmark::DoNotOptimize(diagnose::diagnose_log("RuntimeError: CUDA error 700\nAborted\n"));
 }
 
 // 100,000 cells with 10 axes.

@@ -7,7 +7,7 @@ namespace gauntlet {
 namespace {
 
 // Each pair is a number of values and how many axes have that many.
-MatrixFile matrix_of(const std::vector<std::pair<int, int>>& shape) {
+matrix::MatrixFile matrix_of(const std::vector<std::pair<int, int>>& shape) {
   std::string yaml = "matrix:\n";
   for (const auto& [values, axes] : shape) {
     for (int axis = 0; axis < axes; ++axis) {
@@ -16,7 +16,7 @@ MatrixFile matrix_of(const std::vector<std::pair<int, int>>& shape) {
       yaml += "]\n";
     }
   }
-  return parse_matrix_file("bench.yaml", yaml);
+  return matrix::parse_matrix_file("bench.yaml", yaml);
 }
 
 void make_one_cell(benchmark::State& state) {
@@ -27,8 +27,9 @@ void make_one_cell(benchmark::State& state) {
 BENCHMARK(make_one_cell);
 
 void expand_cells(benchmark::State& state, int strength, const std::vector<std::pair<int, int>>& shape) {
-  const MatrixFile file = matrix_of(shape);
-  while (state.KeepRunning()) state.counters["cells"] = static_cast<double>(expand(file, {strength}).size());
+  const matrix::MatrixFile file = matrix_of(shape);
+  while (state.KeepRunning())
+    state.counters["cells"] = static_cast<double>(matrix::expand(file, {strength}).size());
 }
 BENCHMARK_CAPTURE(expand_cells, a_million, 0, {{10, 6}})->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(expand_cells, pairwise_3_4, 2, {{3, 4}})->Unit(benchmark::kMillisecond);

@@ -8,8 +8,8 @@ namespace gauntlet {
 namespace {
 
 // Cells over five axes of ten values, each of which ran on a GPU. With `failures`, every tenth failed.
-RunRecord benchmark_run(std::int64_t cells, bool failures) {
-  RunRecord record{.info = {.reproduce = "gauntlet run matrix.yaml"}};
+results::RunRecord benchmark_run(std::int64_t cells, bool failures) {
+  results::RunRecord record{.info = {.reproduce = "gauntlet run matrix.yaml"}};
   for (std::int64_t number = 0; number < cells; ++number) {
     Axes axes;
     for (std::int64_t rest = number; const char* axis : {"cuda", "devices", "python", "size", "seed"}) {
@@ -31,24 +31,25 @@ RunRecord benchmark_run(std::int64_t cells, bool failures) {
   return record;
 }
 
-std::string journal_text(const RunRecord& record) {
-  std::string text = journal::run_line(record);
-  for (const CellResult& result : record.cells) text += journal::cell_line(result);
-  for (const CellResult& result : record.cells) text += journal::result_line(result);
-  return text + journal::end_line(record.info);
+std::string journal_text(const results::RunRecord& record) {
+  std::string text = results::journal::run_line(record);
+  for (const results::CellResult& result : record.cells) text += results::journal::cell_line(result);
+  for (const results::CellResult& result : record.cells) text += results::journal::result_line(result);
+  return text + results::journal::end_line(record.info);
 }
 
 void write_journal_and_reports(benchmark::State& state) {
-  const RunRecord record = benchmark_run(state.range(0), state.range(1) != 0);
+  const results::RunRecord record = benchmark_run(state.range(0), state.range(1) != 0);
   while (state.KeepRunning()) {
     benchmark::DoNotOptimize(journal_text(record));
-    benchmark::DoNotOptimize(all_reports(record));
+    benchmark::DoNotOptimize(report::all_reports(record));
   }
 }
 
 void read_journal_and_write_reports(benchmark::State& state) {
   const std::string text = journal_text(benchmark_run(state.range(0), state.range(1) != 0));
-  while (state.KeepRunning()) benchmark::DoNotOptimize(all_reports(journal::read(text, "journal.jsonl")));
+  while (state.KeepRunning())
+    benchmark::DoNotOptimize(report::all_reports(results::journal::read(text, "journal.jsonl")));
 }
 
 void report_sizes(benchmark::internal::Benchmark* sizes) {

@@ -14,9 +14,9 @@ void schedule_100000_cells_on_1024_nodes(benchmark::State& state, double error) 
   std::vector<double> expected = load.seconds;
   for (double& seconds : expected) seconds *= 1 + error * std::uniform_real_distribution(-1.0, 1.0)(random);
   while (state.KeepRunning()) {
-    Scheduler scheduler(make_plan(load.jobs, inventory, {}), inventory, 0, expected);
-    const Simulated run =
-        simulate(scheduler, [&](const Start& start, double /*now*/) { return load.seconds[start.job]; });
+    schedule::Scheduler scheduler(schedule::make_plan(load.jobs, inventory, {}), inventory, 0, expected);
+    const schedule::Simulated run = schedule::simulate(
+        scheduler, [&](const schedule::Start& start, double /*now*/) { return load.seconds[start.job]; });
     state.counters["over_lower_bound"] = run.seconds / load.lower_bound_seconds;
   }
 }

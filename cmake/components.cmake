@@ -53,9 +53,9 @@ function(gauntlet_component folder)
   endif()
 endfunction()
 
-# gauntlet_embed(TARGET FUNCTION file...)
-# Defines FUNCTION in TARGET. Files are named by their path below kernels/ or harness/.
-function(gauntlet_embed target function)
+# gauntlet_embed(FOLDER FUNCTION file...)
+# Defines FUNCTION in the library of FOLDER. Files are named by their path below kernels/ or harness/.
+function(gauntlet_embed folder function)
   set(files ${ARGN})
   list(FILTER files EXCLUDE REGEX "_test\\.cpp$")
   foreach(file IN LISTS files)
@@ -66,7 +66,8 @@ function(gauntlet_embed target function)
   set(output ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
   set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
   add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM COMMENT "Embedding ${function}"
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFUNCTION=${function} "-DFILES=${entries}" -P ${script})
-  target_sources(${target} PRIVATE ${output})
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFOLDER=${folder} -DFUNCTION=${function}
+            "-DFILES=${entries}" -P ${script})
+  target_sources(gauntlet_${folder} PRIVATE ${output})
   set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -1,4 +1,4 @@
-# Script mode: writes OUTPUT, a C++ file that defines FUNCTION, which gives each of FILES as {path, text}.
+# Script mode: writes OUTPUT, a C++ file that defines FOLDER::FUNCTION, which gives each of FILES as {path, text}.
 # An entry of FILES is "name=path".
 set(entries "")
 foreach(entry IN LISTS FILES)
@@ -10,7 +10,7 @@ file(WRITE "${OUTPUT}" "#include <array>
 
 #include \"model/embedded_file.hpp\"
 
-namespace gauntlet {
+namespace gauntlet::${FOLDER} {
 
 std::span<const EmbeddedFile> ${FUNCTION}() {
   static constexpr std::array files{
@@ -18,5 +18,5 @@ ${entries}  };
   return files;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::${FOLDER}
 ")

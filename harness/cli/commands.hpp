@@ -30,10 +30,10 @@ struct Subcommand {
   std::function<int()> run;
 };
 
-std::vector<Option> selection_options(Selection& selection);
-std::vector<Option> plan_options(PlanRequest& request);
-std::vector<Option> run_options(RunOptions& run);
-Option allow_unavailable_option(RunOptions& run);
+std::vector<Option> selection_options(commands::Selection& selection);
+std::vector<Option> plan_options(commands::PlanRequest& request);
+std::vector<Option> run_options(commands::RunOptions& run);
+Option allow_unavailable_option(commands::RunOptions& run);
 Option format_option(std::string& format, std::vector<std::string> choices);
 
 Subcommand init_command();

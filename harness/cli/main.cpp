@@ -91,7 +91,7 @@ int run(int argc, char** argv) {
   const int code =
       std::ranges::find(subcommands, app.get_subcommands().front()->get_name(), &Subcommand::name)->run();
   if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && errno != EPIPE)
-    throw_errno("cannot write the output");
+    process::throw_errno("cannot write the output");
   return code;
 }
 
@@ -100,7 +100,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace gauntlet;
-  if (supervisor::is_requested(argc, argv)) return supervisor::serve();
-  if (gpu_probe::is_requested(argc, argv)) return gpu_probe::serve();
-  return reporting_errors([&] { return cli::run(argc, argv); });
+  if (process::supervisor::is_requested(argc, argv)) return process::supervisor::serve();
+  if (node::gpu_probe::is_requested(argc, argv)) return node::gpu_probe::serve();
+  return cluster::reporting_errors([&] { return cli::run(argc, argv); });
 }

@@ -7,7 +7,7 @@
 
 namespace gauntlet::cli {
 
-std::vector<Option> selection_options(Selection& selection) {
+std::vector<Option> selection_options(commands::Selection& selection) {
   return {
       {"FILE", &selection.file, "", "The matrix file"},
       {"--only", &selection.only, "COND",
@@ -18,7 +18,7 @@ std::vector<Option> selection_options(Selection& selection) {
   };
 }
 
-std::vector<Option> plan_options(PlanRequest& request) {
+std::vector<Option> plan_options(commands::PlanRequest& request) {
   std::vector<Option> options = selection_options(request.selection);
   options.push_back({"--inventory", &request.inventory_file, "FILE",
                      "Take the cluster from this file instead of finding it"});
@@ -27,7 +27,7 @@ std::vector<Option> plan_options(PlanRequest& request) {
   return options;
 }
 
-std::vector<Option> run_options(RunOptions& run) {
+std::vector<Option> run_options(commands::RunOptions& run) {
   std::vector<Option> options = plan_options(run.plan);
   options.push_back({"--out", &run.out, "DIR", "The folder for results (default: results)"});
   options.push_back({"--repeat", &run.repeat, "N", "Run each cell N times; any failure fails it"});
@@ -36,7 +36,7 @@ std::vector<Option> run_options(RunOptions& run) {
   return options;
 }
 
-Option allow_unavailable_option(RunOptions& run) {
+Option allow_unavailable_option(commands::RunOptions& run) {
   return {.name = "--allow-unavailable",
           .target = &run.allow_unavailable,
           .help = "Exit 0 in spite of unavailable cells; with =COND, only of those that meet it",
@@ -49,7 +49,7 @@ Option format_option(std::string& format, std::vector<std::string> choices) {
 }
 
 Subcommand expand_command() {
-  static Selection selection;
+  static commands::Selection selection;
   static std::string format;
   std::vector<Option> options = selection_options(selection);
   options.push_back(format_option(format, {"table", "json", "github"}));
@@ -57,13 +57,13 @@ Subcommand expand_command() {
           "  gauntlet expand matrix.yaml\n"
           "  gauntlet expand matrix.yaml --only 'cuda>=13' --format json",
           options, [] {
-            print_cells(selection, format);
+            commands::print_cells(selection, format);
             return 0;
           }};
 }
 
 Subcommand plan_command() {
-  static PlanRequest request;
+  static commands::PlanRequest request;
   static std::string format;
   std::vector<Option> options = plan_options(request);
   options.push_back(format_option(format, {"table", "json"}));
@@ -71,25 +71,28 @@ Subcommand plan_command() {
           "  gauntlet plan matrix.yaml\n"
           "  gauntlet plan matrix.yaml --inventory cluster.yaml --format json",
           options, [] {
-            return with_cluster([](Cluster& cluster) {
-              print_plan(cluster, request, format);
+            return cluster::with_cluster([](cluster::Cluster& cluster) {
+              commands::print_plan(cluster, request, format);
               return 0;
             });
           }};
 }
 
 Subcommand build_command() {
-  static RunOptions build;
+  static commands::RunOptions build;
   std::vector<Option> options = plan_options(build.plan);
   options.push_back(allow_unavailable_option(build));
   return {"build", "Fill the cache with a matrix's workers and set-ups; needs no GPU",
           "  gauntlet build matrix.yaml\n"
           "  GAUNTLET_CACHE_DIR=cache gauntlet build matrix.yaml --inventory gpu-runners.yaml",
-          options, [] { return with_cluster([](Cluster& cluster) { return fill_cache(cluster, build); }); }};
+          options, [] {
+            return cluster::with_cluster(
+                [](cluster::Cluster& cluster) { return commands::fill_cache(cluster, build); });
+          }};
 }
 
 Subcommand run_command(const std::string& program) {
-  static RunOptions run{.program = program};
+  static commands::RunOptions run{.program = program};
   std::vector<Option> options = run_options(run);
   options.insert(
       options.end(),
@@ -112,11 +115,14 @@ Subcommand run_command(const std::string& program) {
           "  gauntlet run matrix.yaml --share-gpus\n"
           "  gauntlet run matrix.yaml --cover 2 --shard 1/4 --fail-fast\n"
           "  mpirun --map-by ppr:1:node gauntlet run matrix.yaml --out results/nightly",
-          options, [] { return with_cluster([](Cluster& cluster) { return run_matrix(cluster, run); }); }};
+          options, [] {
+            return cluster::with_cluster(
+                [](cluster::Cluster& cluster) { return commands::run_matrix(cluster, run); });
+          }};
 }
 
 Subcommand minimize_command(const std::string& program) {
-  static RunOptions run{.program = program};
+  static commands::RunOptions run{.program = program};
   static std::vector<std::string> candidates;
   static std::string format;
   std::vector<Option> options = run_options(run);
@@ -130,8 +136,9 @@ Subcommand minimize_command(const std::string& program) {
           "  gauntlet minimize matrix.yaml --only devices=8,graph=none\n"
           "  gauntlet minimize matrix.yaml --only devices=8 --try NCCL_SHM_DISABLE=1 NCCL_ALGO=Ring",
           options, [] {
-            return with_cluster(
-                [](Cluster& cluster) { return minimize_settings(cluster, run, candidates, format); });
+            return cluster::with_cluster([](cluster::Cluster& cluster) {
+              return commands::minimize_settings(cluster, run, candidates, format);
+            });
           }};
 }
 

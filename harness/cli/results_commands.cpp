@@ -5,7 +5,7 @@
 namespace gauntlet::cli {
 
 Subcommand report_command() {
-  static ReportRequest request;
+  static commands::ReportRequest request;
   return {"report",
           "Merge runs, and write a report of them to standard output",
           "  gauntlet report results --rows cuda --columns arch\n"
@@ -18,7 +18,7 @@ Subcommand report_command() {
            {"--allow-mixed-commits", &request.allow_mixed_commits, "",
             "Merge runs of different commits, and say so in the report"}},
           [] {
-            print_report(request);
+            commands::print_report(request);
             return 0;
           }};
 }
@@ -27,14 +27,15 @@ Subcommand compare_command() {
   static std::string old_path;
   static std::string new_path;
   static std::string tolerance;
-  return {"compare",
-          "Say what broke, was fixed, slowed down or is no longer tested",
-          "  gauntlet compare results/v1.2 results/v1.3\n"
-          "  gauntlet compare release.json results --tolerance 5",
-          {{"OLD", &old_path, "", "A folder of results, or a JSON report"},
-           {"NEW", &new_path, "", "Likewise"},
-           {"--tolerance", &tolerance, "PERCENT", "How much worse a metric may get (default: 10)"}},
-          [] { return print_comparison(old_path, new_path, parse_tolerance(tolerance)); }};
+  return {
+      "compare",
+      "Say what broke, was fixed, slowed down or is no longer tested",
+      "  gauntlet compare results/v1.2 results/v1.3\n"
+      "  gauntlet compare release.json results --tolerance 5",
+      {{"OLD", &old_path, "", "A folder of results, or a JSON report"},
+       {"NEW", &new_path, "", "Likewise"},
+       {"--tolerance", &tolerance, "PERCENT", "How much worse a metric may get (default: 10)"}},
+      [] { return commands::print_comparison(old_path, new_path, commands::parse_tolerance(tolerance)); }};
 }
 
 Subcommand diagnose_command() {
@@ -49,7 +50,7 @@ Subcommand diagnose_command() {
            {"--rules", &rules, "FILE", "Your own rules, which are tried first"},
            format_option(format, {"table", "json"})},
           [] {
-            print_diagnosis(log, rules, format);
+            commands::print_diagnosis(log, rules, format);
             return 0;
           }};
 }

@@ -17,8 +17,8 @@ Subcommand init_command() {
             .help = "Where to write it (default: gauntlet.yaml)",
             .value_is_optional = true}},
           [] {
-            return with_cluster([](Cluster& cluster) {
-              write_first_matrix(cluster, file);
+            return cluster::with_cluster([](cluster::Cluster& cluster) {
+              commands::write_first_matrix(cluster, file);
               return 0;
             });
           }};
@@ -32,8 +32,8 @@ Subcommand doctor_command() {
           "  mpirun --map-by ppr:1:node gauntlet doctor --format json > cluster.json",
           {format_option(format, {"table", "json"})},
           [] {
-            return with_cluster([](Cluster& cluster) {
-              print_inventory(cluster, format);
+            return cluster::with_cluster([](cluster::Cluster& cluster) {
+              commands::print_inventory(cluster, format);
               return 0;
             });
           }};
@@ -55,7 +55,7 @@ Subcommand toolkit_command() {
             .help = "NCCL versions",
             .takes_several = true}},
           [] {
-            install_toolkits(cuda, nccl);
+            node::install_toolkits(cuda, nccl);
             return 0;
           }};
 }

@@ -2,7 +2,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 namespace fs = std::filesystem;
 
@@ -40,24 +40,24 @@ void Agent::handle(SurveyOrder order) {
     Surveyed surveyed{order.node};
     try {
       if (const std::scoped_lock lock(mutex_); !results_ && !scratch_) scratch_.emplace();
-      auto node = std::make_unique<Node>(order.survey, results_ ? *results_ : scratch_->path());
+      auto node = std::make_unique<node::Node>(order.survey, results_ ? *results_ : scratch_->path());
       surveyed.inventory = node->inventory();
       const std::scoped_lock lock(mutex_);
       nodes_[order.node] = std::move(node);
     } catch (const std::exception& error) {
-      surveyed.error = host_name() + ": " + error.what();
+      surveyed.error = node::host_name() + ": " + error.what();
     }
     outbox_.push(std::move(surveyed));
   });
 }
 
 void Agent::handle(Assignment assignment) {
-  auto link = std::make_shared<TaskLink>();
+  auto link = std::make_shared<node::TaskLink>();
   link->publish = [this, task = assignment.task](std::string value) {
     outbox_.push(Rendezvous{task, std::move(value)});
   };
   std::unique_lock lock(mutex_);
-  Node& node = *nodes_.at(assignment.part.node);
+  node::Node& node = *nodes_.at(assignment.part.node);
   const auto entry = links_.emplace(assignment.task, link);
   lock.unlock();
 
@@ -114,4 +114,4 @@ void Agent::handle(QuitOrder /*order*/) {
   });
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -11,7 +11,7 @@
 #include "cluster/thread_pool.hpp"
 #include "node/collect/scratch_results.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 // Carries out the coordinator's orders on one machine, never making it wait.
 class Agent {
@@ -37,14 +37,14 @@ class Agent {
 
   MessageQueue<AgentMessage>& outbox_;
   std::optional<std::filesystem::path> results_;
-  std::optional<ScratchResults> scratch_;
+  std::optional<node::ScratchResults> scratch_;
 
   std::mutex mutex_;
   std::condition_variable became_idle_;
   int busy_threads_ = 0;
-  std::map<int, std::unique_ptr<Node>> nodes_;  // more than one only in a rehearsal
-  std::multimap<TaskId, std::shared_ptr<TaskLink>> links_;
+  std::map<int, std::unique_ptr<node::Node>> nodes_;  // more than one only in a rehearsal
+  std::multimap<TaskId, std::shared_ptr<node::TaskLink>> links_;
   ThreadPool threads_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -8,7 +8,7 @@
 #include "cluster/interrupts.hpp"
 #include "node/discover/launcher.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 using namespace std::chrono_literals;
 
@@ -16,15 +16,15 @@ Cluster::Cluster(MpiTransport* transport)
     : transport_(transport),
       peers_(transport != nullptr ? transport->size() : 1),
       silence_limit_(silence_limit()) {
-  peers_[0].hello = {host_name(), own_grant()};
+  peers_[0].hello = {node::host_name(), node::own_grant()};
 }
 
-std::vector<SurveyOrder> Cluster::assign_nodes(const Survey& request,
+std::vector<SurveyOrder> Cluster::assign_nodes(const node::Survey& request,
                                                const std::optional<Inventory>& declared) {
-  std::map<std::string, std::vector<Grant>> grants;
+  std::map<std::string, std::vector<node::Grant>> grants;
   std::vector<int> first_ranks;
   for (int rank = 0; rank < std::ssize(peers_); ++rank) {
-    std::vector<Grant>& on_host = grants[peers_[rank].hello->host];
+    std::vector<node::Grant>& on_host = grants[peers_[rank].hello->host];
     if (on_host.empty()) first_ranks.push_back(rank);
     on_host.push_back(peers_[rank].hello->grant);
   }
@@ -32,14 +32,14 @@ std::vector<SurveyOrder> Cluster::assign_nodes(const Survey& request,
   for (int node = 0; node < (declared ? std::ssize(declared->nodes) : std::ssize(first_ranks)); ++node) {
     const int rank = declared ? node % static_cast<int>(peers_.size()) : first_ranks[node];
     rank_of_node_.push_back(rank);
-    Survey& survey = orders.emplace_back(node, request).survey;
+    node::Survey& survey = orders.emplace_back(node, request).survey;
     survey.grants = grants[peers_[rank].hello->host];
     if (declared) survey.declared = declared->nodes[node];
   }
   return orders;
 }
 
-Inventory Cluster::survey(const Survey& request, const std::optional<Inventory>& declared,
+Inventory Cluster::survey(const node::Survey& request, const std::optional<Inventory>& declared,
                           const std::filesystem::path& results) {
   const auto listen = [&] {
     std::vector<AgentMessage> messages = wait(10ms);
@@ -52,7 +52,7 @@ Inventory Cluster::survey(const Survey& request, const std::optional<Inventory>&
   while (!std::ranges::all_of(peers_, [](const Peer& peer) { return peer.hello.has_value(); })) listen();
 
   std::vector<SurveyOrder> orders = assign_nodes(request, declared);
-  run_on_cpus(granted_cpus(orders.front().survey.grants));
+  node::run_on_cpus(node::granted_cpus(orders.front().survey.grants));
   own_agent_.emplace(own_messages_, results);
   Inventory inventory{std::vector<NodeInventory>(orders.size()), declared.has_value()};
   for (const SurveyOrder& order : orders) send(order.node, order);
@@ -161,4 +161,4 @@ bool Cluster::quit() {
   return true;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

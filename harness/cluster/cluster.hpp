@@ -9,7 +9,7 @@
 #include "cluster/agent.hpp"
 #include "cluster/mpi_transport.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 // The coordinator's view of the agents: its own, and under MPI one for each other host.
 class Cluster {
@@ -19,7 +19,7 @@ class Cluster {
 
   // Finds the nodes, one for each host. With a declared inventory, rank i plays node i instead, and
   // ranks play several each if there are too few. Tasks' folders go under `results`.
-  Inventory survey(const Survey& request, const std::optional<Inventory>& declared,
+  Inventory survey(const node::Survey& request, const std::optional<Inventory>& declared,
                    const std::filesystem::path& results);
 
   void send(int node, const Order& order);
@@ -49,7 +49,8 @@ class Cluster {
     bool has_quit = false;
   };
 
-  std::vector<SurveyOrder> assign_nodes(const Survey& request, const std::optional<Inventory>& declared);
+  std::vector<SurveyOrder> assign_nodes(const node::Survey& request,
+                                        const std::optional<Inventory>& declared);
   void send_to_rank(int rank, const Order& order);
   void send_to_all(const Order& order);
   void handle(int rank, AgentMessage messages, std::vector<AgentMessage>& passed_on);
@@ -65,4 +66,4 @@ class Cluster {
   std::optional<Agent> own_agent_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -11,7 +11,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 namespace {
 
 // Thousands of ranks that load from one file system can take minutes to meet.
@@ -66,4 +66,4 @@ void leave_in_time_with(int code) {
   alarm(static_cast<unsigned>(patience_with_mpi().count()));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

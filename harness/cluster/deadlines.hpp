@@ -5,7 +5,7 @@
 #include <chrono>
 #include <thread>
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 inline constexpr std::chrono::milliseconds heartbeat_period{500};
 
@@ -22,4 +22,4 @@ void refuse_to_stay_stopped();
 // This process exits with the code, even if MPI_Finalize never returns.
 void leave_in_time_with(int code);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <csignal>
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 namespace {
 
 std::atomic<int> first_signal = 0;
@@ -28,4 +28,4 @@ void note_interrupt(int signal) {
   first_signal.compare_exchange_strong(none, signal);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 // From now on SIGINT, SIGTERM, SIGHUP and SIGUSR1 only ask the run to stop, and a closed standard output
 // does not end it.
@@ -16,4 +16,4 @@ struct Interrupted : std::runtime_error {
   Interrupted() : std::runtime_error("interrupted before any cell ran") {}
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

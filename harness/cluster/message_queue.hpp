@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 // A bounded queue. Many threads push, and one takes.
 template <typename Message>
@@ -38,4 +38,4 @@ class MessageQueue {
   std::vector<Message> messages_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -22,7 +22,11 @@
   template <typename Archive>      \
   void serialize(Archive& /*archive*/, Struct& /*all*/) {}  // NOLINT(bugprone-macro-parentheses): a type
 
-namespace gauntlet {
+// cereal looks for these functions in its own namespace.
+namespace cereal {
+
+using namespace gauntlet;
+using namespace gauntlet::cluster;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 GAUNTLET_FIELDS(Target, capability, features, ptx)
@@ -51,9 +55,9 @@ GAUNTLET_FIELDS(NcclLibrary, version, path, cuda)
 GAUNTLET_FIELDS(Software, toolkits, nccls, activation_error)
 GAUNTLET_FIELDS(NodeInventory, name, cpus, driver, driver_cuda, gpus, gpu_problem, p2p, ib, software,
                 activated)
-GAUNTLET_FIELDS(Grant, cpus, visible_devices)
+GAUNTLET_FIELDS(node::Grant, cpus, visible_devices)
 GAUNTLET_FIELDS(Activation, script, variables)
-GAUNTLET_FIELDS(Survey, grants, declared, find_software, activations)
+GAUNTLET_FIELDS(node::Survey, grants, declared, find_software, activations)
 
 GAUNTLET_FIELDS(Metric, name, value, unit, labels, noise)
 GAUNTLET_FIELDS(Place, node, gpus, quarantined)
@@ -132,7 +136,13 @@ void load(Reader& archive, std::shared_ptr<const Held>& shared) {
   shared = std::make_shared<const Held>(std::move(value));
 }
 
+}  // namespace cereal
+
+namespace gauntlet::cluster {
 namespace {
+
+using cereal::Reader;
+using cereal::Writer;
 
 std::string pack_any(const auto& message) {
   std::ostringstream bytes;
@@ -166,4 +176,4 @@ AgentMessage unpack_agent_message(std::string bytes) {
   return unpack_any<AgentMessage>(std::move(bytes));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

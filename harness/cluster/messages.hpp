@@ -7,11 +7,11 @@
 
 #include "node/node.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 struct SurveyOrder {
   int node = 0;
-  Survey survey{};
+  node::Survey survey{};
 };
 
 struct StopOrder {
@@ -36,7 +36,7 @@ using Order =
 
 struct Hello {
   std::string host{};
-  Grant grant{};
+  node::Grant grant{};
 };
 
 struct Surveyed {
@@ -76,4 +76,4 @@ std::string pack(const AgentMessage& messages);
 Order unpack_order(std::string bytes);
 AgentMessage unpack_agent_message(std::string bytes);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -9,7 +9,7 @@
 
 #include "cluster/deadlines.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 namespace {
 
 struct Transfer {
@@ -112,4 +112,4 @@ void MpiTransport::abort(int code) {
   std::_Exit(code);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

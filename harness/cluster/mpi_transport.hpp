@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 // The only user of MPI, and only from the thread that made it. Nothing here blocks: a blocking receive
 // spins a whole core, and a blocking send stalls on a frozen peer.
@@ -49,4 +49,4 @@ class MpiTransport {
   std::chrono::steady_clock::time_point last_work_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

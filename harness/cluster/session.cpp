@@ -12,14 +12,14 @@
 #include "model/text.hpp"
 #include "node/discover/launcher.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 void serve_coordinator(MpiTransport& transport) {
   constexpr int coordinator = 0;
   constexpr std::size_t most_backlog_bytes = 8 << 20;
   MessageQueue<AgentMessage> outbox;
   Agent agent(outbox, std::nullopt);
-  transport.send(coordinator, pack(AgentMessage{Hello{host_name(), own_grant()}}));
+  transport.send(coordinator, pack(AgentMessage{Hello{node::host_name(), node::own_grant()}}));
 
   int signal_reported = 0;
   for (auto next_heartbeat = std::chrono::steady_clock::now();;) {
@@ -29,7 +29,7 @@ void serve_coordinator(MpiTransport& transport) {
       if (std::holds_alternative<LeaveOrder>(order)) return;
       if (std::holds_alternative<QuitOrder>(order)) refuse_to_stay_stopped();
       if (const auto* survey = std::get_if<SurveyOrder>(&order))
-        run_on_cpus(granted_cpus(survey->survey.grants));
+        node::run_on_cpus(node::granted_cpus(survey->survey.grants));
       agent.take(order);
     }
     std::vector<AgentMessage> messages;
@@ -60,7 +60,7 @@ void allow_more_open_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-int refuse_separate_tasks(const Launch& launch) {
+int refuse_separate_tasks(const node::Launch& launch) {
   if (!launch.is_first) return 0;
   throw InputError(
       fmt::format("the launcher started {} tasks, but MPI sees only one, so each would run the whole "
@@ -73,7 +73,7 @@ int refuse_separate_tasks(const Launch& launch) {
 int with_cluster(const std::function<int(Cluster&)>& coordinate) {
   allow_more_open_files();
   catch_interrupts();
-  const Launch launch = how_launched();
+  const node::Launch launch = node::how_launched();
   if (launch.needs_mpi() && !launch.can_start_mpi) return refuse_separate_tasks(launch);
   std::optional<MpiTransport> transport;
   if (launch.needs_mpi()) transport.emplace();
@@ -111,4 +111,4 @@ int reporting_errors(const std::function<int()>& command) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -5,7 +5,7 @@
 #include "cluster/cluster.hpp"
 #include "cluster/mpi_transport.hpp"
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 // The life of every rank but the first. It returns when the coordinator lets it leave.
 void serve_coordinator(MpiTransport& transport);
@@ -18,4 +18,4 @@ int with_cluster(const std::function<int(Cluster&)>& coordinate);
 // interruption, and otherwise 1.
 int reporting_errors(const std::function<int()>& command);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 void ThreadPool::start(std::function<void()> work) {
   {
@@ -29,4 +29,4 @@ void ThreadPool::serve(const std::stop_token& stop) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::cluster {
 
 // Starts each piece of work at once, on an idle thread if there is one. Destroying it waits for them all.
 class ThreadPool {
@@ -24,4 +24,4 @@ class ThreadPool {
   std::vector<std::jthread> threads_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::cluster

@@ -6,7 +6,7 @@
 #include "history/reading.hpp"
 #include "model/condition.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 bool names_single_cells(const RunOptions& options) {
@@ -21,16 +21,17 @@ bool names_single_cells(const RunOptions& options) {
 Baseline::Baseline(const RunOptions& options)
     : tolerance_percent_(parse_tolerance(options.tolerance)),
       runs_single_cells_(names_single_cells(options)) {
-  if (!options.baseline.empty()) record_ = read_reference_results(options.baseline);
+  if (!options.baseline.empty()) record_ = history::read_reference_results(options.baseline);
 }
 
-void Baseline::judge(RunRecord& record, ResultsFolder& folder) const {
+void Baseline::judge(results::RunRecord& record, history::ResultsFolder& folder) const {
   if (!record_) return;
-  for (const Change& change : compare(*record_, record, tolerance_percent_).changes) {
-    CellResult* result = change.cell ? &record.cells[*change.cell] : nullptr;
+  for (const results::Change& change : results::compare(*record_, record, tolerance_percent_).changes) {
+    results::CellResult* result = change.cell ? &record.cells[*change.cell] : nullptr;
     if (!change.is_regression() || (result != nullptr && fails_the_run(result->outcome.status))) continue;
-    if (change.kind == Change::Kind::slower && result != nullptr) {
-      result->outcome.fail(Cause::too_slow, "against the baseline, " + change.sentence, baseline_detail);
+    if (change.kind == results::Change::Kind::slower && result != nullptr) {
+      result->outcome.fail(Cause::too_slow, "against the baseline, " + change.sentence,
+                           results::baseline_detail);
       folder.add_result(*result);
     } else if (result != nullptr || !runs_single_cells_) {
       record.info.regressions.push_back(change.sentence);
@@ -38,4 +39,4 @@ void Baseline::judge(RunRecord& record, ResultsFolder& folder) const {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

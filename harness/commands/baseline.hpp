@@ -6,7 +6,7 @@
 #include "history/results_folder.hpp"
 #include "results/compare.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 // `run --baseline`. It is read before anything runs, and before this run's folder is cleared: they may be
 // the same.
@@ -15,12 +15,12 @@ class Baseline {
   explicit Baseline(const RunOptions& options);
 
   // A cell that got slower fails as such. Other regressions fail the run as a whole.
-  void judge(RunRecord& record, ResultsFolder& folder) const;
+  void judge(results::RunRecord& record, history::ResultsFolder& folder) const;
 
  private:
-  std::optional<RunRecord> record_;
+  std::optional<results::RunRecord> record_;
   double tolerance_percent_;
   bool runs_single_cells_;  // which is no attempt to test all that the baseline did
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

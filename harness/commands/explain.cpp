@@ -8,25 +8,27 @@
 #include "history/durations.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 constexpr int most_rounds = 20;
 
-std::vector<PlannedJob> runnable_neighbours(Selector& selector, const Plan& plan, const RunRecord& record) {
-  std::vector<Observation> observations;
+std::vector<schedule::PlannedJob> runnable_neighbours(Selector& selector, const Plan& plan,
+                                                      const results::RunRecord& record) {
+  std::vector<diagnose::Observation> observations;
   observations.reserve(record.cells.size());
-  for (const CellResult& result : record.cells) observations.push_back({&result.cell, &result.outcome});
+  for (const results::CellResult& result : record.cells)
+    observations.push_back({&result.cell, &result.outcome});
   std::vector<std::string> ids;
   for (const Finding& finding : record.findings) {
     if (finding.alternatives.empty()) continue;
-    for (Axes& axes : neighbours_to_try(finding, observations))
+    for (Axes& axes : diagnose::neighbours_to_try(finding, observations))
       ids.push_back(make_cell(finding.suite, std::move(axes)).id);
   }
-  std::vector<PlannedJob> jobs =
-      make_plan(selector.jobs_with_ids(ids, plan.inventory), plan.inventory, plan.options);
+  std::vector<schedule::PlannedJob> jobs =
+      schedule::make_plan(selector.jobs_with_ids(ids, plan.inventory), plan.inventory, plan.options);
   // The nodes were asked only about the `activate` snippets of the first cells.
-  std::erase_if(jobs, [&](const PlannedJob& planned) {
+  std::erase_if(jobs, [&](const schedule::PlannedJob& planned) {
     if (!planned.demand) return true;
     const std::string& activation = planned.demand->fits.front().stack.activation;
     return !activation.empty() && !plan.inventory.nodes.front().activated.contains(activation);
@@ -36,16 +38,17 @@ std::vector<PlannedJob> runnable_neighbours(Selector& selector, const Plan& plan
 
 }  // namespace
 
-void run_deciding_cells(const RunContext& context, Selector& selector, const Plan& plan, RunRecord& record) {
+void run_deciding_cells(const engine::RunContext& context, Selector& selector, const Plan& plan,
+                        results::RunRecord& record) {
   for (int round = 0; round < most_rounds && record.info.stopped_by.empty(); ++round) {
     add_findings(record);
-    const std::vector<PlannedJob> neighbours = runnable_neighbours(selector, plan, record);
+    const std::vector<schedule::PlannedJob> neighbours = runnable_neighbours(selector, plan, record);
     std::vector<Cell> candidates;
     candidates.reserve(neighbours.size());
-    for (const PlannedJob& planned : neighbours) candidates.push_back(planned.job->cell);
+    for (const schedule::PlannedJob& planned : neighbours) candidates.push_back(planned.job->cell);
 
-    std::vector<PlannedJob> jobs;
-    for (const std::size_t chosen : deciding_cells(record.findings, candidates)) {
+    std::vector<schedule::PlannedJob> jobs;
+    for (const std::size_t chosen : diagnose::deciding_cells(record.findings, candidates)) {
       record.cells.emplace_back(first_result(jobs.emplace_back(neighbours[chosen]))).is_deciding = true;
       context.folder.add_cell(record.cells.back());
     }
@@ -53,10 +56,10 @@ void run_deciding_cells(const RunContext& context, Selector& selector, const Pla
     context.progress.say(
         fmt::format("Running {} to tell the explanations apart", counted(jobs.size(), "more cell")));
     context.progress.expect_more(jobs.size());
-    Engine(context, jobs, std::vector(jobs.size(), unknown_duration_seconds),
-           std::span(record.cells).last(jobs.size()))
+    engine::Engine(context, jobs, std::vector(jobs.size(), history::unknown_duration_seconds),
+                   std::span(record.cells).last(jobs.size()))
         .run();
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

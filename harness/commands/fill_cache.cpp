@@ -15,13 +15,13 @@
 #include "report/terminal/summary.hpp"
 #include "schedule/fitting.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 // The GPUs that the cells will run on, with the software of the machine that builds.
 Inventory gpus_to_build_for(const Inventory& builders, const std::string& inventory_file) {
   if (inventory_file.empty()) return builders;
-  Inventory inventory{load_inventory_file(inventory_file).nodes};
+  Inventory inventory{matrix::load_inventory_file(inventory_file).nodes};
   for (NodeInventory& node : inventory.nodes) {
     node.software = builders.nodes.front().software;
     node.activated = builders.nodes.front().activated;
@@ -58,7 +58,7 @@ class CacheJobs {
     if (kinds_.insert(kind).second) add_workers(job);
   }
 
-  std::vector<PlannedJob> take() && { return std::move(jobs_); }
+  std::vector<schedule::PlannedJob> take() && { return std::move(jobs_); }
 
  private:
   void add_setup(const Job& job) {
@@ -71,9 +71,10 @@ class CacheJobs {
   }
 
   void add_workers(const Job& job) {
-    const PlannedJob placed = make_plan({as_compile(job, job.needs->gpu_use)}, runners_, {}).front();
+    const schedule::PlannedJob placed =
+        schedule::make_plan({as_compile(job, job.needs->gpu_use)}, runners_, {}).front();
     if (placed.demand) {
-      for (const Fit& fit : placed.demand->fits) {
+      for (const schedule::Fit& fit : placed.demand->fits) {
         const Software& software = runners_.nodes[fit.node].software_under(fit.stack.activation);
         add_worker(job, software.toolkits[fit.stack.toolkit].version, *fit.stack.target);
       }
@@ -85,7 +86,8 @@ class CacheJobs {
       const std::string reason =
           placed.obstacle->reason + "; to build without the GPU, name `arch` or give --inventory";
       jobs_.push_back(
-          {placed.job, nullptr, std::make_shared<const Obstacle>(Obstacle{placed.obstacle->status, reason})});
+          {placed.job, nullptr,
+           std::make_shared<const schedule::Obstacle>(schedule::Obstacle{placed.obstacle->status, reason})});
     }
   }
 
@@ -112,58 +114,58 @@ class CacheJobs {
   void keep(Job cache_job, std::string name) {
     if (!kinds_.insert(name + shared_activation(cache_job).key()).second) return;
     cache_job.cell.id = std::move(name);
-    jobs_.push_back(make_plan({std::move(cache_job)}, builders_, {}).front());
+    jobs_.push_back(schedule::make_plan({std::move(cache_job)}, builders_, {}).front());
   }
 
   const Inventory& builders_;
   Inventory runners_;
   std::set<std::string> kinds_;
-  std::vector<PlannedJob> jobs_;
+  std::vector<schedule::PlannedJob> jobs_;
 };
 
-int report_cache_jobs(const RunRecord& record) {
-  for (const CellResult& result : record.cells) {
+int report_cache_jobs(const results::RunRecord& record) {
+  for (const results::CellResult& result : record.cells) {
     const Outcome& outcome = result.outcome;
     if (outcome.status == Status::passed) continue;
     fmt::print("{}", printable(fmt::format("\n{}: {}: {}\n{}", result.cell.id, name_of(outcome.status),
                                            outcome.reason, outcome.log_tail)));
   }
-  const Verdict verdict = verdict_of(record);
+  const results::Verdict verdict = results::verdict_of(record);
   fmt::print("\n{} of {} in {}\n", verdict.count(Status::passed), counted(record.cells.size(), "item"),
-             cache_folder(Environment::current()).string());
-  return verdict.exit_code == 1 ? 1 : std::ranges::any_of(record.cells, leaves_a_gap) ? 3 : 0;
+             node::cache_folder(process::Environment::current()).string());
+  return verdict.exit_code == 1 ? 1 : std::ranges::any_of(record.cells, results::leaves_a_gap) ? 3 : 0;
 }
 
 }  // namespace
 
-int fill_cache(Cluster& cluster, const RunOptions& options) {
-  const TemporaryFolder logs;
+int fill_cache(cluster::Cluster& cluster, const RunOptions& options) {
+  const process::TemporaryFolder logs;
   Selector selector(options.plan.selection);
   Selector::Jobs jobs = selector.candidates();
-  RunRecord record{{.inventory = cluster.survey(survey_for(jobs.own), std::nullopt, logs.path())}};
+  results::RunRecord record{{.inventory = cluster.survey(survey_for(jobs.own), std::nullopt, logs.path())}};
   const Inventory runners = gpus_to_build_for(record.info.inventory, options.plan.inventory_file);
   CacheJobs cache_jobs(record.info.inventory, runners);
   for (const Job& job : selector.resolve(std::move(jobs), runners).own) {
-    const auto obstacle = obstacle_anywhere(job, runners, true);
+    const auto obstacle = schedule::obstacle_anywhere(job, runners, true);
     if (!obstacle || obstacle->status != Status::unsupported) cache_jobs.add(job);
   }
 
-  const std::vector<PlannedJob> planned = std::move(cache_jobs).take();
+  const std::vector<schedule::PlannedJob> planned = std::move(cache_jobs).take();
   std::vector<double> expected_seconds;
-  for (const PlannedJob& cache_job : planned) {
+  for (const schedule::PlannedJob& cache_job : planned) {
     record.cells.push_back(first_result(cache_job));
-    expected_seconds.push_back(cache_job.demand ? unknown_duration_seconds : -1);
+    expected_seconds.push_back(cache_job.demand ? history::unknown_duration_seconds : -1);
   }
   allow_unavailable(selector, options.allow_unavailable, record.cells);
-  ResultsFolder folder(logs.path());
+  history::ResultsFolder folder(logs.path());
   folder.begin(record);
-  Progress progress(stdout, watched_columns(),
-                    std::ranges::count(expected_seconds, unknown_duration_seconds));
-  Engine({cluster, record.info, folder, progress, {options.plan.jobs}}, planned, expected_seconds,
-         record.cells)
+  report::Progress progress(stdout, node::watched_columns(),
+                            std::ranges::count(expected_seconds, history::unknown_duration_seconds));
+  engine::Engine({cluster, record.info, folder, progress, {options.plan.jobs}}, planned, expected_seconds,
+                 record.cells)
       .run();
   progress.clear();
   return report_cache_jobs(record);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

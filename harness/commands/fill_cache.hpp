@@ -3,10 +3,10 @@
 #include "cluster/cluster.hpp"
 #include "commands/options.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 // `gauntlet build`: builds the workers that the cells will need, and runs the set-ups that have a `key`.
 // Gives the exit code.
-int fill_cache(Cluster& cluster, const RunOptions& options);
+int fill_cache(cluster::Cluster& cluster, const RunOptions& options);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

@@ -5,15 +5,15 @@
 #include "diagnose/findings/findings.hpp"
 #include "report/tables/grid.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 // What sets merged runs apart, such as the driver, may explain a failure as well as any axis.
-std::vector<Cell> cells_with_run_axes(const RunRecord& record) {
+std::vector<Cell> cells_with_run_axes(const results::RunRecord& record) {
   std::vector<Cell> cells(record.cells.size());
-  std::ranges::transform(record.cells, cells.begin(), &CellResult::cell);
-  const Grid grid(record);
-  for (const Dimension& dimension : grid.dimensions) {
+  std::ranges::transform(record.cells, cells.begin(), &results::CellResult::cell);
+  const report::Grid grid(record);
+  for (const report::Dimension& dimension : grid.dimensions) {
     if (!dimension.describes_run) continue;
     Axes values(dimension.values.size());
     std::ranges::transform(dimension.values, values.begin(),
@@ -27,17 +27,17 @@ std::vector<Cell> cells_with_run_axes(const RunRecord& record) {
 
 }  // namespace
 
-void add_findings(RunRecord& record) {
+void add_findings(results::RunRecord& record) {
   record.findings.clear();
-  if (verdict_of(record).count(Status::failed) == 0) return;
+  if (results::verdict_of(record).count(Status::failed) == 0) return;
   const std::vector<Cell> merged = record.sources.empty() ? std::vector<Cell>() : cells_with_run_axes(record);
-  std::vector<Observation> observations;
+  std::vector<diagnose::Observation> observations;
   observations.reserve(record.cells.size());
   for (std::size_t index = 0; index < record.cells.size(); ++index) {
-    const CellResult& result = record.cells[index];
+    const results::CellResult& result = record.cells[index];
     observations.push_back({merged.empty() ? &result.cell : &merged[index], &result.outcome});
   }
-  record.findings = find_explanations(observations);
+  record.findings = diagnose::find_explanations(observations);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

@@ -2,9 +2,9 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 // Findings are derived from the results, and never stored in the journal.
-void add_findings(RunRecord& record);
+void add_findings(results::RunRecord& record);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

@@ -9,7 +9,7 @@
 #include "process/files.hpp"
 #include "schedule/plan.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 constexpr const char* matrix_template = R"(# A starting matrix for this machine. Edit it freely.
@@ -59,7 +59,7 @@ std::set<Version> usable_toolkits(const Inventory& inventory, bool has_gpus) {
                         .devices = has_gpus ? 1 : 0,
                         .cuda = toolkit.version.first(2)};
       const Job job{.suite = std::make_shared<const Suite>(), .needs = needs};
-      if (needs.cuda >= Version{12} && make_plan({job}, inventory, {}).front().demand)
+      if (needs.cuda >= Version{12} && schedule::make_plan({job}, inventory, {}).front().demand)
         usable.insert(needs.cuda);
     }
   }
@@ -102,12 +102,12 @@ std::string first_matrix(const Inventory& inventory, const std::string& path) {
 
 }  // namespace
 
-void write_first_matrix(Cluster& cluster, const std::string& path) {
+void write_first_matrix(cluster::Cluster& cluster, const std::string& path) {
   if (std::filesystem::exists(path)) throw InputError(path + " exists already; name another file");
   const std::string text = first_matrix(cluster.survey({}, std::nullopt, {}), path);
-  AppendedFile(path).write(text);
+  process::AppendedFile(path).write(text);
   fmt::print("Wrote {0}. Put your own test command in it, and then: gauntlet plan {0}\n",
              printable(shell_quote(path)));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

@@ -3,11 +3,11 @@
 #include "commands/options.hpp"
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
-Gates gates_of(const RunOptions& options);
+results::Gates gates_of(const RunOptions& options);
 
 // Throws InputError where a second run could pass what the earlier run's gates would have failed.
-void check_gates_kept(const RunInfo& earlier, const Gates& gates);
+void check_gates_kept(const results::RunInfo& earlier, const results::Gates& gates);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

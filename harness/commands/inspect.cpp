@@ -14,18 +14,19 @@
 #include "report/terminal/listings.hpp"
 #include "schedule/simulation.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 namespace {
 
 std::string estimate_text(const Plan& plan, const PlanRequest& request) {
-  const Durations durations(request.selection.file);
+  const history::Durations durations(request.selection.file);
   const std::vector<double> expected = durations.expected_seconds(plan.jobs);
-  Scheduler scheduler(plan.jobs, plan.inventory, request.jobs, expected);
-  const Simulated run = simulate(scheduler, [&](const Start& start, double /*now*/) {
-    if (interrupt() != 0) throw Interrupted();
-    return start.kind == TaskKind::cell ? expected[start.job] : 0;
-  });
+  schedule::Scheduler scheduler(plan.jobs, plan.inventory, request.jobs, expected);
+  const schedule::Simulated run =
+      schedule::simulate(scheduler, [&](const schedule::Start& start, double /*now*/) {
+        if (cluster::interrupt() != 0) throw cluster::Interrupted();
+        return start.kind == TaskKind::cell ? expected[start.job] : 0;
+      });
   std::string text = "Estimated wall time: " + duration_text(run.seconds);
   double gpus = 0;
   for (const NodeInventory& node : plan.inventory.nodes) gpus += static_cast<double>(node.gpus.size());
@@ -33,23 +34,24 @@ std::string estimate_text(const Plan& plan, const PlanRequest& request) {
     text += fmt::format("; GPU time: {}, which is {:.0f}% use", duration_text(run.gpu_seconds),
                         100 * run.gpu_seconds / gpus / run.seconds);
   }
-  const auto guessed = std::ranges::count_if(
-      plan.jobs, [&](const PlannedJob& one) { return one.demand && !durations.knows(one.job->cell); });
+  const auto guessed = std::ranges::count_if(plan.jobs, [&](const schedule::PlannedJob& one) {
+    return one.demand && !durations.knows(one.job->cell);
+  });
   text += "\nThat leaves out builds and set-ups.";
   if (guessed == 0) return text;
   return text + fmt::format(" {} never ran here; each counts as the mean of its suite, or as {:.0f} s.",
-                            counted(guessed, "cell"), unknown_duration_seconds);
+                            counted(guessed, "cell"), history::unknown_duration_seconds);
 }
 
-Diagnosis diagnose_file(const std::filesystem::path& log, const std::vector<CauseRule>& rules) {
+diagnose::Diagnosis diagnose_file(const std::filesystem::path& log, const std::vector<CauseRule>& rules) {
   const auto diagnose = [&](std::string_view bytes) {
     if (bytes.starts_with("\x1f\x8b") || bytes.starts_with("PK\3\4"))
       throw InputError(log.string() + " is compressed; unpack it, or pipe it to: gauntlet diagnose -");
-    return diagnose_log(bytes, rules);
+    return diagnose::diagnose_log(bytes, rules);
   };
-  if (std::filesystem::is_regular_file(log)) return diagnose(MappedFile(log).bytes());
+  if (std::filesystem::is_regular_file(log)) return diagnose(process::MappedFile(log).bytes());
   constexpr std::size_t most_piped_bytes = 256 << 20;
-  const std::string piped = read_input_file(log, most_piped_bytes);
+  const std::string piped = matrix::read_input_file(log, most_piped_bytes);
   if (piped.size() > most_piped_bytes)
     throw InputError("a piped log may have at most 256 MiB; save it to a file, which may have any size");
   return diagnose(piped);
@@ -59,32 +61,32 @@ Diagnosis diagnose_file(const std::filesystem::path& log, const std::vector<Caus
 
 void print_cells(const Selection& selection, const std::string& format) {
   const std::vector<Cell> cells = Selector(selection).cells();
-  if (format == "github") return write_cells_for_github(stdout, cells);
-  std::vector<Listed> listed;
+  if (format == "github") return report::write_cells_for_github(stdout, cells);
+  std::vector<report::Listed> listed;
   listed.reserve(cells.size());
   for (const Cell& cell : cells) listed.push_back({&cell});
-  (format == "json" ? write_cells_as_json : write_cells_as_table)(stdout, listed);
+  (format == "json" ? report::write_cells_as_json : report::write_cells_as_table)(stdout, listed);
 }
 
-void print_plan(Cluster& cluster, const PlanRequest& request, const std::string& format) {
+void print_plan(cluster::Cluster& cluster, const PlanRequest& request, const std::string& format) {
   Selector selector(request.selection);
   const Plan plan = plan_run(cluster, selector, request, std::nullopt);
-  std::vector<Listed> cells;
+  std::vector<report::Listed> cells;
   cells.reserve(plan.jobs.size());
   for (const auto& [job, demand, obstacle] : plan.jobs) {
     if (obstacle) {
       cells.push_back({&job->cell, obstacle->status == Status::unsupported ? "unsupported" : "unavailable",
                        obstacle->reason});
     } else {
-      const Fit& fit = demand->fits.front();
+      const schedule::Fit& fit = demand->fits.front();
       cells.push_back(
           {&job->cell, "runnable", fit.ranks > fit.gpus_taken() ? "its ranks will share a GPU" : ""});
     }
   }
-  if (format == "json") return write_cells_as_json(stdout, cells);
-  write_cells_as_table(stdout, cells);
+  if (format == "json") return report::write_cells_as_json(stdout, cells);
+  report::write_cells_as_table(stdout, cells);
   const auto count = [&](std::string_view status) {
-    return std::ranges::count(cells, status, &Listed::status);
+    return std::ranges::count(cells, status, &report::Listed::status);
   };
   fmt::print("\n{}: {} runnable, {} unsupported, {} unavailable{}\n", counted(cells.size(), "cell"),
              count("runnable"), count("unsupported"), count("unavailable"),
@@ -92,20 +94,22 @@ void print_plan(Cluster& cluster, const PlanRequest& request, const std::string&
   if (count("runnable") > 0) fmt::print("{}\n", estimate_text(plan, request));
 }
 
-void print_inventory(Cluster& cluster, const std::string& format) {
+void print_inventory(cluster::Cluster& cluster, const std::string& format) {
   const Inventory inventory = cluster.survey({}, std::nullopt, {});
-  std::fputs((format == "json" ? inventory_json(inventory) : inventory_text(inventory)).c_str(), stdout);
+  std::fputs(
+      (format == "json" ? report::inventory_json(inventory) : report::inventory_text(inventory)).c_str(),
+      stdout);
 }
 
 void print_diagnosis(const std::string& log, const std::string& rules_file, const std::string& format) {
   const std::vector<CauseRule> rules =
-      rules_file.empty() ? std::vector<CauseRule>{} : load_cause_rules(rules_file);
+      rules_file.empty() ? std::vector<CauseRule>{} : matrix::load_cause_rules(rules_file);
   for (const CauseRule& rule : rules) {
-    const std::string why = why_pattern_is_invalid(rule.pattern);
+    const std::string why = diagnose::why_pattern_is_invalid(rule.pattern);
     if (!why.empty())
       throw InputError(fmt::format("{}: a pattern is no regular expression: {}", rules_file, why));
   }
-  const Diagnosis found = diagnose_file(log == "-" ? "/dev/stdin" : log, rules);
+  const diagnose::Diagnosis found = diagnose_file(log == "-" ? "/dev/stdin" : log, rules);
   if (format == "json") {
     const Json json{{"cause", found.cause},
                     {"detail", found.detail},
@@ -118,4 +122,4 @@ void print_diagnosis(const std::string& log, const std::string& rules_file, cons
              printable(found.advice));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

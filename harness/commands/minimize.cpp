@@ -10,7 +10,7 @@
 #include "model/json.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 std::vector<std::string> texts_of(const std::vector<Variable>& settings) {
@@ -29,7 +29,7 @@ std::vector<Variable> parse_candidates(const std::vector<std::string>& texts) {
       throw InputError(fmt::format("--try '{}' is not a variable with a plain value", text));
     }
   }
-  return candidates.empty() ? usual_switches() : candidates;
+  return candidates.empty() ? diagnose::usual_switches() : candidates;
 }
 
 // Retries and known failures would hide what a setting does.
@@ -45,26 +45,26 @@ Job with_settings(Job job, const std::vector<Variable>& settings, int run) {
   return job;
 }
 
-std::string trial_text(const Trial& trial) {
+std::string trial_text(const diagnose::Trial& trial) {
   if (trial.failures == 0) return "passes";
   return trial.passes == 0
              ? "fails"
              : fmt::format("fails {} of {} runs", trial.failures, trial.failures + trial.passes);
 }
 
-std::string verdict_sentence(const Minimized& found) {
+std::string verdict_sentence(const diagnose::Minimized& found) {
   const std::string runs =
       counted(found.runs, "run") + (found.is_intermittent ? "; the failure is intermittent" : "");
-  if (found.verdict == Minimized::Verdict::did_not_fail)
+  if (found.verdict == diagnose::Minimized::Verdict::did_not_fail)
     return fmt::format("The cell does not fail ({}), so there is nothing to minimize.", runs);
-  if (found.verdict == Minimized::Verdict::nothing_helps)
+  if (found.verdict == diagnose::Minimized::Verdict::nothing_helps)
     return fmt::format("Nothing helps: the cell failed with all that was tried ({}).", runs);
   return fmt::format("The cell passes with {} ({}).", counted(found.required.size(), "setting"), runs);
 }
 
-void print_table(const Minimized& found) {
+void print_table(const diagnose::Minimized& found) {
   std::string text = "\n" + verdict_sentence(found) + "\n";
-  if (found.verdict == Minimized::Verdict::cured) {
+  if (found.verdict == diagnose::Minimized::Verdict::cured) {
     std::size_t width = std::string_view("setting").size();
     for (const auto& one : found.candidates)
       width = std::max(width, one.setting.name.size() + 1 + one.setting.value.size());
@@ -81,15 +81,15 @@ void print_table(const Minimized& found) {
   std::fputs(printable(text).c_str(), stdout);
 }
 
-void print_json(const Minimized& found) {
+void print_json(const diagnose::Minimized& found) {
   Json trials = Json::array();
-  for (const Trial& trial : found.trials) {
+  for (const diagnose::Trial& trial : found.trials) {
     trials.push_back(
         {{"settings", texts_of(trial.settings)}, {"passes", trial.passes}, {"failures", trial.failures}});
   }
-  const char* verdict = found.verdict == Minimized::Verdict::cured           ? "cured"
-                        : found.verdict == Minimized::Verdict::nothing_helps ? "nothing-helps"
-                                                                             : "did-not-fail";
+  const char* verdict = found.verdict == diagnose::Minimized::Verdict::cured           ? "cured"
+                        : found.verdict == diagnose::Minimized::Verdict::nothing_helps ? "nothing-helps"
+                                                                                       : "did-not-fail";
   fmt::print("{}\n", json_text({{"required", texts_of(found.required)},
                                 {"verdict", verdict},
                                 {"summary", verdict_sentence(found)},
@@ -101,10 +101,10 @@ void print_json(const Minimized& found) {
 
 }  // namespace
 
-int minimize_settings(Cluster& cluster, const RunOptions& options, const std::vector<std::string>& candidates,
-                      const std::string& format) {
-  Minimizer minimizer(parse_candidates(candidates), {.runs_per_trial = options.repeat});
-  const RunRules rules{.deadline = rules_of(options).deadline};
+int minimize_settings(cluster::Cluster& cluster, const RunOptions& options,
+                      const std::vector<std::string>& candidates, const std::string& format) {
+  diagnose::Minimizer minimizer(parse_candidates(candidates), {.runs_per_trial = options.repeat});
+  const engine::RunRules rules{.deadline = rules_of(options).deadline};
   const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal() / "minimize";
   Selector selector(options.plan.selection);
   const Plan plan = plan_run(cluster, selector, options.plan, out);
@@ -113,24 +113,24 @@ int minimize_settings(Cluster& cluster, const RunOptions& options, const std::ve
         fmt::format("minimize works on one cell, and {} are selected; narrow --only, or give it a cell's id",
                     plan.jobs.size()));
   }
-  const PlannedJob& cell = plan.jobs.front();
-  RunRecord record = first_record({plan.inventory}, options);
-  ResultsFolder folder(out);
+  const schedule::PlannedJob& cell = plan.jobs.front();
+  results::RunRecord record = first_record({plan.inventory}, options);
+  history::ResultsFolder folder(out);
   folder.move_aside();
   folder.begin(record);
 
-  Progress progress(format == "json" ? stderr : stdout, 0, 0);
+  report::Progress progress(format == "json" ? stderr : stdout, 0, 0);
   while (const auto settings = minimizer.next_trial()) {
     const int run = static_cast<int>(record.cells.size()) + 1;
-    const std::vector<PlannedJob> trial{
+    const std::vector<schedule::PlannedJob> trial{
         {std::make_shared<const Job>(with_settings(*cell.job, *settings, run)), cell.demand, cell.obstacle}};
     folder.add_cell(record.cells.emplace_back(first_result(trial.front())));
     progress.expect_more(1);
     progress.say(
         fmt::format("Trial {}: {}", run, settings->empty() ? "as it is" : join(texts_of(*settings), " ")));
     if (cell.demand)
-      Engine({cluster, record.info, folder, progress, rules}, trial, {unknown_duration_seconds},
-             std::span(record.cells).last(1))
+      engine::Engine({cluster, record.info, folder, progress, rules}, trial,
+                     {history::unknown_duration_seconds}, std::span(record.cells).last(1))
           .run();
     const Outcome& outcome = record.cells.back().outcome;
     if (outcome.status == Status::cancelled || (settings->empty() && !was_tested(outcome.status))) {
@@ -146,7 +146,7 @@ int minimize_settings(Cluster& cluster, const RunOptions& options, const std::ve
     minimizer.record(outcome.status == Status::passed);
   }
   (format == "json" ? print_json : print_table)(minimizer.result());
-  return minimizer.result().verdict == Minimized::Verdict::cured ? 0 : 1;
+  return minimizer.result().verdict == diagnose::Minimized::Verdict::cured ? 0 : 1;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

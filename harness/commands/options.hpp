@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 // Which cells of which file.
 struct Selection {
@@ -39,4 +39,4 @@ struct RunOptions {
   std::vector<std::string> allow_unavailable{};
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

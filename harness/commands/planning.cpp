@@ -6,10 +6,10 @@
 #include "matrix/file/inventory_file.hpp"
 #include "schedule/discovered.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
-Survey survey_for(const std::vector<Job>& jobs) {
-  Survey survey{.find_software = false};
+node::Survey survey_for(const std::vector<Job>& jobs) {
+  node::Survey survey{.find_software = false};
   std::set<std::string> keys{""};
   for (const Job& job : jobs) {
     const Needs& needs = *job.needs;
@@ -21,20 +21,20 @@ Survey survey_for(const std::vector<Job>& jobs) {
   return survey;
 }
 
-Plan plan_run(Cluster& cluster, Selector& selector, const PlanRequest& request,
+Plan plan_run(cluster::Cluster& cluster, Selector& selector, const PlanRequest& request,
               const std::optional<std::filesystem::path>& results) {
   Selector::Jobs jobs = selector.candidates();
   std::optional<Inventory> declared;
-  if (!request.inventory_file.empty()) declared = load_inventory_file(request.inventory_file);
-  Survey survey = survey_for(jobs.own);
+  if (!request.inventory_file.empty()) declared = matrix::load_inventory_file(request.inventory_file);
+  node::Survey survey = survey_for(jobs.own);
   survey.find_software =
-      survey.find_software || std::ranges::any_of(jobs.of_other_shards, depends_on_discovery);
+      survey.find_software || std::ranges::any_of(jobs.of_other_shards, schedule::depends_on_discovery);
   Plan plan{declared && !results ? *declared : cluster.survey(survey, declared, results.value_or("")),
-            {request.selection.share_gpus, !declared || !results || !stand_in_worker().empty()}};
+            {request.selection.share_gpus, !declared || !results || !node::stand_in_worker().empty()}};
   jobs = selector.resolve(std::move(jobs), plan.inventory);
-  plan.jobs = make_plan(std::move(jobs.own), plan.inventory, plan.options);
+  plan.jobs = schedule::make_plan(std::move(jobs.own), plan.inventory, plan.options);
   plan.other_shards = std::move(jobs.of_other_shards);
   return plan;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

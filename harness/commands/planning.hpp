@@ -9,21 +9,21 @@
 #include "commands/selecting.hpp"
 #include "schedule/plan.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 struct Plan {
   Inventory inventory;
-  PlanOptions options{};
-  std::vector<PlannedJob> jobs{};
+  schedule::PlanOptions options{};
+  std::vector<schedule::PlannedJob> jobs{};
   std::vector<Job> other_shards{};
 };
 
 // What the nodes must find out for these jobs.
-Survey survey_for(const std::vector<Job>& jobs);
+node::Survey survey_for(const std::vector<Job>& jobs);
 
 // From the matrix file to where each cell can run, on the cluster as it is now. `results` is where the
 // tasks' folders will go. Without it nothing is going to run, and a declared inventory is taken at its word.
-Plan plan_run(Cluster& cluster, Selector& selector, const PlanRequest& request,
+Plan plan_run(cluster::Cluster& cluster, Selector& selector, const PlanRequest& request,
               const std::optional<std::filesystem::path>& results);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

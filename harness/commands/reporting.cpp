@@ -17,7 +17,7 @@
 #include "results/json_report.hpp"
 #include "results/merge.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 std::vector<std::string> axis_names(std::string_view list) {
@@ -27,36 +27,37 @@ std::vector<std::string> axis_names(std::string_view list) {
   return names;
 }
 
-RunRecord merged_results(const ReportRequest& request) {
-  std::vector<RunRecord> runs;
-  ShardSets shard_sets;
+results::RunRecord merged_results(const ReportRequest& request) {
+  std::vector<results::RunRecord> runs;
+  results::ShardSets shard_sets;
   for (const std::filesystem::path path : request.folders) {
     // It does not list the cells of other shards, so a missing shard would go unnoticed.
-    if (is_json_report(path))
+    if (history::is_json_report(path))
       throw InputError(path.string() + " is a report; name the folder that has its journal");
-    runs.emplace_back(read_judged_results(path)).info.folder =
+    runs.emplace_back(history::read_judged_results(path)).info.folder =
         (is_directory(path) ? path / "" : path).parent_path();
     shard_sets.drop_repeats(runs.back());
   }
-  RunRecord record = merge_runs(std::move(runs));
-  if (const auto commits = commits_of(record); commits.size() > 1 && !request.allow_mixed_commits) {
+  results::RunRecord record = results::merge_runs(std::move(runs));
+  if (const auto commits = results::commits_of(record); commits.size() > 1 && !request.allow_mixed_commits) {
     throw InputError(fmt::format(
         "these runs are of different commits ({}); to merge them anyway, add --allow-mixed-commits",
         join(commits)));
   }
-  if (!request.allow_mixed_commits) check_shards_agree(record.sources);
+  if (!request.allow_mixed_commits) results::check_shards_agree(record.sources);
   add_findings(record);
   return record;
 }
 
-std::string report_text(const RunRecord& record, const ReportRequest& request) {
-  if (request.format == "json") return json_report(record);
-  if (request.format == "junit") return std::move(junit_reports(record).front());
-  const Grid grid(record);
-  const auto write = request.format == "html"  ? html_report
-                     : request.format == "csv" ? csv_report
-                                               : markdown_report;
-  return write(record, grid, choose_layouts(grid, {axis_names(request.rows), axis_names(request.columns)}));
+std::string report_text(const results::RunRecord& record, const ReportRequest& request) {
+  if (request.format == "json") return results::json_report(record);
+  if (request.format == "junit") return std::move(report::junit_reports(record).front());
+  const report::Grid grid(record);
+  const auto write = request.format == "html"  ? report::html_report
+                     : request.format == "csv" ? report::csv_report
+                                               : report::markdown_report;
+  return write(record, grid,
+               report::choose_layouts(grid, {axis_names(request.rows), axis_names(request.columns)}));
 }
 
 }  // namespace
@@ -70,7 +71,7 @@ void print_report(const ReportRequest& request) {
 }
 
 double parse_tolerance(std::string_view percent) {
-  if (percent.empty()) return default_tolerance_percent;
+  if (percent.empty()) return results::default_tolerance_percent;
   const auto number =
       parse_number<double>(percent.substr(0, percent.size() - (percent.ends_with('%') ? 1 : 0)));
   if (!number || !std::isfinite(*number) || *number < 0)
@@ -79,13 +80,13 @@ double parse_tolerance(std::string_view percent) {
 }
 
 int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent) {
-  const RunRecord old_run = read_reference_results(old_path);
-  const RunRecord new_run = read_judged_results(new_path);
-  const Comparison comparison = compare(old_run, new_run, tolerance_percent);
-  if (verdict_of(new_run).tested == 0 && !comparison.has_regressions())
+  const results::RunRecord old_run = history::read_reference_results(old_path);
+  const results::RunRecord new_run = history::read_judged_results(new_path);
+  const results::Comparison comparison = results::compare(old_run, new_run, tolerance_percent);
+  if (results::verdict_of(new_run).tested == 0 && !comparison.has_regressions())
     throw InputError(fmt::format("no cell ran in {}, so there is nothing to compare", new_path));
-  std::fputs(comparison_text(comparison).c_str(), stdout);
+  std::fputs(report::comparison_text(comparison).c_str(), stdout);
   return comparison.has_regressions() ? 1 : 0;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

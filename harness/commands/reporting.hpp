@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 struct ReportRequest {
   std::vector<std::string> folders{};
@@ -22,4 +22,4 @@ double parse_tolerance(std::string_view percent);
 // `gauntlet compare`. Gives the exit code.
 int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

@@ -7,7 +7,7 @@
 #include "commands/selecting.hpp"
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 // `run --rerun-failed`: the cells that must pass before an earlier run's verdict is undone.
 class Rerun {
@@ -17,10 +17,10 @@ class Rerun {
   Rerun(const RunOptions& options, Selector& selector);
 
   // A failure is not mended by being `unavailable` now.
-  void refuse_excuses(std::span<CellResult> cells) const;
+  void refuse_excuses(std::span<results::CellResult> cells) const;
 
  private:
   std::set<std::string> failed_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

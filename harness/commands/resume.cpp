@@ -9,7 +9,7 @@
 #include "model/text.hpp"
 #include "results/hardware.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 [[noreturn]] void refuse_resuming(const std::string& why) {
@@ -29,7 +29,7 @@ void check_same_units(const Inventory& earlier, const Inventory& now) {
   }
 }
 
-void check_same_work(const RunInfo& earlier, const RunInfo& now) {
+void check_same_work(const results::RunInfo& earlier, const results::RunInfo& now) {
   for (const auto& [suite, digest] : earlier.suite_digests) {
     const auto same = now.suite_digests.find(suite);
     if (same == now.suite_digests.end())
@@ -45,33 +45,33 @@ void check_same_work(const RunInfo& earlier, const RunInfo& now) {
     refuse_resuming(fmt::format("the earlier run was of shard '{}'", earlier.shard));
   if (!now.labels.empty() && earlier.labels != now.labels)
     refuse_resuming("the earlier run had other labels");
-  const Hardware then = hardware_of(earlier.inventory);
-  const Hardware here = hardware_of(now.inventory);
+  const results::Hardware then = results::hardware_of(earlier.inventory);
+  const results::Hardware here = results::hardware_of(now.inventory);
   if (!then.has_gpus_of(here) || !then.has_drivers_of(here))
     refuse_resuming(
         fmt::format("the earlier run was on '{}', and this is on '{}'", then.text(), here.text()));
   check_gates_kept(earlier, now.gates);
-  const auto repeats = now.gates.find(gate::repeat);
+  const auto repeats = now.gates.find(results::gate::repeat);
   if (repeats != now.gates.end() && std::ranges::count(earlier.gates, *repeats) == 0)
     refuse_resuming(fmt::format("the earlier run had not --repeat {}", repeats->second));
 }
 
 }  // namespace
 
-void take_over(RunRecord earlier, RunRecord& record) {
+void take_over(results::RunRecord earlier, results::RunRecord& record) {
   check_same_work(earlier.info, record.info);
-  if (std::ranges::any_of(record.cells, &CellResult::is_on_a_unit))
+  if (std::ranges::any_of(record.cells, &results::CellResult::is_on_a_unit))
     check_same_units(earlier.info.inventory, record.info.inventory);
   record.info.started = earlier.info.started;
   record.info.seconds = earlier.info.seconds;
   record.info.labels = earlier.info.labels;
   std::unordered_map<std::string, std::size_t> positions;
   for (std::size_t at = 0; at < record.cells.size(); ++at) positions[record.cells[at].cell.id] = at;
-  for (CellResult& result : earlier.cells) {
+  for (results::CellResult& result : earlier.cells) {
     const auto position = positions.find(result.cell.id);
-    if (position == positions.end() && is_shortfall(earlier.info, result)) {
+    if (position == positions.end() && results::is_shortfall(earlier.info, result)) {
       // A node that was only lost for a while took its share, and what it left undone is `cancelled`.
-      if (result.outcome.detail == missing_detail)
+      if (result.outcome.detail == fleet::missing_detail)
         refuse_resuming(result.cell.id + " was missing, so what passed then did not test it");
     } else if (position == positions.end()) {
       // Narrowing the selection must neither lose a result nor hide a cell that never got one.
@@ -82,4 +82,4 @@ void take_over(RunRecord earlier, RunRecord& record) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

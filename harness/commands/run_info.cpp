@@ -10,11 +10,11 @@
 #include "model/text.hpp"
 #include "process/run_process.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
 // Never the whole environment, which holds a CI system's secrets.
-std::map<std::string, std::string> inherited_settings(const Environment& environment) {
+std::map<std::string, std::string> inherited_settings(const process::Environment& environment) {
   std::map<std::string, std::string> settings;
   for (const auto& [name, value] : environment.variables()) {
     if (name.starts_with("NCCL_") || name.starts_with("CUDA_")) settings[name] = value;
@@ -24,12 +24,12 @@ std::map<std::string, std::string> inherited_settings(const Environment& environ
 
 // A CI system's word comes first: its container often has the checkout but no git, or git distrusts the
 // owner.
-std::string commit_under_test(const Environment& environment) {
+std::string commit_under_test(const process::Environment& environment) {
   for (const char* name : {"GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT"}) {
     if (std::string commit = environment.get(name); !commit.empty()) return commit;
   }
-  const auto [ending, output] = capture_process({"git", "rev-parse", "--verify", "--quiet", "HEAD"},
-                                                environment, {.timeout_seconds = 10});
+  const auto [ending, output] = process::capture_process({"git", "rev-parse", "--verify", "--quiet", "HEAD"},
+                                                         environment, {.timeout_seconds = 10});
   return ending.succeeded() ? std::string(trim(output)) : "";
 }
 
@@ -61,49 +61,49 @@ Variable parse_assignment(std::string_view option, const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-RunRules rules_of(const RunOptions& options) {
-  RunRules rules{options.plan.jobs, options.repeat, options.fail_fast};
+engine::RunRules rules_of(const RunOptions& options) {
+  engine::RunRules rules{options.plan.jobs, options.repeat, options.fail_fast};
   if (options.max_time.empty()) return rules;
-  const double seconds = parse_seconds(options.max_time).value_or(0);
+  const double seconds = matrix::parse_seconds(options.max_time).value_or(0);
   if (seconds <= 0)
     throw InputError(fmt::format("--max-time takes a time such as 90s or 1h30m, not '{}'", options.max_time));
-  rules.deadline = after_seconds(seconds);
+  rules.deadline = process::after_seconds(seconds);
   return rules;
 }
 
-CellResult first_result(const PlannedJob& planned) {
+results::CellResult first_result(const schedule::PlannedJob& planned) {
   const auto& [job, demand, obstacle] = planned;
-  CellResult result{job->cell, demand ? demand->nodes : std::max(1, job->needs->nodes), job->needs->gpu_use,
-                    job->needs->kernel.has_value(), !job->pins.empty()};
+  results::CellResult result{job->cell, demand ? demand->nodes : std::max(1, job->needs->nodes),
+                             job->needs->gpu_use, job->needs->kernel.has_value(), !job->pins.empty()};
   if (obstacle)
     result.outcome = {.status = obstacle->status, .detail = obstacle->detail, .reason = obstacle->reason};
   return result;
 }
 
 void allow_unavailable(const Selector& selector, std::vector<std::string> texts,
-                       std::span<CellResult> cells) {
+                       std::span<results::CellResult> cells) {
   const bool always = std::erase(texts, "") > 0;
   const std::vector<Condition> parsed = selector.conditions(texts);
-  for (CellResult& result : cells) {
+  for (results::CellResult& result : cells) {
     const auto holds = [&](const Condition& condition) { return condition.holds(result.cell); };
     result.may_be_unavailable = always || std::ranges::any_of(parsed, holds);
   }
 }
 
-RunRecord first_record(const Plan& plan, const RunOptions& options) {
-  const Environment environment = Environment::current();
-  RunRecord record{{.version = GAUNTLET_VERSION,
-                    .matrix_file = options.plan.selection.file,
-                    .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-                    .reproduce = reproduce_prefix(options),
-                    .inventory = plan.inventory,
-                    .environment = inherited_settings(environment),
-                    .commit = commit_under_test(environment),
-                    .labels = parse_labels(options.labels),
-                    .shard = options.plan.selection.shard,
-                    .gates = gates_of(options)}};
+results::RunRecord first_record(const Plan& plan, const RunOptions& options) {
+  const process::Environment environment = process::Environment::current();
+  results::RunRecord record{{.version = GAUNTLET_VERSION,
+                             .matrix_file = options.plan.selection.file,
+                             .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                             .reproduce = reproduce_prefix(options),
+                             .inventory = plan.inventory,
+                             .environment = inherited_settings(environment),
+                             .commit = commit_under_test(environment),
+                             .labels = parse_labels(options.labels),
+                             .shard = options.plan.selection.shard,
+                             .gates = gates_of(options)}};
   record.cells.reserve(plan.jobs.size());
-  for (const PlannedJob& planned : plan.jobs) {
+  for (const schedule::PlannedJob& planned : plan.jobs) {
     record.cells.push_back(first_result(planned));
     record.info.suite_digests.try_emplace(planned.job->suite->name, planned.job->suite->digest);
   }
@@ -112,4 +112,4 @@ RunRecord first_record(const Plan& plan, const RunOptions& options) {
   return record;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

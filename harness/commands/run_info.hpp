@@ -7,21 +7,22 @@
 #include "engine/engine.hpp"
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 // The record of a run that is about to begin: cells that cannot run have their results, and the others none.
 // Throws InputError for a bad label.
-RunRecord first_record(const Plan& plan, const RunOptions& options);
+results::RunRecord first_record(const Plan& plan, const RunOptions& options);
 
 // Throws InputError for a bad --max-time.
-RunRules rules_of(const RunOptions& options);
+engine::RunRules rules_of(const RunOptions& options);
 
-CellResult first_result(const PlannedJob& planned);
+results::CellResult first_result(const schedule::PlannedJob& planned);
 
 // "NAME=VALUE". Throws InputError, which names the option.
 Variable parse_assignment(std::string_view option, const std::string& text);
 
 // Marks the cells that --allow-unavailable covers.
-void allow_unavailable(const Selector& selector, std::vector<std::string> texts, std::span<CellResult> cells);
+void allow_unavailable(const Selector& selector, std::vector<std::string> texts,
+                       std::span<results::CellResult> cells);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

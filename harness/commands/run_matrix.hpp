@@ -3,9 +3,9 @@
 #include "cluster/cluster.hpp"
 #include "commands/options.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 // `gauntlet run`, on the coordinator. Gives the exit code.
-int run_matrix(Cluster& cluster, const RunOptions& options);
+int run_matrix(cluster::Cluster& cluster, const RunOptions& options);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

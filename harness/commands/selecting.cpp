@@ -19,18 +19,18 @@
 #include "schedule/discovered.hpp"
 #include "schedule/units.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 namespace {
 
-bool has_units(const SuiteDefinition& definition) {
+bool has_units(const matrix::SuiteDefinition& definition) {
   return definition.suite->each != Each::anywhere;
 }
 
 // A slip in one of several values would leave its cells out unnoticed.
-void check_only_values(const std::vector<Condition>& only, const MatrixFile& file) {
+void check_only_values(const std::vector<Condition>& only, const matrix::MatrixFile& file) {
   if (only.empty()) return;
   Axes values;
-  for (const SuiteDefinition& definition : file.suites) {
+  for (const matrix::SuiteDefinition& definition : file.suites) {
     std::ranges::copy(definition.matrix.possible_values(), std::back_inserter(values));
     values.push_back(scalar_axis("suite", definition.suite->name));
   }
@@ -43,7 +43,7 @@ void check_only_values(const std::vector<Condition>& only, const MatrixFile& fil
 }
 
 std::set<std::string> inherited_names() {
-  const Environment environment = Environment::current();
+  const process::Environment environment = process::Environment::current();
   const auto names = std::views::keys(environment.variables());
   return {names.begin(), names.end()};
 }
@@ -54,7 +54,7 @@ void check_unit_count(const Selector::Jobs& jobs, const Inventory& inventory) {
     for (const Job& job : *some) ++counts[job.suite->each];
   }
   double cells = 0;
-  for (const auto& [each, count] : counts) cells += count * most_units(each, inventory);
+  for (const auto& [each, count] : counts) cells += count * schedule::most_units(each, inventory);
   if (cells <= limits::cells) return;
   throw InputError(fmt::format("with `each`, this cluster gives up to {:.0f} cells; the limit is {}", cells,
                                limits::cells));
@@ -74,7 +74,7 @@ std::vector<Item> take_other_shards(std::vector<Item>& items, const std::string&
   std::vector<std::string_view> ids;
   ids.reserve(items.size());
   for (const Item& item : items) ids.emplace_back(std::invoke(cell_of, item).id);
-  const std::vector<bool> is_own = in_shard(ids, parse_shard(shard));
+  const std::vector<bool> is_own = matrix::in_shard(ids, matrix::parse_shard(shard));
   std::vector<Item> others;
   for (std::size_t at = 0; Item& item : std::exchange(items, {}))
     (is_own[at++] ? items : others).push_back(std::move(item));
@@ -85,12 +85,12 @@ std::vector<Item> take_other_shards(std::vector<Item>& items, const std::string&
 
 Selector::Selector(const Selection& selection)
     : selection_(selection),
-      file_(load_matrix_file(selection.file)),
+      file_(matrix::load_matrix_file(selection.file)),
       only_(conditions(selection.only)),
       has_matched_(only_.size()) {
-  for (const SuiteDefinition& definition : file_.suites) {
+  for (const matrix::SuiteDefinition& definition : file_.suites) {
     for (const CauseRule& rule : definition.suite->cause_rules) {
-      const std::string why = why_pattern_is_invalid(rule.pattern);
+      const std::string why = diagnose::why_pattern_is_invalid(rule.pattern);
       if (!why.empty())
         throw InputError(definition.key_positions.at("causes"), "a pattern is no regular expression: " + why);
     }
@@ -108,19 +108,19 @@ std::vector<Condition> Selector::conditions(const std::vector<std::string>& text
   std::vector<Condition> parsed = as_conditions(texts);
   if (parsed.empty()) return parsed;
   std::vector<Cell> all_values;
-  for (const SuiteDefinition& definition : file_.suites) {
+  for (const matrix::SuiteDefinition& definition : file_.suites) {
     for (const auto& value : definition.possible_values()) all_values.push_back({.axes = {value}});
   }
-  check_axes_exist(parsed, all_values);
+  matrix::check_axes_exist(parsed, all_values);
   return parsed;
 }
 
 std::vector<Cell> Selector::covered_cells() const {
-  Coverage coverage{.strength = selection_.cover, .share_gpus = selection_.share_gpus};
+  matrix::Coverage coverage{.strength = selection_.cover, .share_gpus = selection_.share_gpus};
   // Units are added only later, so a condition on them would select nothing here.
   if (std::ranges::none_of(file_.suites, has_units))
     coverage.only = failed_ids_ ? as_conditions(*failed_ids_) : only_;
-  return expand(file_, coverage);
+  return matrix::expand(file_, coverage);
 }
 
 bool Selector::is_selected(const Cell& cell) {
@@ -157,10 +157,11 @@ std::vector<Cell> Selector::cells() {
 
 // Shards are cut before discovery, so that machines with different toolkits still agree on them.
 Selector::Jobs Selector::candidates() {
-  std::vector<Job> jobs = make_jobs(file_, covered_cells());
-  check_scripts(file_, inherited_names());
-  std::erase_if(jobs, [&](const Job& job) { return !depends_on_discovery(job) && !is_selected(job.cell); });
-  if (std::ranges::none_of(jobs, depends_on_discovery)) check_all_matched();
+  std::vector<Job> jobs = matrix::make_jobs(file_, covered_cells());
+  matrix::check_scripts(file_, inherited_names());
+  std::erase_if(
+      jobs, [&](const Job& job) { return !schedule::depends_on_discovery(job) && !is_selected(job.cell); });
+  if (std::ranges::none_of(jobs, schedule::depends_on_discovery)) check_all_matched();
   std::vector<Job> others = take_other_shards(jobs, selection_.shard, &Job::cell);
   return {std::move(jobs), std::move(others)};
 }
@@ -169,9 +170,9 @@ Selector::Jobs Selector::resolve(Jobs candidates, const Inventory& inventory) {
   check_unit_count(candidates, inventory);
   std::unordered_set<std::string> ids;
   for (std::vector<Job>* jobs : {&candidates.own, &candidates.of_other_shards}) {
-    if (std::ranges::none_of(*jobs, depends_on_discovery)) continue;
+    if (std::ranges::none_of(*jobs, schedule::depends_on_discovery)) continue;
     for (const Job& candidate : std::exchange(*jobs, {})) {
-      for (Job& job : resolve_discovered(candidate, inventory)) {
+      for (Job& job : schedule::resolve_discovered(candidate, inventory)) {
         if (is_selected(job.cell) && ids.insert(job.cell.id).second) jobs->push_back(std::move(job));
       }
     }
@@ -186,12 +187,12 @@ std::vector<Job> Selector::jobs_with_ids(const std::vector<std::string>& ids, co
   std::set<std::string> wanted(ids.begin(), ids.end());
   std::vector<Job> jobs;
   for (const Job& candidate :
-       make_jobs(file_, expand(file_, {0, as_conditions(wanted), selection_.share_gpus}))) {
-    for (Job& job : resolve_discovered(candidate, inventory)) {
+       matrix::make_jobs(file_, matrix::expand(file_, {0, as_conditions(wanted), selection_.share_gpus}))) {
+    for (Job& job : schedule::resolve_discovered(candidate, inventory)) {
       if (wanted.erase(job.cell.id) > 0 && is_selected(job.cell)) jobs.push_back(std::move(job));
     }
   }
   return jobs;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

@@ -11,7 +11,7 @@
 #include "model/inventory.hpp"
 #include "model/job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::commands {
 
 // A matrix file and the options that narrow it. Everything here throws InputError.
 class Selector {
@@ -47,11 +47,11 @@ class Selector {
   void check_all_matched() const;
 
   Selection selection_;
-  MatrixFile file_;
+  matrix::MatrixFile file_;
   std::vector<Condition> only_;
   std::vector<bool> has_matched_;
   std::optional<std::set<std::string>> failed_ids_;
   std::set<std::string> failed_ids_missing_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::commands

@@ -3,7 +3,7 @@
 #include "covering/array_search.hpp"
 #include "covering/seeded_random.hpp"
 
-namespace gauntlet {
+namespace gauntlet::covering {
 namespace {
 
 class ArrayGrowth {
@@ -104,4 +104,4 @@ std::size_t fewest_rows_possible(const std::vector<Row>& rows, const TupleSpace&
   return most;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

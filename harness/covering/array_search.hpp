@@ -6,7 +6,7 @@
 #include "covering/columns.hpp"
 #include "covering/tuple_space.hpp"
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 // Feasible rows that cover every feasible tuple: those of the start, completed or repaired, and then as
 // many more as it takes. Each entry is the one that covers the most new tuples.
@@ -20,4 +20,4 @@ std::size_t fewest_rows_possible(const std::vector<Row>& rows, const TupleSpace&
 std::vector<Row> shrink_array(std::vector<Row> rows, const TupleSpace& space, Columns& columns,
                               std::int64_t effort);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

@@ -4,7 +4,7 @@
 #include "covering/array_search.hpp"
 #include "covering/seeded_random.hpp"
 
-namespace gauntlet {
+namespace gauntlet::covering {
 namespace {
 
 // A tabu search: drops a row, changes single entries until every tuple is covered again, and so on.
@@ -165,4 +165,4 @@ std::vector<Row> shrink_array(std::vector<Row> rows, const TupleSpace& space, Co
   return ArrayShrinking(std::move(rows), space, columns, effort).shrink();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

@@ -1,6 +1,6 @@
 #include "covering/columns.hpp"
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 Columns::Columns(RowSolver& solver, Row example) : solver_(&solver), example_(std::move(example)) {
   for (int axis = 0; axis < std::ssize(example_); ++axis) {
@@ -36,4 +36,4 @@ Row Columns::solver_row(const Row& row) const {
   return wide;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

@@ -5,7 +5,7 @@
 
 #include "covering/row_solver.hpp"
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 // The choices that a solver leaves open, renumbered for building an array: a column for each axis with
 // several feasible values, the largest first. Rows here have one entry for each column.
@@ -36,4 +36,4 @@ class Columns {
   std::vector<int> sizes_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-namespace gauntlet {
+namespace gauntlet::covering {
 namespace {
 
 // Its elements are polynomials over a prime, written as numbers in that base.
@@ -134,4 +134,4 @@ std::vector<std::vector<Row>> constructed_arrays(const std::vector<int>& sizes, 
   return arrays;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

@@ -5,7 +5,7 @@
 #include "covering/array_search.hpp"
 #include "covering/constructions.hpp"
 
-namespace gauntlet {
+namespace gauntlet::covering {
 namespace {
 
 // The sum of the products of every `strength` of the sizes, or some number beyond every limit.
@@ -86,4 +86,4 @@ std::vector<Row> covering_array(RowSolver& solver, int strength) {
   return rows;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 // For each axis, the index of its value.
 using Row = std::vector<int>;
@@ -40,4 +40,4 @@ struct RowCheck {
   std::function<bool(const Row&)> rejects{};
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 RowSolver::RowSolver(std::vector<int> sizes, std::vector<RowPattern> forbidden, std::vector<RowCheck> checks,
                      SourcePosition position)
@@ -127,4 +127,4 @@ bool RowSolver::has_row_matching(const RowPattern& pattern) {
   return search(std::move(row), Row(sizes_.size()), pattern).has_value();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

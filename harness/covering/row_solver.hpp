@@ -11,7 +11,7 @@
 #include "model/input_error.hpp"
 #include "model/limits.hpp"
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 // Finds rows that match no forbidden pattern and that no check rejects, without listing the product.
 // A search throws InputError once it passes its limit.
@@ -60,4 +60,4 @@ class RowSolver {
   std::uint64_t steps_ = 0;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

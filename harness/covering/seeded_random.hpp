@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 // SplitMix64. The standard library's distributions differ between its implementations.
 class SeededRandom {
@@ -18,4 +18,4 @@ class SeededRandom {
   std::uint64_t state_ = 1;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

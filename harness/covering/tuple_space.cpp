@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 TupleSpace::TupleSpace(std::vector<int> sizes, int strength)
     : sizes_(std::move(sizes)), strength_(strength), links_(sizes_.size()) {
@@ -47,4 +47,4 @@ std::vector<TupleSpace::Setting> TupleSpace::settings(int tuple) const {
   return found;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

@@ -4,7 +4,7 @@
 
 #include "covering/row.hpp"
 
-namespace gauntlet {
+namespace gauntlet::covering {
 
 // Numbers the tuples that an array must cover. A group is a choice of `strength` columns, and a tuple is a
 // value for each column of a group.
@@ -75,4 +75,4 @@ class TupleSpace {
   std::vector<std::vector<Factor>> links_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::covering

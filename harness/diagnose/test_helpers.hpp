@@ -97,9 +97,9 @@ class Results {
     observations.push_back({&cells_.emplace_back(cell), &outcomes_.emplace_back(judge_(cell))});
   }
 
-  std::vector<Finding> findings() const { return find_explanations(observations); }
+  std::vector<Finding> findings() const { return diagnose::find_explanations(observations); }
 
-  std::vector<Observation> observations;
+  std::vector<diagnose::Observation> observations;
 
  private:
   Judge judge_;

@@ -12,7 +12,7 @@
 #include "schedule/units.hpp"
 #include "verdict/merge_parts.hpp"
 
-namespace gauntlet {
+namespace gauntlet::engine {
 namespace {
 
 constexpr std::chrono::milliseconds tick{50};
@@ -30,8 +30,8 @@ bool leaves_workers_usable(const std::optional<Outcome>& part) {
 
 }  // namespace
 
-Engine::Engine(const RunContext& context, const std::vector<PlannedJob>& jobs,
-               const std::vector<double>& expected_seconds, std::span<CellResult> results)
+Engine::Engine(const RunContext& context, const std::vector<schedule::PlannedJob>& jobs,
+               const std::vector<double>& expected_seconds, std::span<results::CellResult> results)
     : context_(context),
       jobs_(jobs),
       results_(results),
@@ -48,15 +48,16 @@ Engine::Engine(const RunContext& context, const std::vector<PlannedJob>& jobs,
 
 void Engine::run() {
   for (;;) {
-    if (interrupt() != 0) stop(signal_name(interrupt()), after_seconds(seconds_for_interrupted_cells));
+    if (cluster::interrupt() != 0)
+      stop(process::signal_name(cluster::interrupt()), process::after_seconds(seconds_for_interrupted_cells));
     // New work goes out before the paperwork for the old is done.
     if (context_.info.stopped_by.empty()) {
-      for (const Start& next : scheduler_.starts(now())) start(next);
+      for (const schedule::Start& next : scheduler_.starts(now())) start(next);
     }
     record_settled();
-    if (running_.empty() || Clock::now() >= stop_waiting_at_) break;
+    if (running_.empty() || process::Clock::now() >= stop_waiting_at_) break;
     keep_time();
-    for (AgentMessage& messages : context_.cluster.wait(tick))
+    for (cluster::AgentMessage& messages : context_.cluster.wait(tick))
       std::visit([this](auto& one) { handle(one); }, messages);
   }
   for (auto& [task, running] : running_) {
@@ -71,7 +72,7 @@ void Engine::run() {
   record_settled();
 }
 
-std::string Engine::name_of_task(const Start& start) const {
+std::string Engine::name_of_task(const schedule::Start& start) const {
   const Job& job = *jobs_[start.job].job;
   if (start.kind == TaskKind::cell) return job.cell.id;
   const Part& part = start.parts.front();
@@ -82,7 +83,7 @@ std::string Engine::name_of_task(const Start& start) const {
                      node.name);
 }
 
-void Engine::start(const Start& start) {
+void Engine::start(const schedule::Start& start) {
   do {
     last_port_slot_ = (last_port_slot_ + 1) % port_slots;
   } while (std::ssize(port_slots_in_use_) < port_slots && !port_slots_in_use_.insert(last_port_slot_).second);
@@ -95,7 +96,7 @@ void Engine::start(const Start& start) {
 }
 
 void Engine::send_attempt(RunningTask& running) {
-  const Start& start = running.start;
+  const schedule::Start& start = running.start;
   const auto part_count = static_cast<int>(start.parts.size());
   running.parts.assign(part_count, std::nullopt);
   running.stop_others_at.reset();
@@ -110,24 +111,24 @@ void Engine::send_attempt(RunningTask& running) {
   }
 }
 
-void Engine::handle(const FilePiece& piece) {
+void Engine::handle(const cluster::FilePiece& piece) {
   context_.folder.append_file(piece.path, piece.bytes);
 }
 
-void Engine::handle(const Rendezvous& rendezvous) {
+void Engine::handle(const cluster::Rendezvous& rendezvous) {
   const std::vector<Part>& parts = running_.at(rendezvous.task).start.parts;
   for (std::size_t index = 1; index < parts.size(); ++index)
     context_.cluster.send(parts[index].node, rendezvous);
 }
 
-void Engine::handle(Finished& finished) {
+void Engine::handle(cluster::Finished& finished) {
   RunningTask& running = running_.at(finished.task);
   Outcome& outcome = finished.outcome;
   if (outcome.status != Status::passed && running.parts.size() > 1 && !running.stop_others_at) {
-    running.stop_others_at = after_seconds(seconds_for_other_parts);
+    running.stop_others_at = process::after_seconds(seconds_for_other_parts);
   }
   // A launcher that signals the whole job hits the cells too, and that is no verdict on them.
-  if (interrupt() != 0 && fails_the_run(outcome.status) && outcome.cause != Cause::wrong_result) {
+  if (cluster::interrupt() != 0 && fails_the_run(outcome.status) && outcome.cause != Cause::wrong_result) {
     outcome.conclude(Status::cancelled, "the run ended while the cell was running");
   }
   for (const int gpu : outcome.places.front().quarantined)
@@ -136,7 +137,7 @@ void Engine::handle(Finished& finished) {
   end_attempt_if_complete(running);
 }
 
-void Engine::handle(const NodeLost& lost) {
+void Engine::handle(const cluster::NodeLost& lost) {
   const std::string& name = context_.info.inventory.nodes[lost.node].name;
   context_.progress.say(fmt::format("{} has stopped answering; its cells go to other nodes", name));
   context_.info.lost_nodes.push_back(name);
@@ -146,7 +147,7 @@ void Engine::handle(const NodeLost& lost) {
     const auto part = std::ranges::find(running.start.parts, lost.node, &Part::node);
     if (part == running.start.parts.end()) continue;
     running.lost_a_node = true;
-    running.stop_others_at = Clock::now();
+    running.stop_others_at = process::Clock::now();
     if (auto& its_outcome = running.parts[part - running.start.parts.begin()]; !its_outcome)
       its_outcome.emplace();
     end_attempt_if_complete(running);
@@ -162,7 +163,7 @@ void Engine::end_attempt_if_complete(RunningTask& running) {
     std::vector<Outcome> parts;
     parts.reserve(running.parts.size());
     for (auto& part : running.parts) parts.push_back(*std::move(part));
-    Outcome outcome = merge_parts(*jobs_[running.start.job].job, std::move(parts));
+    Outcome outcome = verdict::merge_parts(*jobs_[running.start.job].job, std::move(parts));
     if (running.start.kind != TaskKind::cell) {
       end_preparation(running, outcome);
     } else if (!end_cell_attempt(running, std::move(outcome), workers_usable)) {
@@ -194,10 +195,10 @@ bool Engine::end_cell_attempt(RunningTask& running, Outcome outcome, bool worker
 void Engine::end_on_lost_node(RunningTask& running) {
   std::vector<Outcome> failures;
   for (std::optional<Outcome>& part : running.parts) {
-    if (has_failed_by_itself(*part)) failures.push_back(*std::move(part));
+    if (verdict::has_failed_by_itself(*part)) failures.push_back(*std::move(part));
   }
   if (!failures.empty())
-    running.attempts.add(merge_parts(*jobs_[running.start.job].job, std::move(failures)));
+    running.attempts.add(verdict::merge_parts(*jobs_[running.start.job].job, std::move(failures)));
   if (running.attempts.has_failed()) {
     // Starting over elsewhere would make a failure vanish.
     scheduler_.finish(running.start.task, false);
@@ -242,9 +243,9 @@ void Engine::settle_for_lost_node(std::size_t job) {
 void Engine::quarantine(int node, int gpu) {
   context_.cluster.quarantine(node, gpu);
   const std::string reason = fmt::format("{} is quarantined, and no other GPU can take the cell",
-                                         unit_name({{node, {gpu}}}, context_.info.inventory));
+                                         schedule::unit_name({{node, {gpu}}}, context_.info.inventory));
   for (const std::size_t job : scheduler_.lose_gpu(node, gpu)) {
-    settle(job, {.status = Status::unavailable, .detail = quarantined_detail, .reason = reason});
+    settle(job, {.status = Status::unavailable, .detail = results::quarantined_detail, .reason = reason});
   }
 }
 
@@ -253,31 +254,31 @@ void Engine::record_settled() {
   for (const std::size_t job : settled_) context_.folder.add_result(results_[job]);
   context_.folder.flush();
   for (const std::size_t job : std::exchange(settled_, {})) {
-    const CellResult& result = results_[job];
+    const results::CellResult& result = results_[job];
     if (!result.outcome.bug_report.empty()) {
-      complete_bug_report(context_.folder.path() / result.outcome.bug_report, context_.info, result);
+      history::complete_bug_report(context_.folder.path() / result.outcome.bug_report, context_.info, result);
     }
     context_.progress.cell_ended(context_.info, result);
   }
 }
 
 void Engine::keep_time() {
-  if (Clock::now() < next_tick_) return;
-  next_tick_ = Clock::now() + tick;
-  if (Clock::now() >= context_.rules.deadline) stop("--max-time");
+  if (process::Clock::now() < next_tick_) return;
+  next_tick_ = process::Clock::now() + tick;
+  if (process::Clock::now() >= context_.rules.deadline) stop("--max-time");
   double seconds_spent = 0;
   for (auto& [task, running] : running_) {
     seconds_spent += now() - running.started_at;
-    if (!running.stop_others_at || Clock::now() < *running.stop_others_at) continue;
-    running.stop_others_at = Deadline::max();
-    for (const Part& part : running.start.parts) context_.cluster.send(part.node, StopOrder{task});
+    if (!running.stop_others_at || process::Clock::now() < *running.stop_others_at) continue;
+    running.stop_others_at = process::Deadline::max();
+    for (const Part& part : running.start.parts) context_.cluster.send(part.node, cluster::StopOrder{task});
   }
   if (!context_.progress.wants_state(now())) return;
   context_.progress.show({now(), running_.size(), name_of_task(running_.begin()->second.start),
                           time_left_.seconds(running_.size(), seconds_spent)});
 }
 
-void Engine::stop(std::string why, Deadline stop_waiting_at) {
+void Engine::stop(std::string why, process::Deadline stop_waiting_at) {
   stop_waiting_at_ = std::min(stop_waiting_at_, stop_waiting_at);
   if (!context_.info.stopped_by.empty()) return;
   context_.info.stopped_by = std::move(why);
@@ -285,4 +286,4 @@ void Engine::stop(std::string why, Deadline stop_waiting_at) {
   context_.folder.secure();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::engine

@@ -14,22 +14,22 @@
 #include "schedule/scheduler.hpp"
 #include "verdict/attempts.hpp"
 
-namespace gauntlet {
+namespace gauntlet::engine {
 
 struct RunRules {
   int jobs = 0;
   int repeat = 1;
   bool fail_fast = false;
-  Deadline deadline = Deadline::max();
+  process::Deadline deadline = process::Deadline::max();
   bool is_journaled = true;  // not so for trials whose results are only evidence
 };
 
 // What stays the same when a command runs several batches of jobs, one after the other.
 struct RunContext {
-  Cluster& cluster;
-  RunInfo& info;
-  ResultsFolder& folder;
-  Progress& progress;
+  cluster::Cluster& cluster;
+  results::RunInfo& info;
+  history::ResultsFolder& folder;
+  report::Progress& progress;
   RunRules rules{};
 };
 
@@ -37,8 +37,8 @@ struct RunContext {
 class Engine {
  public:
   // Each job has its place in `results` and `expected_seconds`. It is not run if the latter is negative.
-  Engine(const RunContext& context, const std::vector<PlannedJob>& jobs,
-         const std::vector<double>& expected_seconds, std::span<CellResult> results);
+  Engine(const RunContext& context, const std::vector<schedule::PlannedJob>& jobs,
+         const std::vector<double>& expected_seconds, std::span<results::CellResult> results);
 
   // Returns when every job has a result, or the run was stopped and nothing is running any more.
   void run();
@@ -46,22 +46,22 @@ class Engine {
  private:
   // A task, from its first attempt to its last.
   struct RunningTask {
-    Start start;
-    Attempts attempts;
+    schedule::Start start;
+    verdict::Attempts attempts;
     double started_at = 0;
     std::string folder{};
     int port_slot = 0;
     std::vector<std::optional<Outcome>> parts{};
-    std::optional<Deadline> stop_others_at{};
+    std::optional<process::Deadline> stop_others_at{};
     bool lost_a_node = false;
   };
 
-  void start(const Start& start);
+  void start(const schedule::Start& start);
   void send_attempt(RunningTask& running);
-  void handle(Finished& finished);
-  void handle(const FilePiece& piece);
-  void handle(const Rendezvous& rendezvous);
-  void handle(const NodeLost& lost);
+  void handle(cluster::Finished& finished);
+  void handle(const cluster::FilePiece& piece);
+  void handle(const cluster::Rendezvous& rendezvous);
+  void handle(const cluster::NodeLost& lost);
   void handle(const auto& /*other*/) {}
   void end_attempt_if_complete(RunningTask& running);
   bool end_cell_attempt(RunningTask& running, Outcome outcome, bool workers_usable);
@@ -72,22 +72,22 @@ class Engine {
   void quarantine(int node, int gpu);
   void record_settled();
   void keep_time();
-  void stop(std::string why, Deadline stop_waiting_at = Deadline::max());
-  std::string name_of_task(const Start& start) const;
-  double now() const { return seconds_since(began_); }
+  void stop(std::string why, process::Deadline stop_waiting_at = process::Deadline::max());
+  std::string name_of_task(const schedule::Start& start) const;
+  double now() const { return process::seconds_since(began_); }
 
   RunContext context_;
-  const std::vector<PlannedJob>& jobs_;
-  std::span<CellResult> results_;
-  Scheduler scheduler_;
+  const std::vector<schedule::PlannedJob>& jobs_;
+  std::span<results::CellResult> results_;
+  schedule::Scheduler scheduler_;
   TimeLeft time_left_;
   std::map<TaskId, RunningTask> running_;
   std::vector<std::size_t> settled_;  // not yet in the journal
   std::set<int> port_slots_in_use_;
   int last_port_slot_;
-  Clock::time_point began_ = Clock::now();
-  Deadline next_tick_ = began_;
-  Deadline stop_waiting_at_ = Deadline::max();
+  process::Clock::time_point began_ = process::Clock::now();
+  process::Deadline next_tick_ = began_;
+  process::Deadline stop_waiting_at_ = process::Deadline::max();
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::engine

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gauntlet {
+namespace gauntlet::engine {
 
 void TimeLeft::ended(const Suite* suite, double seconds) {
   for (Tally* tally : {&suites_[suite], &all_})
@@ -19,4 +19,4 @@ std::optional<double> TimeLeft::seconds(std::size_t running, double seconds_spen
   return std::max(0.0, work - seconds_spent) / static_cast<double>(running);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::engine

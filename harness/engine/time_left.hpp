@@ -5,7 +5,7 @@
 
 #include "model/suite.hpp"
 
-namespace gauntlet {
+namespace gauntlet::engine {
 
 // Guesses how long a run has left from how long each suite's cells have taken so far.
 class TimeLeft {
@@ -27,4 +27,4 @@ class TimeLeft {
   Tally all_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::engine

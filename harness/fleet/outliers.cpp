@@ -9,7 +9,7 @@
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::fleet {
 namespace {
 
 // With two, the median lies between the sound one and the odd one.
@@ -37,7 +37,8 @@ bool can_be_judged(const Outcome& outcome) {
 
 // What a comparison has already failed counts too, or the norms would move with each --resume.
 bool counts_for_the_norm(const Outcome& outcome) {
-  return can_be_judged(outcome) || outcome.detail == outlier_detail || outcome.detail == baseline_detail;
+  return can_be_judged(outcome) || outcome.detail == results::outlier_detail ||
+         outcome.detail == results::baseline_detail;
 }
 
 // Units are alike if they have the same models, as many of them, and the same kind of path between them.
@@ -95,7 +96,7 @@ void Norms::fail_if_outlier(Outcome& outcome) const {
     if (why.empty()) continue;
     outcome.fail(Cause::too_slow,
                  fmt::format("{} is {:.4g} {}, where {}", metric.name, metric.value, metric.unit, why),
-                 outlier_detail);
+                 results::outlier_detail);
     return;
   }
 }
@@ -105,7 +106,7 @@ void Norms::fail_if_silent(Outcome& outcome) const {
     if (norm.units < fewest_units_for_a_median || norm.units * 2 <= units_) continue;
     outcome.fail(Cause::test_failure,
                  fmt::format("it measured nothing, where {} like it measured {}", norm.units, key.name),
-                 outlier_detail);
+                 results::outlier_detail);
     return;
   }
 }
@@ -123,12 +124,12 @@ std::string Norms::why_slow(const Metric& metric, const Norm& norm) {
   return fmt::format("the better of {} like it have {:.4g}", norm.units, norm.good);
 }
 
-std::vector<Peers> find_peers(std::span<const CellResult> results, const Inventory& inventory) {
+std::vector<Peers> find_peers(std::span<const results::CellResult> results, const Inventory& inventory) {
   const NodesByName nodes = inventory.by_name();
   OrderedGroups<std::vector<std::size_t>> alike;
   for (std::size_t at = 0; at < results.size(); ++at) {
     if (results[at].is_on_a_unit)
-      alike[on_any_unit(results[at].cell).id + likeness(results[at].outcome, nodes)].push_back(at);
+      alike[results::on_any_unit(results[at].cell).id + likeness(results[at].outcome, nodes)].push_back(at);
   }
   std::vector<Peers> found;
   for (auto& [key, members] : alike) {
@@ -140,4 +141,4 @@ std::vector<Peers> find_peers(std::span<const CellResult> results, const Invento
   return found;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::fleet

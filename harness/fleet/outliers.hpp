@@ -7,7 +7,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::fleet {
 
 // What is usual for one cell on units that are alike.
 class Norms {
@@ -40,6 +40,6 @@ struct Peers {
 };
 
 // Of the cells that ran on a unit of `each`.
-std::vector<Peers> find_peers(std::span<const CellResult> results, const Inventory& inventory);
+std::vector<Peers> find_peers(std::span<const results::CellResult> results, const Inventory& inventory);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::fleet

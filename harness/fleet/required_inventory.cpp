@@ -7,14 +7,14 @@
 
 #include "schedule/fitting.hpp"
 
-namespace gauntlet {
+namespace gauntlet::fleet {
 namespace {
 
 class InventoryCheck {
  public:
-  explicit InventoryCheck(const RunRecord& record) : record_(record) {
-    for (const CellResult& result : record.cells) {
-      if (result.cell.suite == shortfall_suite) ids_.insert(result.cell.id);
+  explicit InventoryCheck(const results::RunRecord& record) : record_(record) {
+    for (const results::CellResult& result : record.cells) {
+      if (result.cell.suite == results::shortfall_suite) ids_.insert(result.cell.id);
       for (const Place& place : result.outcome.places) {
         for (const int gpu : place.quarantined) quarantined_.emplace(place.node, gpu);
       }
@@ -41,13 +41,13 @@ class InventoryCheck {
     }
   }
 
-  std::vector<CellResult> take() && { return std::move(cells_); }
+  std::vector<results::CellResult> take() && { return std::move(cells_); }
 
  private:
   bool claim(const Gpu& wanted, const NodeInventory& node, std::vector<Gpu>& unclaimed, bool by_index) {
     const auto match = std::ranges::find_if(unclaimed, [&](const Gpu& gpu) {
       return (!by_index || gpu.index == wanted.index) && gpu.capability == wanted.capability &&
-             is_place_for({.gpu = wanted.name}, node, gpu) &&
+             schedule::is_place_for({.gpu = wanted.name}, node, gpu) &&
              (wanted.uuid.empty() || wanted.uuid == gpu.uuid);
     });
     if (match == unclaimed.end()) return false;
@@ -60,20 +60,21 @@ class InventoryCheck {
   }
 
   void add(const std::string& unit, const char* detail, std::string reason) {
-    CellResult result{make_cell(shortfall_suite, {scalar_axis(unit_axis, unit)})};
+    results::CellResult result{make_cell(results::shortfall_suite, {scalar_axis(unit_axis, unit)})};
     result.outcome.fail(Cause::hardware_fault, std::move(reason), detail);
     if (ids_.insert(result.cell.id).second) cells_.push_back(std::move(result));
   }
 
-  const RunRecord& record_;
+  const results::RunRecord& record_;
   std::set<std::string> ids_;
   std::set<std::pair<std::string, int>> quarantined_;
-  std::vector<CellResult> cells_;
+  std::vector<results::CellResult> cells_;
 };
 
 }  // namespace
 
-std::vector<CellResult> inventory_shortfalls(const Inventory& required, const RunRecord& record) {
+std::vector<results::CellResult> inventory_shortfalls(const Inventory& required,
+                                                      const results::RunRecord& record) {
   const std::vector<NodeInventory>& nodes = record.info.inventory.nodes;
   const NodesByName named = record.info.inventory.by_name();
   const bool by_name = std::ranges::any_of(
@@ -87,4 +88,4 @@ std::vector<CellResult> inventory_shortfalls(const Inventory& required, const Ru
   return std::move(check).take();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::fleet

@@ -4,7 +4,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::fleet {
 
 inline constexpr const char* missing_detail = "missing";
 
@@ -12,6 +12,7 @@ inline constexpr const char* missing_detail = "missing";
 // missing, or that the run has lost or quarantined, unless the record has that cell already.
 //
 // Nodes are matched by name. If no name matches at all, the file describes a shape, and they go in order.
-std::vector<CellResult> inventory_shortfalls(const Inventory& required, const RunRecord& record);
+std::vector<results::CellResult> inventory_shortfalls(const Inventory& required,
+                                                      const results::RunRecord& record);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::fleet

@@ -13,7 +13,7 @@
 #include "schedule/units.hpp"
 #include "verdict/expectations.hpp"
 
-namespace gauntlet {
+namespace gauntlet::fleet {
 namespace {
 
 // A resumed run finds this in the reasons that it has already added to.
@@ -31,14 +31,15 @@ std::vector<Pin> members_of(const Job& job) {
 
 class FleetJudge {
  public:
-  FleetJudge(const std::vector<PlannedJob>& jobs, std::span<CellResult> results, const Inventory& inventory)
+  FleetJudge(const std::vector<schedule::PlannedJob>& jobs, std::span<results::CellResult> results,
+             const Inventory& inventory)
       : jobs_(jobs),
         results_(results),
         inventory_(inventory),
         peers_(find_peers(results.first(jobs.size()), inventory)) {
     for (std::size_t at = 0; at < jobs.size(); ++at) {
       if (!jobs[at].demand || jobs[at].job->pins.empty()) continue;
-      kinds_[on_any_unit(results[at].cell).id].push_back(at);
+      kinds_[results::on_any_unit(results[at].cell).id].push_back(at);
     }
   }
 
@@ -78,13 +79,13 @@ class FleetJudge {
   }
 
   void name(const std::vector<Pin>& pins, std::string why) {
-    const std::string unit = unit_name(pins, inventory_);
+    const std::string unit = schedule::unit_name(pins, inventory_);
     if (named_units_.insert(unit).second) suspects_.push_back({unit, std::move(why)});
     if (pins.size() == 1) named_.emplace(pins.front(), unit);
   }
 
   void name_quarantined() {
-    for (const CellResult& result : results_) {
+    for (const results::CellResult& result : results_) {
       for (const Place& place : result.outcome.places) {
         if (place.quarantined.empty()) continue;
         const auto node = std::ranges::find(inventory_.nodes, place.node, &NodeInventory::name);
@@ -104,7 +105,7 @@ class FleetJudge {
         const Status before = judged.status;
         norms.fail_if_outlier(judged);
         if (judged.status == before) continue;
-        if (judged.cause == Cause::too_slow) apply_expectations(*jobs_[job].job, judged);
+        if (judged.cause == Cause::too_slow) verdict::apply_expectations(*jobs_[job].job, judged);
         changed_.insert(job);
       }
     }
@@ -167,7 +168,7 @@ class FleetJudge {
 
   void name_culprits(const Kind& kind, const SecondPass& run_again) {
     const std::map<Pin, std::size_t> trials = pairs_with_good_partners(kind);
-    std::vector<PlannedJob> again;
+    std::vector<schedule::PlannedJob> again;
     again.reserve(trials.size());
     for (const auto& [member, job] : trials) again.push_back(jobs_[job]);
     std::vector<Outcome> outcomes = again.empty() ? std::vector<Outcome>{} : run_again(again);
@@ -187,7 +188,7 @@ class FleetJudge {
       for (std::string& unit : suspects_at(members[1])) {
         if (std::ranges::count(units, unit) == 0) units.push_back(std::move(unit));
       }
-      std::string culprit = first_few(units, " and ");
+      std::string culprit = results::first_few(units, " and ");
       if (cleared.contains(members[0]) && cleared.contains(members[1])) {
         culprit = "the link, since each end passes with another partner";
         name(jobs_[job].job->pins,
@@ -199,8 +200,8 @@ class FleetJudge {
     }
   }
 
-  const std::vector<PlannedJob>& jobs_;
-  std::span<CellResult> results_;
+  const std::vector<schedule::PlannedJob>& jobs_;
+  std::span<results::CellResult> results_;
   const Inventory& inventory_;
   std::vector<Peers> peers_;
   OrderedGroups<Kind> kinds_;
@@ -213,9 +214,10 @@ class FleetJudge {
 
 }  // namespace
 
-FleetVerdict judge_fleet(const std::vector<PlannedJob>& jobs, std::span<CellResult> results,
-                         const Inventory& inventory, const SecondPass& run_again) {
+FleetVerdict judge_fleet(const std::vector<schedule::PlannedJob>& jobs,
+                         std::span<results::CellResult> results, const Inventory& inventory,
+                         const SecondPass& run_again) {
   return FleetJudge(jobs, results, inventory).judge(run_again);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::fleet

@@ -9,10 +9,10 @@
 #include "results/run_record.hpp"
 #include "schedule/plan.hpp"
 
-namespace gauntlet {
+namespace gauntlet::fleet {
 
 // Runs these jobs once more, apart from the record, and gives their outcomes.
-using SecondPass = std::function<std::vector<Outcome>(const std::vector<PlannedJob>& jobs)>;
+using SecondPass = std::function<std::vector<Outcome>(const std::vector<schedule::PlannedJob>& jobs)>;
 
 struct FleetVerdict {
   std::vector<std::size_t> changed{};  // results that are now too slow, or have gained a culprit
@@ -20,7 +20,8 @@ struct FleetVerdict {
 };
 
 // Each job has its place in `results`.
-FleetVerdict judge_fleet(const std::vector<PlannedJob>& jobs, std::span<CellResult> results,
-                         const Inventory& inventory, const SecondPass& run_again);
+FleetVerdict judge_fleet(const std::vector<schedule::PlannedJob>& jobs,
+                         std::span<results::CellResult> results, const Inventory& inventory,
+                         const SecondPass& run_again);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::fleet

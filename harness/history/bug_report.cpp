@@ -9,7 +9,7 @@
 #include "report/terminal/listings.hpp"
 #include "results/reproduce.hpp"
 
-namespace gauntlet {
+namespace gauntlet::history {
 namespace {
 
 std::string section(std::string_view title, const std::map<std::string, std::string>& values) {
@@ -20,14 +20,15 @@ std::string section(std::string_view title, const std::map<std::string, std::str
 
 }  // namespace
 
-void complete_bug_report(const std::filesystem::path& folder, const RunInfo& info, const CellResult& result) {
+void complete_bug_report(const std::filesystem::path& folder, const results::RunInfo& info,
+                         const results::CellResult& result) {
   const Outcome& outcome = result.outcome;
   std::string text =
       fmt::format("{}\n{}{}: {}\n", result.cell.id, name_of(outcome.status),
                   outcome.cause ? fmt::format(" ({})", name_of(*outcome.cause)) : "", outcome.reason);
   if (!outcome.advice.empty()) text += outcome.advice + "\n";
   text += fmt::format("\nTo reproduce it (matrix.yaml here is a copy of that file)\n  {}\n",
-                      reproduce_command(info, result));
+                      results::reproduce_command(info, result));
   text += fmt::format("\nGauntlet {}, {}{}\n", info.version, info.started,
                       info.commit.empty() ? "" : ", commit " + info.commit);
   text += section("Observed", outcome.observed) + section("Declared, but not observed", outcome.declared);
@@ -38,8 +39,8 @@ void complete_bug_report(const std::filesystem::path& folder, const RunInfo& inf
     return std::ranges::count(outcome.places, node.name, &Place::node) > 0;
   });
   std::filesystem::create_directories(folder);
-  AppendedFile(folder / "README.txt").write(printable(text + "\n" + inventory_text(used)));
-  AppendedFile(folder / "matrix.yaml").write(read_if_present(info.matrix_file));
+  process::AppendedFile(folder / "README.txt").write(printable(text + "\n" + report::inventory_text(used)));
+  process::AppendedFile(folder / "matrix.yaml").write(process::read_if_present(info.matrix_file));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::history

@@ -4,10 +4,11 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::history {
 
 // Makes a failed cell's folder, which has its logs and artifacts, whole enough to attach to a bug report:
 // adds README.txt with the versions, settings and reproduce command, and a copy of the matrix file.
-void complete_bug_report(const std::filesystem::path& folder, const RunInfo& info, const CellResult& result);
+void complete_bug_report(const std::filesystem::path& folder, const results::RunInfo& info,
+                         const results::CellResult& result);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::history

@@ -8,12 +8,12 @@
 #include "model/text.hpp"
 #include "node/discover/folders.hpp"
 
-namespace gauntlet {
+namespace gauntlet::history {
 
 namespace fs = std::filesystem;
 
 Durations::Durations(const std::string& matrix_file)
-    : file_(cache_folder(Environment::current()) / "durations" /
+    : file_(node::cache_folder(process::Environment::current()) / "durations" /
             hex_digest(fs::absolute(matrix_file).lexically_normal().string())) {
   std::ifstream lines(file_);
   std::uint64_t hash = 0;
@@ -25,7 +25,7 @@ bool Durations::knows(const Cell& cell) const {
   return seconds_.contains(stable_hash(cell.id));
 }
 
-std::vector<double> Durations::expected_seconds(const std::vector<PlannedJob>& jobs) const {
+std::vector<double> Durations::expected_seconds(const std::vector<schedule::PlannedJob>& jobs) const {
   struct Sum {
     double seconds = 0;
     double cells = 0;
@@ -47,8 +47,8 @@ std::vector<double> Durations::expected_seconds(const std::vector<PlannedJob>& j
   return expected;
 }
 
-void Durations::store(std::span<const CellResult> cells) {
-  for (const CellResult& result : cells) {
+void Durations::store(std::span<const results::CellResult> cells) {
+  for (const results::CellResult& result : cells) {
     const Outcome& outcome = result.outcome;
     if (!was_tested(outcome.status)) continue;
     seconds_[stable_hash(result.cell.id)] =
@@ -62,4 +62,4 @@ void Durations::store(std::span<const CellResult> cells) {
   std::ofstream(file_) << text;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::history

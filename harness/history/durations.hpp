@@ -10,7 +10,7 @@
 #include "results/run_record.hpp"
 #include "schedule/plan.hpp"
 
-namespace gauntlet {
+namespace gauntlet::history {
 
 inline constexpr double unknown_duration_seconds = 10;
 
@@ -22,13 +22,13 @@ class Durations {
   bool knows(const Cell& cell) const;
 
   // For the scheduler. A cell that has never run is taken to be like the others of its suite.
-  std::vector<double> expected_seconds(const std::vector<PlannedJob>& jobs) const;
+  std::vector<double> expected_seconds(const std::vector<schedule::PlannedJob>& jobs) const;
 
-  void store(std::span<const CellResult> cells);
+  void store(std::span<const results::CellResult> cells);
 
  private:
   std::filesystem::path file_;
   std::unordered_map<std::uint64_t, double> seconds_;  // by the hash of the id
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::history

@@ -11,14 +11,14 @@
 #include "report/files/all_reports.hpp"
 #include "results/journal.hpp"
 
-namespace gauntlet {
+namespace gauntlet::history {
 
 namespace fs = std::filesystem;
 
 ResultsFolder::ResultsFolder(fs::path path) : path_(std::move(path)) {
   std::error_code error;
   fs::create_directories(path_, error);
-  lock_ = Descriptor(open((path_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  lock_ = process::Descriptor(open((path_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (!lock_) {
     throw InputError(fmt::format("cannot write results to {}: {}", path_.string(),
                                  error ? error.message() : std::strerror(errno)));
@@ -32,7 +32,7 @@ ResultsFolder::ResultsFolder(fs::path path) : path_(std::move(path)) {
 
 // The reports go first: were this to be cut short, none may be left to speak for the new run.
 void ResultsFolder::move_aside() const {
-  const auto earlier = glob_paths(
+  const auto earlier = process::glob_paths(
       path_, "{report.json,junit.xml,junit-[0-9]*.xml,summary.md,report.html,journal.jsonl,cells}");
   if (earlier.empty()) return;
   fs::path aside;
@@ -46,54 +46,55 @@ bool ResultsFolder::has_journal() const {
   return fs::exists(path_ / "journal.jsonl");
 }
 
-void ResultsFolder::begin(const RunRecord& record) {
+void ResultsFolder::begin(const results::RunRecord& record) {
   fs::create_directory(path_ / "cells");
-  const AppendedFile created(path_ / empty_log);
+  const process::AppendedFile created(path_ / empty_log);
   for (const auto& earlier : fs::directory_iterator(path_ / "cells"))
     task_folders_.insert(earlier.path().filename());
-  std::string text = journal::run_line(record);
-  for (const CellResult& result : record.cells) text += journal::cell_line(result);
-  for (const CellResult& result : record.other_shards) text += journal::other_shard_line(result);
-  for (const CellResult& result : record.cells) {
-    if (result.outcome.status != Status::cancelled) text += journal::result_line(result);
+  std::string text = results::journal::run_line(record);
+  for (const results::CellResult& result : record.cells) text += results::journal::cell_line(result);
+  for (const results::CellResult& result : record.other_shards)
+    text += results::journal::other_shard_line(result);
+  for (const results::CellResult& result : record.cells) {
+    if (result.outcome.status != Status::cancelled) text += results::journal::result_line(result);
   }
   write_whole("journal.jsonl", text);
   journal_.emplace(path_ / "journal.jsonl");
 }
 
-void ResultsFolder::add_cell(const CellResult& result) {
-  unwritten_ += journal::cell_line(result);
+void ResultsFolder::add_cell(const results::CellResult& result) {
+  unwritten_ += results::journal::cell_line(result);
 }
 
-void ResultsFolder::add_result(const CellResult& result) {
-  unwritten_ += journal::result_line(result);
+void ResultsFolder::add_result(const results::CellResult& result) {
+  unwritten_ += results::journal::result_line(result);
 }
 
 void ResultsFolder::flush() {
   constexpr double seconds_between_syncs = 5;
   if (!unwritten_.empty()) unsynced_ = true;
   journal_->write(std::exchange(unwritten_, {}));
-  if (unsynced_ && seconds_since(last_sync_) >= seconds_between_syncs) secure();
+  if (unsynced_ && process::seconds_since(last_sync_) >= seconds_between_syncs) secure();
 }
 
 void ResultsFolder::secure() {
   journal_->write(std::exchange(unwritten_, {}));
   journal_->sync();
   unsynced_ = false;
-  last_sync_ = Clock::now();
+  last_sync_ = process::Clock::now();
 }
 
-void ResultsFolder::end(const RunRecord& record) {
-  unwritten_ += journal::end_line(record.info);
+void ResultsFolder::end(const results::RunRecord& record) {
+  unwritten_ += results::journal::end_line(record.info);
   secure();
-  for (const auto& [name, content] : all_reports(record)) write_whole(name, content);
+  for (const auto& [name, content] : report::all_reports(record)) write_whole(name, content);
 }
 
 // A reader sees all of a report or none of it.
 void ResultsFolder::write_whole(const std::string& name, std::string_view content) const {
   const fs::path partial = path_ / ("." + name + ".partial");
   fs::remove(partial);
-  const AppendedFile file(partial);
+  const process::AppendedFile file(partial);
   file.write(content);
   file.sync();
   fs::rename(partial, path_ / name);
@@ -102,7 +103,7 @@ void ResultsFolder::write_whole(const std::string& name, std::string_view conten
 void ResultsFolder::append_file(const std::string& relative_path, std::string_view bytes) const {
   const fs::path file = path_ / relative_path;
   fs::create_directories(file.parent_path());
-  AppendedFile(file).write(bytes);
+  process::AppendedFile(file).write(bytes);
 }
 
 std::string ResultsFolder::new_task_folder(std::string_view name) {
@@ -125,4 +126,4 @@ std::string ResultsFolder::new_task_folder(std::string_view name) {
   return "cells/" + folder;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::history

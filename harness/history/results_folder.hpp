@@ -9,7 +9,7 @@
 #include "process/files.hpp"
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::history {
 
 // The folder of one run, which no other run can write while this lives.
 class ResultsFolder {
@@ -22,10 +22,10 @@ class ResultsFolder {
 
   // Starts the journal with the record's cells and the results that they have. An earlier journal is
   // replaced in one step.
-  void begin(const RunRecord& record);
+  void begin(const results::RunRecord& record);
 
-  void add_cell(const CellResult& result);
-  void add_result(const CellResult& result);
+  void add_cell(const results::CellResult& result);
+  void add_result(const results::CellResult& result);
 
   // Hands new results to the system, so that they outlive this process. Now and then, waits for the disk too.
   void flush();
@@ -33,7 +33,7 @@ class ResultsFolder {
   void secure();
 
   // Secures the journal, and then writes the reports.
-  void end(const RunRecord& record);
+  void end(const results::RunRecord& record);
 
   // A folder that no task has had, relative to this one. Its name is safe whatever the text.
   std::string new_task_folder(std::string_view name);
@@ -47,12 +47,12 @@ class ResultsFolder {
   void write_whole(const std::string& name, std::string_view content) const;
 
   std::filesystem::path path_;
-  Descriptor lock_;
-  std::optional<AppendedFile> journal_;
+  process::Descriptor lock_;
+  std::optional<process::AppendedFile> journal_;
   std::string unwritten_;
   bool unsynced_ = false;
   std::unordered_set<std::string> task_folders_;
-  Clock::time_point last_sync_ = Clock::now();
+  process::Clock::time_point last_sync_ = process::Clock::now();
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::history

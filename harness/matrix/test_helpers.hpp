@@ -11,13 +11,13 @@
 
 namespace gauntlet::test {
 
-inline MatrixFile parse(const std::string& yaml) {
-  return parse_matrix_file("m.yaml", yaml);
+inline matrix::MatrixFile parse(const std::string& yaml) {
+  return matrix::parse_matrix_file("m.yaml", yaml);
 }
 
 inline std::vector<std::string> ids(const std::string& yaml) {
   std::vector<std::string> found;
-  for (const Cell& cell : expand(parse(yaml))) found.push_back(cell.id);
+  for (const Cell& cell : matrix::expand(parse(yaml))) found.push_back(cell.id);
   return found;
 }
 

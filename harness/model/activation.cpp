@@ -4,7 +4,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 std::string Activation::key() const {
   if (script.empty()) return {};
@@ -35,4 +35,4 @@ Activation shared_activation(const Job& job) {
   return activation;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -5,7 +5,7 @@
 
 #include "model/job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // A suite's `activate:` snippet with the variables that it is run with.
 struct Activation {
@@ -23,4 +23,4 @@ Activation shared_activation(const Job& job);
 // For a command, whose snippet may call a script that reads any axis.
 Activation full_activation(const Job& job);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -8,7 +8,7 @@
 
 #include "model/job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // The software that a cell uses on one node.
 struct Stack {
@@ -53,4 +53,4 @@ struct Assignment {
   int port_slot = 0;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

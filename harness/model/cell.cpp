@@ -5,7 +5,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 std::string escaped(std::string_view text) {
@@ -110,4 +110,4 @@ std::vector<Variable> matrix_variables(const AxisValue& axis) {
   return variables;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

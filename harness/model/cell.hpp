@@ -7,7 +7,7 @@
 
 #include "model/input_error.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // An axis's value: text as it was typed, or an object or list of values.
 struct Value {
@@ -64,4 +64,4 @@ struct Variable {
 // MATRIX_<AXIS> for a scalar, and MATRIX_<AXIS>_<KEY> for each scalar inside an object or list.
 std::vector<Variable> matrix_variables(const AxisValue& axis);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -12,7 +12,7 @@
 #include "model/text.hpp"
 #include "model/version.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 constexpr auto nowhere = std::string_view::npos;
@@ -268,4 +268,4 @@ std::vector<std::string> Condition::axes() const {
   return names;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

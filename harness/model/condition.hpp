@@ -8,7 +8,7 @@
 
 #include "model/cell.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // Orders two numbers, versions (cu128 is 12.8) or architectures; anything else is unordered, even
 // against itself. Digits joined by dots are versions, so 3.10 > 3.9. But two numbers compare as decimals
@@ -44,4 +44,4 @@ class Condition {
   std::vector<std::shared_ptr<const Term>> terms_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 using testing::ElementsAre;
@@ -119,4 +119,4 @@ TEST(Condition, RefusesWhatIsNoCondition) {
 }
 
 }  // namespace
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // A source file that the build has put into the program.
 struct EmbeddedFile {
@@ -13,4 +13,4 @@ struct EmbeddedFile {
 
 using EmbeddedFiles = std::span<const EmbeddedFile>;
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -5,7 +5,7 @@
 
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 struct AxisTerm {
   std::string axis;
@@ -39,4 +39,4 @@ struct Suspect {
   std::string why;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

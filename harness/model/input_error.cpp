@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 std::string with_caret(std::string_view line, std::size_t column) {
@@ -39,4 +39,4 @@ InputError::InputError(std::string_view message) : std::runtime_error(printable(
 InputError::InputError(const SourcePosition& position, std::string_view message)
     : InputError(located(position, message)) {}
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 struct SourceFile {
   std::string path;
@@ -27,4 +27,4 @@ class InputError : public std::runtime_error {
   InputError(const SourcePosition& position, std::string_view message);
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -6,7 +6,7 @@
 
 #include "model/version.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 struct Gpu {
   int index = 0;  // in PCI order, as CUDA_VISIBLE_DEVICES counts them
@@ -84,4 +84,4 @@ struct Inventory {
   }
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

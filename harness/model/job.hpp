@@ -10,7 +10,7 @@
 #include "model/target.hpp"
 #include "model/version.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // What a cell asks NCCL to do, in the spelling of the axes. An empty member leaves the choice to NCCL.
 struct NcclChoice {
@@ -90,4 +90,4 @@ struct Job {
   std::vector<Pin> pins{};  // in a suite with `each`
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

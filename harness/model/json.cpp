@@ -1,6 +1,6 @@
 #include "model/json.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 template <typename Parsed>
@@ -92,4 +92,4 @@ void from_json(const Json& json, Axes& axes) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

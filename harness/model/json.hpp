@@ -9,7 +9,7 @@
 #include "model/job.hpp"
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 using Json = nlohmann::ordered_json;
 
@@ -123,4 +123,4 @@ void from_json(const Json& json, Struct& value) {
   describe(reader, value);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

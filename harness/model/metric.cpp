@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 Metric with_samples(Metric metric, const std::vector<double>& samples) {
   const auto count = static_cast<double>(samples.size());
@@ -24,4 +24,4 @@ void keep_worst(std::vector<Metric>& metrics, const std::vector<Metric>& others)
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

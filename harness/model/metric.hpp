@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 struct Metric {
   // The same for two measurements of one thing.
@@ -37,4 +37,4 @@ Metric with_samples(Metric metric, const std::vector<double>& samples);
 // Adds the others, and of two measurements of one thing keeps the worse.
 void keep_worst(std::vector<Metric>& metrics, const std::vector<Metric>& others);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // A map from text that keeps the order in which keys first came, as reports do. References stay valid.
 template <typename Mapped>
@@ -35,4 +35,4 @@ class OrderedGroups {
   std::unordered_map<std::string_view, Mapped*> index_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

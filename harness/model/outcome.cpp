@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 template <typename Enum, typename Names>
@@ -54,4 +54,4 @@ void Outcome::fail(Cause how, std::string why, std::string finer_cause) {
   detail = std::move(finer_cause);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -10,7 +10,7 @@
 
 #include "model/metric.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 enum class Status { passed, flaky, xfailed, unsupported, failed, xpassed, error, unavailable, cancelled };
 
@@ -122,4 +122,4 @@ struct Outcome {
   void fail(Cause how, std::string why, std::string finer_cause = {});
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

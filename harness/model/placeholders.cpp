@@ -2,7 +2,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 template <typename Lookup>
@@ -34,4 +34,4 @@ std::string fill_placeholders(std::string_view text, const Axes& axes, const Cel
   });
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -8,7 +8,7 @@
 
 #include "model/cell.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // What stands between each pair of braces, such as "matrix.python". Throws InputError for an unclosed one.
 std::vector<std::string_view> placeholder_names(std::string_view text);
@@ -21,4 +21,4 @@ struct CellFolders {
 // Replaces in one pass, so a value is never read as a placeholder. An axis that the cell lacks is "".
 std::string fill_placeholders(std::string_view text, const Axes& axes, const CellFolders& folders);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -5,7 +5,7 @@
 #include "model/activation.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 Job setup_job(const Job& job) {
   const std::vector<Variable> activating = shared_activation(job).variables;
@@ -30,4 +30,4 @@ std::string setup_id(const Job& job) {
   return job.suite->setup ? setup_job(job).cell.id : "";
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

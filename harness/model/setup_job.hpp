@@ -4,7 +4,7 @@
 
 #include "model/job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // What a set-up knows of a job that needs it: the axes of `per`, and those that `activate` depends on. It
 // sees no GPU, and gets a toolkit only if `cuda` is one of its axes. The suite must have a set-up.
@@ -13,4 +13,4 @@ Job setup_job(const Job& job);
 // The same for jobs that share a set-up, and "" for one that has none.
 std::string setup_id(const Job& job);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // A value whose copies take no memory until one is edited.
 template <typename Held>
@@ -22,4 +22,4 @@ class Shared {
   std::shared_ptr<Held> held_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -1,6 +1,6 @@
 #include "model/stored_json.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 void describe(auto& field, Gpu& gpu) {
   Target arch{.capability = gpu.capability};
@@ -80,4 +80,4 @@ void from_json(const Json& json, NodeInventory& node) {
   describe_node(JsonReader(json), node);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

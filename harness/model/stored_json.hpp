@@ -5,7 +5,7 @@
 #include "model/inventory.hpp"
 #include "model/json.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 void describe(auto& field, Metric& metric) {
   field.always("name", metric.name);
@@ -80,4 +80,4 @@ void describe(auto& field, Inventory& inventory) {
   field("declared", inventory.declared);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

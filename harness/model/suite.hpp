@@ -10,7 +10,7 @@
 #include "model/condition.hpp"
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // A user's own row of the cause table.
 struct CauseRule {
@@ -86,4 +86,4 @@ struct Suite {
   int cover = 0;  // the strength of its covering array; 0 for the whole matrix
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

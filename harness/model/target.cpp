@@ -4,7 +4,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 std::optional<Target> Target::parse(std::string_view text) {
   const std::string lowered = lower_case(text);
@@ -32,4 +32,4 @@ std::string Target::text() const {
   return fmt::format("{}_{}{}", ptx ? "compute" : "sm", capability, suffix);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // What nvcc builds for: machine code (sm_90, sm_90a, sm_100f) or PTX (compute_80).
 struct Target {
@@ -23,4 +23,4 @@ struct Target {
   auto operator<=>(const Target&) const = default;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

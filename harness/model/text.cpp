@@ -10,7 +10,7 @@
 #include <iterator>
 #include <numeric>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 char lower_letter(char letter) {
@@ -194,4 +194,4 @@ std::string one_line(std::string_view text, std::size_t limit) {
   return line;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
@@ -71,4 +71,4 @@ std::string terminal_text(std::string_view text);
 // Printable text without line breaks or tabs, of at most about `limit` bytes.
 std::string one_line(std::string_view text, std::size_t limit = 1000);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -5,7 +5,7 @@
 #include "model/target.hpp"
 #include "model/version.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 namespace {
 
 TEST(Text, PrintableIsSafeForXmlAndTerminals) {
@@ -41,4 +41,4 @@ TEST(Targets, HaveSeveralSpellings) {
 }
 
 }  // namespace
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

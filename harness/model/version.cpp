@@ -7,7 +7,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 Version::Version(std::initializer_list<int> parts)
     : parts_(parts), text_(fmt::format("{}", fmt::join(parts, "."))) {}
@@ -50,4 +50,4 @@ std::strong_ordering Version::operator<=>(const Version& other) const {
   return std::strong_ordering::equal;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 // Numbers joined by dots. Missing parts compare as zero, so 13 equals 13.0.
 class Version {
@@ -39,4 +39,4 @@ class Version {
   std::string text_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model

@@ -9,36 +9,38 @@
 #include "process/deadline.hpp"
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
 
 fs::path name_for(const fs::path& entry, const fs::path& content) {
   return entry.parent_path() /
-         (entry.stem().string() + "-" + hex_digest(MappedFile(content).bytes()) + entry.extension().string());
+         (entry.stem().string() + "-" + hex_digest(process::MappedFile(content).bytes()) +
+          entry.extension().string());
 }
 
 }  // namespace
 
-Descriptor lock_entry(const fs::path& entry, double timeout_seconds, const StopFlag& stop) {
+process::Descriptor lock_entry(const fs::path& entry, double timeout_seconds, const process::StopFlag& stop) {
   fs::create_directories(entry.parent_path());
   const std::string path = entry.string() + ".lock";
-  Descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-  if (!lock) throw_errno("cannot write " + path);
-  const Deadline deadline = after_seconds(timeout_seconds);
+  process::Descriptor lock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (!lock) process::throw_errno("cannot write " + path);
+  const process::Deadline deadline = process::after_seconds(timeout_seconds);
   while (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) throw_errno("cannot lock " + path);
-    if (Clock::now() >= deadline) throw std::runtime_error("another run has held " + path + " for too long");
+    if (errno != EWOULDBLOCK) process::throw_errno("cannot lock " + path);
+    if (process::Clock::now() >= deadline)
+      throw std::runtime_error("another run has held " + path + " for too long");
     std::array<pollfd, 1> stopping{{{stop.descriptor(), POLLIN, 0}}};
-    poll_until(stopping, after_seconds(0.02));
+    process::poll_until(stopping, process::after_seconds(0.02));
     if (stopping[0].revents != 0) throw Stopped();
   }
   return lock;
 }
 
 std::optional<fs::path> find_entry(const fs::path& entry) {
-  for (const fs::path& file : glob_paths(entry.parent_path(), entry.stem().string() + "-*")) {
+  for (const fs::path& file : process::glob_paths(entry.parent_path(), entry.stem().string() + "-*")) {
     if (file == name_for(entry, file)) return file;
   }
   return std::nullopt;
@@ -52,4 +54,4 @@ fs::path store_entry(const fs::path& entry, const fs::path& file) {
   return stored;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -8,7 +8,7 @@
 #include "model/text.hpp"
 #include "node/collect/nccl_logs.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 CellEnvironment::CellEnvironment(const Task& task, const CellFolders& folders)
     : variables_(task.environment) {
@@ -92,4 +92,4 @@ compat::NcclSituation nccl_situation(const Task& task) {
           task.part().shares_gpus()};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

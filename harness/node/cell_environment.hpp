@@ -9,7 +9,7 @@
 #include "model/placeholders.hpp"
 #include "node/task.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // A child's environment, with a record for the report of what Gauntlet did to it.
 class CellEnvironment {
@@ -29,17 +29,17 @@ class CellEnvironment {
   // Adds GAUNTLET_VARIABLES: the names of all that was set so far and that holds in a container too.
   void list_for_containers();
 
-  const Environment& variables() const { return variables_; }
+  const process::Environment& variables() const { return variables_; }
   const std::map<std::string, std::string>& settings() const { return settings_; }
 
  private:
   void add_suite_variables(const Task& task, const CellFolders& folders);
 
-  Environment variables_;
+  process::Environment variables_;
   std::map<std::string, std::string> settings_;
   std::set<std::string> names_;
 };
 
 compat::NcclSituation nccl_situation(const Task& task);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

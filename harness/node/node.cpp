@@ -14,7 +14,7 @@
 #include "node/health/gpu_probe.hpp"
 #include "node/worker/kernel_cell.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -63,7 +63,7 @@ std::string stand_in_worker() {
 
 Node::Node(const Survey& survey, fs::path root)
     : folders_(std::move(root)), declared_(survey.declared.has_value()) {
-  const Environment& base = environments_[""] = environment_for_children();
+  const process::Environment& base = environments_[""] = environment_for_children();
   std::future<Software> found;
   if (survey.find_software) found = std::async(std::launch::async, find_software, std::cref(base));
   inventory_ = declared_ ? *survey.declared : survey_hardware(survey.grants);
@@ -89,7 +89,7 @@ Node::Node(const Survey& survey, fs::path root)
 }
 
 Outcome Node::run(const Assignment& assignment, TaskLink& link) {
-  const auto start = Clock::now();
+  const auto start = process::Clock::now();
   Outcome outcome{.reason = "the run ended while the cell was running",
                   .places = {{inventory_.name, assignment.part.gpus}},
                   .shared_gpu = assignment.part.shares_gpus()};
@@ -100,15 +100,15 @@ Outcome Node::run(const Assignment& assignment, TaskLink& link) {
   } catch (const std::exception& error) {
     outcome.conclude(Status::error, printable(error.what()));
   }
-  outcome.seconds = seconds_since(start);
+  outcome.seconds = process::seconds_since(start);
   return outcome;
 }
 
 void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink& link, Outcome& outcome) {
-  CappedLog log(folder / "output.log");
+  process::CappedLog log(folder / "output.log");
   outcome.log = assignment.folder + "/output.log";
 
-  const Environment* environment = &environments_.at(assignment.part.stack.activation);
+  const process::Environment* environment = &environments_.at(assignment.part.stack.activation);
   Activated own;
   if (const Activation full = full_activation(*assignment.job);
       (assignment.job->suite->run || assignment.kind == TaskKind::setup) &&
@@ -200,4 +200,4 @@ fs::path Node::worker_for(const Task& task) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

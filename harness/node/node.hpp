@@ -15,7 +15,7 @@
 #include "node/worker/worker_cache.hpp"
 #include "node/worker/worker_group.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // What a node is to find out about itself.
 struct Survey {
@@ -54,11 +54,11 @@ class Node {
   TaskFolders folders_;
   bool declared_;
   NodeInventory inventory_;
-  std::map<std::string, Environment> environments_;  // by activation key
+  std::map<std::string, process::Environment> environments_;  // by activation key
   WorkerCache cache_;
   std::optional<HealthWatch> health_;  // of real GPUs only
   Setups setups_;
   WorkerPool pool_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

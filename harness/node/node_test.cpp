@@ -6,7 +6,7 @@
 #include "node/health/health.hpp"
 #include "node/tests/junit_file.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 using testing::ElementsAre;
@@ -28,8 +28,8 @@ TEST(GrantedGpus, AreTheUnionOfWhatTheRanksMaySee) {
 }
 
 Outcome proved(const NcclChoice& choice, const std::string& log, int parts = 1) {
-  NcclEvidence evidence;
-  read_nccl_log(log, evidence);
+  diagnose::NcclEvidence evidence;
+  diagnose::read_nccl_log(log, evidence);
   Outcome outcome{.status = Status::passed};
   apply_nccl_proof(
       evidence,
@@ -125,4 +125,4 @@ TEST(JunitFiles, AreToldFromOtherXmlAndMustBeWhole) {
 }
 
 }  // namespace
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 const Toolkit* Task::toolkit() const {
   const Stack& stack = part().stack;
@@ -29,4 +29,4 @@ std::vector<int> Task::near_cpus() const {
   return cpus;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

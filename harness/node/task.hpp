@@ -11,16 +11,16 @@
 #include "process/descriptor.hpp"
 #include "process/environment.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // How the rest of the run reaches a task while it is running.
 struct TaskLink {
-  StopFlag stop{};
+  process::StopFlag stop{};
 
   // The first part of a cell tells the parts on other nodes where to meet it.
   std::function<void(std::string)> publish{};
   std::string rendezvous{};  // to be read only once the flag is raised
-  StopFlag rendezvous_arrived{};
+  process::StopFlag rendezvous_arrived{};
 };
 
 // All that the code for one kind of task works with.
@@ -28,9 +28,9 @@ struct Task {
   const Assignment& assignment;
   const NodeInventory& node;
   bool declared;  // the node's hardware is only a rehearsal's
-  const Environment& environment;
+  const process::Environment& environment;
   std::filesystem::path folder;
-  CappedLog& log;
+  process::CappedLog& log;
   TaskLink& link;
   Outcome& outcome;
   std::filesystem::path setup_folder{};
@@ -51,4 +51,4 @@ struct Task {
   }
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 CappedLog::CappedLog(std::filesystem::path path, std::size_t part_bytes)
     : file_(std::move(path)), part_bytes_(part_bytes) {}
@@ -30,4 +30,4 @@ std::string CappedLog::ending() const {
                      std::string_view(tail_).substr(tail_.size() - part_bytes_));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -7,7 +7,7 @@
 
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 // A log file that keeps the head and the tail of however much is written. The head reaches the file at
 // once, so that it can be followed; the tail is added by `finish`.
@@ -41,4 +41,4 @@ class CappedLog {
   bool at_line_start_ = true;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

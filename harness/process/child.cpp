@@ -13,7 +13,7 @@
 #include "process/spawn.hpp"
 #include "process/supervisor_link.hpp"
 
-namespace gauntlet {
+namespace gauntlet::process {
 namespace {
 
 // Freeing a large GPU context takes seconds; beyond this, the driver is stuck.
@@ -146,4 +146,4 @@ const Exit& Child::end(double grace_seconds, const OutputSink& sink) {
   return *exit_;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -12,7 +12,7 @@
 #include "process/descriptor.hpp"
 #include "process/environment.hpp"
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 // "SIGSEGV".
 std::string signal_name(int signal);
@@ -75,4 +75,4 @@ class Child {
   std::optional<Exit> exit_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <span>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 using Clock = std::chrono::steady_clock;
 using Deadline = Clock::time_point;
@@ -29,4 +29,4 @@ inline void poll_until(std::span<pollfd> descriptors, Deadline deadline) {
   poll(descriptors.data(), descriptors.size(), static_cast<int>(std::clamp<long>(left, 0, 3'600'000)));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -9,7 +9,7 @@
 #include <array>
 #include <system_error>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 void throw_errno(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);
@@ -51,4 +51,4 @@ bool StopFlag::raised() const {
   return poll(&event, 1, 0) > 0;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

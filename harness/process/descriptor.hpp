@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 // Throws std::system_error for the current errno.
 [[noreturn]] void throw_errno(const std::string& what);
@@ -46,4 +46,4 @@ class StopFlag {
   Descriptor event_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

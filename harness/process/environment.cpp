@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 Environment Environment::current() {
   Environment environment;
@@ -50,4 +50,4 @@ std::string Environment::find_program(const std::string& name) const {
   return {};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 class Environment {
  public:
@@ -31,4 +31,4 @@ class Environment {
   std::map<std::string, std::string, std::less<>> variables_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -9,7 +9,7 @@
 #include <fstream>
 #include <sstream>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 namespace fs = std::filesystem;
 
@@ -75,4 +75,4 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(path_, ignored);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -9,7 +9,7 @@
 
 #include "process/descriptor.hpp"
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 // Writes at the end of a file, which it creates if need be.
 class AppendedFile {
@@ -58,4 +58,4 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

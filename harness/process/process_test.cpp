@@ -6,7 +6,7 @@
 #include "process/run_process.hpp"
 #include "support/scratch_folder.hpp"
 
-namespace gauntlet {
+namespace gauntlet::process {
 namespace {
 
 Captured bash(const std::string& script, const RunLimits& limits = {}) {
@@ -70,4 +70,4 @@ TEST(CappedLog, KeepsTheHeadAndTheTail) {
 }
 
 }  // namespace
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -5,7 +5,7 @@
 
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::process {
 namespace {
 
 std::vector<ProcessEntry> all_processes() {
@@ -48,4 +48,4 @@ std::vector<pid_t> members_of_session(pid_t session) {
   return found;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

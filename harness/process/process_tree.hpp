@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 struct ProcessEntry {
   pid_t id = 0;
@@ -18,4 +18,4 @@ ProcessEntry process_entry(pid_t id);
 std::vector<pid_t> descendants_of(pid_t ancestor);
 std::vector<pid_t> members_of_session(pid_t session);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -1,6 +1,6 @@
 #include "process/run_process.hpp"
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 std::string Ending::text() const {
   if (kind == Kind::by_itself) return exit.text();
@@ -42,4 +42,4 @@ Captured capture_process(const std::vector<std::string>& words, const Environmen
   return {ending, std::move(output)};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -5,7 +5,7 @@
 
 #include "process/child.hpp"
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 struct RunLimits {
   double timeout_seconds = 60;
@@ -37,4 +37,4 @@ struct Captured {
 Captured capture_process(const std::vector<std::string>& words, const Environment& environment,
                          const RunLimits& limits = {});
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 Spawned spawn(const char* path, char* const* words, char* const* variables,
               const std::vector<int>& descriptors, Detach detach) {
@@ -35,4 +35,4 @@ Spawned spawn(const char* path, char* const* words, char* const* variables,
   return spawned;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::process {
 
 struct Spawned {
   pid_t id = 0;
@@ -18,4 +18,4 @@ enum class Detach { process_group, session };
 Spawned spawn(const char* path, char* const* words, char* const* variables,
               const std::vector<int>& descriptors, Detach detach);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::process

@@ -16,7 +16,7 @@
 #include "process/spawn.hpp"
 #include "process/supervisor_link.hpp"
 
-namespace gauntlet::supervisor {
+namespace gauntlet::process::supervisor {
 namespace {
 
 void signal_descendants(int signal) {
@@ -131,4 +131,4 @@ int serve() {
   return 0;
 }
 
-}  // namespace gauntlet::supervisor
+}  // namespace gauntlet::process::supervisor

@@ -4,10 +4,10 @@
 // leaves behind and kills it all when the child ends, is told to stop, or Gauntlet itself dies.
 // Supervisors are reused, so they cost nothing for each cell.
 
-namespace gauntlet::supervisor {
+namespace gauntlet::process::supervisor {
 
 // Any program that starts a Child must begin main with: if (is_requested(argc, argv)) return serve();
 bool is_requested(int argc, char** argv);
 int serve();
 
-}  // namespace gauntlet::supervisor
+}  // namespace gauntlet::process::supervisor

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <string_view>
 
-namespace gauntlet::supervisor {
+namespace gauntlet::process::supervisor {
 namespace {
 
 struct alignas(cmsghdr) DescriptorSpace {
@@ -87,4 +87,4 @@ std::optional<Report> receive_report(int link) {
   return report;
 }
 
-}  // namespace gauntlet::supervisor
+}  // namespace gauntlet::process::supervisor

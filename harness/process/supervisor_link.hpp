@@ -11,7 +11,7 @@
 
 #include "process/descriptor.hpp"
 
-namespace gauntlet::supervisor {
+namespace gauntlet::process::supervisor {
 
 inline constexpr const char* argument = "--supervise";
 inline constexpr int link_descriptor = 3;
@@ -46,4 +46,4 @@ std::optional<ReceivedOrder> receive_order(int link);
 bool send_report(int link, const Report& report);
 std::optional<Report> receive_report(int link);
 
-}  // namespace gauntlet::supervisor
+}  // namespace gauntlet::process::supervisor

@@ -9,7 +9,7 @@
 #include "model/text.hpp"
 #include "results/reproduce.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 constexpr std::size_t most_items = 12;
@@ -26,13 +26,13 @@ std::string tests_text(const std::vector<TestCase>& tests) {
 std::string metrics_text(const std::vector<Metric>& metrics) {
   std::vector<std::string> shown(metrics.size());
   for (std::size_t at = 0; at < std::min(metrics.size(), most_items); ++at)
-    shown[at] = metric_name(metrics[at]) + " " + metric_value(metrics[at]);
-  return first_few(shown, "; ", most_items);
+    shown[at] = results::metric_name(metrics[at]) + " " + results::metric_value(metrics[at]);
+  return results::first_few(shown, "; ", most_items);
 }
 
 class Facts {
  public:
-  explicit Facts(const RunInfo& run) : folder_(run.folder) {}
+  explicit Facts(const results::RunInfo& run) : folder_(run.folder) {}
 
   void add(std::string_view label, std::string text) {
     if (!text.empty()) list.push_back({label, std::move(text)});
@@ -47,7 +47,7 @@ class Facts {
     add("attempts", attempts_text(outcome));
     for (std::size_t number = 0, shown = 0; const Attempt& attempt : outcome.attempts) {
       ++number;
-      if (!has_failed(attempt) || ++shown > 3) continue;
+      if (!results::has_failed(attempt) || ++shown > 3) continue;
       if (outcome.reason.find(attempt.reason) == std::string::npos)
         add("failed run", fmt::format("number {}: {}", number, attempt.reason));
       if (attempt.log != outcome.log) add_path("log of a failed run", attempt.log);
@@ -76,7 +76,7 @@ class Facts {
 
 }  // namespace
 
-std::string caveat_text(const RunInfo& info, const CellResult& result) {
+std::string caveat_text(const results::RunInfo& info, const results::CellResult& result) {
   if (!was_tested(result.outcome.status)) return {};
   std::vector<std::string_view> caveats;
   if (result.gpu_use == GpuUse::hidden)
@@ -98,7 +98,7 @@ std::string places_text(const Outcome& outcome) {
 
 std::string attempts_text(const Outcome& outcome) {
   if (outcome.attempts.empty()) return {};
-  const std::size_t failed = failed_attempts(outcome);
+  const std::size_t failed = results::failed_attempts(outcome);
   const std::size_t passed = std::ranges::count(outcome.attempts, Status::passed, &Attempt::status);
   return fmt::format("{} {} of {}", failed > 0 ? "failed" : "passed", failed > 0 ? failed : passed,
                      counted(outcome.attempts.size(), "run"));
@@ -108,8 +108,8 @@ std::string test_name(const TestCase& test) {
   return test.class_name.empty() ? test.name : test.class_name + "::" + test.name;
 }
 
-std::vector<Fact> facts_of(const RunRecord& record, const CellResult& result) {
-  const RunInfo& run = record.info_of(result);
+std::vector<Fact> facts_of(const results::RunRecord& record, const results::CellResult& result) {
+  const results::RunInfo& run = record.info_of(result);
   const Outcome& outcome = result.outcome;
   Facts facts(run);
   facts.add("detail", outcome.detail);
@@ -118,14 +118,14 @@ std::vector<Fact> facts_of(const RunRecord& record, const CellResult& result) {
   facts.add("note", caveat_text(run, result));
   if (result.disputed) facts.add("note", "another run on the same hardware had another result");
   facts.add_attempts(outcome);
-  facts.add("ran before it", first_few(outcome.ran_before, ", ", most_items));
+  facts.add("ran before it", results::first_few(outcome.ran_before, ", ", most_items));
   facts.add_tests(outcome.tests);
-  facts.add("observed", pairs_text(outcome.observed));
-  facts.add("declared, not observed", pairs_text(outcome.declared));
+  facts.add("observed", results::pairs_text(outcome.observed));
+  facts.add("declared, not observed", results::pairs_text(outcome.declared));
   facts.add("ran on", places_text(outcome));
   if (!record.sources.empty()) {
     facts.add("run", run.folder);
-    facts.add("labels", pairs_text(run.labels));
+    facts.add("labels", results::pairs_text(run.labels));
   }
   facts.add_path("log", outcome.log);
   facts.add_artifacts(outcome.artifacts);
@@ -133,8 +133,8 @@ std::vector<Fact> facts_of(const RunRecord& record, const CellResult& result) {
   return std::move(facts.list);
 }
 
-std::string fact_lines(const RunRecord& record, const CellResult& result, std::string_view indent,
-                       std::string_view folder) {
+std::string fact_lines(const results::RunRecord& record, const results::CellResult& result,
+                       std::string_view indent, std::string_view folder) {
   constexpr std::size_t longest_fact = 4000;
   std::string lines;
   const auto add = [&](std::string_view label, std::string_view text) {
@@ -145,8 +145,8 @@ std::string fact_lines(const RunRecord& record, const CellResult& result, std::s
   const Outcome& outcome = result.outcome;
   if (!outcome.metrics.empty()) add("metrics", metrics_text(outcome.metrics));
   if (fails_the_run(outcome.status) || outcome.status == Status::flaky || outcome.status == Status::xfailed)
-    add("reproduce", reproduce_command(record.info_of(result), result));
+    add("reproduce", results::reproduce_command(record.info_of(result), result));
   return lines;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

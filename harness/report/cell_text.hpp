@@ -8,10 +8,10 @@
 #include "results/run_record.hpp"
 #include "results/wording.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // What limits the meaning of a pass, such as "shared GPU" or "compiled"; "" if nothing does.
-std::string caveat_text(const RunInfo& info, const CellResult& result);
+std::string caveat_text(const results::RunInfo& info, const results::CellResult& result);
 
 // "node-1 GPU 0,1".
 std::string places_text(const Outcome& outcome);
@@ -29,11 +29,11 @@ struct Fact {
 };
 
 // All that is known of a cell beyond its status and reason, but for its settings, metrics and log.
-std::vector<Fact> facts_of(const RunRecord& record, const CellResult& result);
+std::vector<Fact> facts_of(const results::RunRecord& record, const results::CellResult& result);
 
 // The facts, the first metrics and, where something went wrong, the command that reproduces it. Each is a
 // line "label: text" after `indent`, and paths are below `folder` if one is given.
-std::string fact_lines(const RunRecord& record, const CellResult& result, std::string_view indent = {},
-                       std::string_view folder = {});
+std::string fact_lines(const results::RunRecord& record, const results::CellResult& result,
+                       std::string_view indent = {}, std::string_view folder = {});
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

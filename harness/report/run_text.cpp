@@ -12,17 +12,17 @@
 #include "results/merge.hpp"
 #include "results/wording.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
-void add_merge_caveats(const RunRecord& record, std::vector<std::string>& caveats) {
-  const std::vector<std::string> commits = commits_of(record);
+void add_merge_caveats(const results::RunRecord& record, std::vector<std::string>& caveats) {
+  const std::vector<std::string> commits = results::commits_of(record);
   if (commits.size() > 1) caveats.push_back("These results mix different commits: " + join(commits) + ".");
-  const std::size_t unknown = std::ranges::count(record.sources, "", &RunInfo::commit);
+  const std::size_t unknown = std::ranges::count(record.sources, "", &results::RunInfo::commit);
   if (unknown > 0 && !commits.empty())
     caveats.push_back("The commit of " + counted(unknown, "run") + " is not known.");
   std::set<std::string_view> disputed;
-  for (const CellResult& result : record.cells) {
+  for (const results::CellResult& result : record.cells) {
     if (result.disputed) disputed.insert(result.cell.id);
   }
   if (!disputed.empty())
@@ -44,27 +44,27 @@ std::vector<std::string> finding_details(const Finding& finding) {
     others.push_back(join(terms, ","));
   }
   std::vector<std::string> lines;
-  if (!finding.places.empty()) lines.push_back("on: " + first_few(finding.places, "; ", 8));
-  if (!others.empty()) lines.push_back("fits just as well: " + first_few(others, "; "));
+  if (!finding.places.empty()) lines.push_back("on: " + results::first_few(finding.places, "; ", 8));
+  if (!others.empty()) lines.push_back("fits just as well: " + results::first_few(others, "; "));
   if (!finding.evidence.empty()) lines.push_back("evidence: " + finding.evidence);
   if (!finding.advice.empty()) lines.push_back("advice: " + finding.advice);
   return lines;
 }
 
-std::string run_text(const RunRecord& record) {
-  const RunInfo& info = record.info;
+std::string run_text(const results::RunRecord& record) {
+  const results::RunInfo& info = record.info;
   std::vector<std::string> parts{info.matrix_file,
                                  record.sources.empty() ? "" : counted(record.sources.size(), "run"),
                                  info.commit.empty() ? "" : "commit " + info.commit,
-                                 pairs_text(info.labels),
-                                 hardware_of(info.inventory).text(),
+                                 results::pairs_text(info.labels),
+                                 results::hardware_of(info.inventory).text(),
                                  info.started,
                                  info.seconds > 0 ? duration_text(info.seconds) : ""};
   std::erase(parts, "");
   return join(parts, " · ");
 }
 
-std::string counts_text(const Verdict& verdict) {
+std::string counts_text(const results::Verdict& verdict) {
   std::vector<std::string> parts;
   for (std::size_t status = 0; status < status_names.size(); ++status) {
     if (verdict.counts[status] > 0)
@@ -74,16 +74,16 @@ std::string counts_text(const Verdict& verdict) {
   return parts.empty() ? "no cells" : join(parts);
 }
 
-std::string verdict_text(const Verdict& verdict) {
+std::string verdict_text(const results::Verdict& verdict) {
   if (verdict.exit_code == 0) return "PASSED";
   if (verdict.exit_code == 1) return "FAILED";
   return verdict.tested == 0 ? "NOTHING WAS TESTED" : "INCOMPLETE";
 }
 
-std::vector<std::string> values_that_never_ran(const RunRecord& record) {
+std::vector<std::string> values_that_never_ran(const results::RunRecord& record) {
   OrderedGroups<OrderedGroups<OrderedGroups<bool>>> suites;
   std::unordered_map<const AxisValue*, std::pair<const std::string*, bool*>> known;
-  for (const CellResult& result : record.cells) {
+  for (const results::CellResult& result : record.cells) {
     for (const auto& axis : result.cell.axes) {
       auto& [suite, ran] = known[axis.get()];
       if (ran == nullptr || *suite != result.cell.suite) {
@@ -108,19 +108,19 @@ std::vector<std::string> values_that_never_ran(const RunRecord& record) {
   return lines;
 }
 
-std::vector<std::string> suspect_lines(const RunRecord& record) {
+std::vector<std::string> suspect_lines(const results::RunRecord& record) {
   std::vector<std::string> lines;
   lines.reserve(record.info.suspects.size());
   for (const auto& [unit, why] : record.info.suspects) lines.push_back(unit + ": " + why);
   return lines;
 }
 
-std::vector<std::string> run_caveats(const RunRecord& record) {
+std::vector<std::string> run_caveats(const results::RunRecord& record) {
   std::size_t wanted_gpu = 0;
   std::size_t used_gpu = 0;
   std::size_t shared = 0;
   std::size_t compiled = 0;
-  for (const CellResult& result : record.cells) {
+  for (const results::CellResult& result : record.cells) {
     const bool tested = was_tested(result.outcome.status);
     wanted_gpu += result.gpu_use == GpuUse::held ? 1 : 0;
     used_gpu += result.gpu_use == GpuUse::held && tested ? 1 : 0;
@@ -148,4 +148,4 @@ std::vector<std::string> run_caveats(const RunRecord& record) {
   return caveats;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

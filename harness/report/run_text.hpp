@@ -7,25 +7,25 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // "10 passed, 2 failed".
-std::string counts_text(const Verdict& verdict);
+std::string counts_text(const results::Verdict& verdict);
 
 // "PASSED", or why not.
-std::string verdict_text(const Verdict& verdict);
+std::string verdict_text(const results::Verdict& verdict);
 
 // For each suite, the axis values that no tested cell has: "collectives: transport=ib, devices=4|8".
-std::vector<std::string> values_that_never_ran(const RunRecord& record);
+std::vector<std::string> values_that_never_ran(const results::RunRecord& record);
 
 // "node-3/gpu5: why".
-std::vector<std::string> suspect_lines(const RunRecord& record);
+std::vector<std::string> suspect_lines(const results::RunRecord& record);
 
 // What a reader must know before trusting the passes.
-std::vector<std::string> run_caveats(const RunRecord& record);
+std::vector<std::string> run_caveats(const results::RunRecord& record);
 
 // What was tested, on what and when, on one line.
-std::string run_text(const RunRecord& record);
+std::string run_text(const results::RunRecord& record);
 
 // "graph-error in 2 cells of collectives".
 std::string finding_title(const Finding& finding);
@@ -33,4 +33,4 @@ std::string finding_title(const Finding& finding);
 // What a finding says beyond its title and text, each as "label: text".
 std::vector<std::string> finding_details(const Finding& finding);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -12,7 +12,7 @@
 #include "results/hardware.hpp"
 #include "results/wording.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 namespace {
 
 // A difference is noise up to this many of its standard deviations.
@@ -233,4 +233,4 @@ Comparison compare(const RunRecord& old_run, const RunRecord& new_run, double to
   return comparison;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

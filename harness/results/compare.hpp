@@ -6,7 +6,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 inline constexpr double default_tolerance_percent = 10;
 
@@ -31,4 +31,4 @@ struct Comparison {
 Comparison compare(const RunRecord& old_run, const RunRecord& new_run,
                    double tolerance_percent = default_tolerance_percent);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -9,21 +9,23 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using enum Change::Kind;
+using enum results::Change::Kind;
 
-std::vector<Change::Kind> kinds(const RunRecord& old_run, const RunRecord& new_run, double tolerance = 10) {
-  std::vector<Change::Kind> found;
-  std::ranges::transform(compare(old_run, new_run, tolerance).changes, std::back_inserter(found),
-                         &Change::kind);
+std::vector<results::Change::Kind> kinds(const results::RunRecord& old_run, const results::RunRecord& new_run,
+                                         double tolerance = 10) {
+  std::vector<results::Change::Kind> found;
+  std::ranges::transform(results::compare(old_run, new_run, tolerance).changes, std::back_inserter(found),
+                         &results::Change::kind);
   return found;
 }
 
-std::vector<Change::Kind> kinds(Status then, Status now) {
+std::vector<results::Change::Kind> kinds(Status then, Status now) {
   return kinds(run_of({result_of("a=1", then)}), run_of({result_of("a=1", now)}));
 }
 
-RunRecord measured(double value, const std::string& unit, double noise = 0, const std::string& gpu = "H100") {
-  RunRecord record = run_of({result_of("a=1")}, gpu);
+results::RunRecord measured(double value, const std::string& unit, double noise = 0,
+                            const std::string& gpu = "H100") {
+  results::RunRecord record = run_of({result_of("a=1")}, gpu);
   record.cells[0].outcome.metrics = {{"speed", value, unit, {}, noise}};
   return record;
 }
@@ -44,8 +46,9 @@ TEST(Compare, TellsChangesOfStatusApart) {
 }
 
 TEST(Compare, PointsAtTheNewCellWhereThereIsOne) {
-  const Comparison comparison = compare(run_of({result_of("a=1"), result_of("a=2")}),
-                                        run_of({result_of("a=3"), result_of("a=2", Status::failed)}));
+  const results::Comparison comparison =
+      results::compare(run_of({result_of("a=1"), result_of("a=2")}),
+                       run_of({result_of("a=3"), result_of("a=2", Status::failed)}));
   ASSERT_EQ(comparison.changes.size(), 2);
   EXPECT_EQ(comparison.changes[0].cell, 1);
   EXPECT_EQ(comparison.changes[1].cell, std::nullopt);
@@ -53,7 +56,7 @@ TEST(Compare, PointsAtTheNewCellWhereThereIsOne) {
 }
 
 TEST(Compare, LeavesOutTheCellsOfOtherShards) {
-  RunRecord part = run_of({result_of("a=1")});
+  results::RunRecord part = run_of({result_of("a=1")});
   part.other_shards = {result_of("a=2")};
   EXPECT_THAT(kinds(run_of({result_of("a=1"), result_of("a=2")}), part), IsEmpty());
 }
@@ -68,20 +71,20 @@ TEST(Compare, SlowerIsBeyondBothToleranceAndNoise) {
 }
 
 TEST(Compare, SpeedIsComparedOnlyOnLikeGpusThatWereNotShared) {
-  const Comparison unlike = compare(measured(1, "us"), measured(9, "us", 0, "A100"));
+  const results::Comparison unlike = results::compare(measured(1, "us"), measured(9, "us", 0, "A100"));
   EXPECT_THAT(unlike.changes, IsEmpty());
   EXPECT_THAT(unlike.notes, ElementsAre(HasSubstr("not compared")));
-  RunRecord then = measured(1, "us");
-  RunRecord now = measured(9, "us");
+  results::RunRecord then = measured(1, "us");
+  results::RunRecord now = measured(9, "us");
   then.cells[0].outcome.shared_gpu = now.cells[0].outcome.shared_gpu = true;
   EXPECT_THAT(kinds(then, now), IsEmpty());
 }
 
 TEST(Compare, AWeakerPassIsNoLongerATest) {
-  const RunRecord real = run_of({result_of("a=1")});
-  RunRecord shared = real;
+  const results::RunRecord real = run_of({result_of("a=1")});
+  results::RunRecord shared = real;
   shared.cells[0].outcome.shared_gpu = true;
-  RunRecord rehearsed = real;
+  results::RunRecord rehearsed = real;
   rehearsed.info.inventory.declared = true;
   EXPECT_THAT(kinds(real, shared), ElementsAre(no_longer_tested));
   EXPECT_THAT(kinds(real, rehearsed), ElementsAre(no_longer_tested));
@@ -90,7 +93,8 @@ TEST(Compare, AWeakerPassIsNoLongerATest) {
 
 TEST(Compare, MergedRunsAreComparedHardwareByHardware) {
   const auto both = [](Status hopper, Status ampere) {
-    return merge_runs({run_of({result_of("a=1", hopper)}), run_of({result_of("a=1", ampere)}, "A100")});
+    return results::merge_runs(
+        {run_of({result_of("a=1", hopper)}), run_of({result_of("a=1", ampere)}, "A100")});
   };
   EXPECT_THAT(kinds(both(Status::passed, Status::failed), both(Status::failed, Status::passed)),
               ElementsAre(newly_failing, fixed));
@@ -103,10 +107,10 @@ TEST(Compare, OnlyLabelsThatVaryWithinARunKeepResultsApart) {
     std::vector runs{run_of({result_of("a=1", debian)}), run_of({result_of("a=1", rhel)})};
     runs[0].info.labels = {{"os", "debian"}, {"version", version}};
     runs[1].info.labels = {{"os", "rhel"}, {"version", version}};
-    return merge_runs(runs);
+    return results::merge_runs(runs);
   };
-  const Comparison comparison =
-      compare(release("1", Status::passed, Status::failed), release("2", Status::failed, Status::failed));
+  const results::Comparison comparison = results::compare(release("1", Status::passed, Status::failed),
+                                                          release("2", Status::failed, Status::failed));
   ASSERT_EQ(comparison.changes.size(), 1);
   EXPECT_THAT(comparison.changes[0].sentence,
               HasSubstr("s[a=1] with os=debian was passed and is now failed"));

@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 namespace {
 
 bool has_all(std::string_view values, std::string_view wanted) {
@@ -91,4 +91,4 @@ std::vector<Hardware> hardware_of_cells(const RunRecord& record) {
   return hardware;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -6,7 +6,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 // What a result speaks for. Several values are joined by "+", and a cell without a GPU has none.
 struct Hardware {
@@ -27,4 +27,4 @@ Hardware hardware_of(const Inventory& inventory);
 // For each cell: what it ran on or, if it did not run, what its run had for it.
 std::vector<Hardware> hardware_of_cells(const RunRecord& record);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -8,7 +8,7 @@
 #include "results/json_parser.hpp"
 #include "results/json_stream.hpp"
 
-namespace gauntlet::journal {
+namespace gauntlet::results::journal {
 namespace {
 
 class Reader {
@@ -113,4 +113,4 @@ RunRecord read(std::string_view text, const std::string& path) {
   return reader.finish(path);
 }
 
-}  // namespace gauntlet::journal
+}  // namespace gauntlet::results::journal

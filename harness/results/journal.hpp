@@ -9,7 +9,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet::journal {
+namespace gauntlet::results::journal {
 
 // Each is a whole line.
 std::string run_line(const RunRecord& record);
@@ -21,4 +21,4 @@ std::string end_line(const RunInfo& info);
 // Ignores a last line that was cut off. Throws InputError for any other damage, and for a newer format.
 RunRecord read(std::string_view text, const std::string& path);
 
-}  // namespace gauntlet::journal
+}  // namespace gauntlet::results::journal

@@ -11,20 +11,21 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-std::string journal_of(const RunRecord& record) {
-  std::string text = journal::run_line(record);
-  for (const CellResult& result : record.cells) text += journal::cell_line(result);
-  for (const CellResult& result : record.other_shards) text += journal::other_shard_line(result);
-  for (const CellResult& result : record.cells) text += journal::result_line(result);
+std::string journal_of(const results::RunRecord& record) {
+  std::string text = results::journal::run_line(record);
+  for (const results::CellResult& result : record.cells) text += results::journal::cell_line(result);
+  for (const results::CellResult& result : record.other_shards)
+    text += results::journal::other_shard_line(result);
+  for (const results::CellResult& result : record.cells) text += results::journal::result_line(result);
   return text;
 }
 
 void expect_refusal(const std::string& text, const std::string& words) {
-  EXPECT_THAT([&] { journal::read(text, "j"); }, ThrowsMessage<InputError>(HasSubstr(words)));
+  EXPECT_THAT([&] { results::journal::read(text, "j"); }, ThrowsMessage<InputError>(HasSubstr(words)));
 }
 
-RunRecord run_with_everything() {
-  RunRecord record = run_of({result_of(R"(a="1"\)", Status::failed), result_of("a=é")});
+results::RunRecord run_with_everything() {
+  results::RunRecord record = run_of({result_of(R"(a="1"\)", Status::failed), result_of("a=é")});
   const Value list{.kind = Value::Kind::list, .members = {{"0", {.text = "x"}}}};
   record.cells[1].cell = make_cell("s", {std::make_shared<const AxisValue>("flags", list)});
   Outcome& outcome = record.cells[0].outcome;
@@ -40,11 +41,11 @@ RunRecord run_with_everything() {
 }
 
 TEST(Journal, GivesBackWhatWasWritten) {
-  RunRecord record = run_with_everything();
+  results::RunRecord record = run_with_everything();
   record.other_shards = {result_of("a=3")};
   const std::string text = journal_of(record);
   record.info.regressions = {"s[a=2] is slower"};
-  const RunRecord read = journal::read(text + journal::end_line(record.info), "j");
+  const results::RunRecord read = results::journal::read(text + results::journal::end_line(record.info), "j");
   EXPECT_EQ(Json(read.info), Json(record.info));
   EXPECT_EQ(Json(read.cells), Json(record.cells));
   EXPECT_EQ(Json(read.cells[0].outcome), Json(record.cells[0].outcome));
@@ -54,27 +55,28 @@ TEST(Journal, GivesBackWhatWasWritten) {
 TEST(Journal, ATornLastLineLeavesItsCellCancelled) {
   const std::string text = journal_of(run_of({result_of("a=1"), result_of("a=2")}));
   for (const std::size_t lost : {1, 20}) {
-    EXPECT_THAT(statuses_of(journal::read(text.substr(0, text.size() - lost), "j")),
+    EXPECT_THAT(statuses_of(results::journal::read(text.substr(0, text.size() - lost), "j")),
                 ElementsAre("s[a=1] passed", "s[a=2] cancelled"));
   }
 }
 
 TEST(Journal, ALaterResultReplacesAllOfAnEarlierOne) {
   const std::string text = journal_of(run_of({result_of("a=1", Status::failed)}));
-  const RunRecord read = journal::read(text + journal::result_line(result_of("a=1")), "j");
+  const results::RunRecord read =
+      results::journal::read(text + results::journal::result_line(result_of("a=1")), "j");
   EXPECT_EQ(Json(read.cells[0].outcome), Json(result_of("a=1").outcome));
 }
 
 TEST(Journal, DamageIsRefusedWithItsLine) {
-  const RunRecord record = run_of({result_of("a=1")});
+  const results::RunRecord record = run_of({result_of("a=1")});
   const std::string text = journal_of(record);
   expect_refusal(text + "{\"type\":\n", "j:4:");
-  expect_refusal(text + journal::result_line(result_of("a=2")),
+  expect_refusal(text + results::journal::result_line(result_of("a=2")),
                  "j:4: a result for a cell that was not planned");
   expect_refusal(text + R"({"type":"result","id":"s[a=1]","status":"fine"})" + "\n",
                  "\"fine\" is not a status");
   expect_refusal(text + R"({"type":"result","id":"s[a=1]","observed":[]})" + "\n", "j:4:");
-  expect_refusal(journal::run_line(record), "ends before its list of cells");
+  expect_refusal(results::journal::run_line(record), "ends before its list of cells");
   expect_refusal("", "ends before its list of cells");
 }
 
@@ -85,29 +87,29 @@ TEST(Journal, AGpuWithoutItsArchitectureIsDamage) {
 
 TEST(Journal, ANewerFormatIsRefused) {
   expect_refusal("{\"type\":\"run\",\"format\":2}\n", "format 2, and this Gauntlet reads up to 1");
-  EXPECT_THAT([] { read_json_report(R"({"format":2})", "r"); },
+  EXPECT_THAT([] { results::read_json_report(R"({"format":2})", "r"); },
               ThrowsMessage<InputError>(HasSubstr("format 2")));
 }
 
 TEST(Journal, TakesBrokenTextAndNumbersThatJsonLacks) {
-  RunRecord record = run_of({result_of("a=1")});
+  results::RunRecord record = run_of({result_of("a=1")});
   record.cells[0].outcome = {.reason = "a\xff", .seconds = 0.1234567891, .metrics = {{"rate", HUGE_VAL}}};
-  const Outcome read = journal::read(journal_of(record), "j").cells[0].outcome;
+  const Outcome read = results::journal::read(journal_of(record), "j").cells[0].outcome;
   EXPECT_EQ(read.reason, "a\uFFFD");
   EXPECT_EQ(read.seconds, 0.123457);
 }
 
 TEST(JsonReport, CanBeReadBack) {
-  const std::string text = json_report(run_with_everything());
-  EXPECT_EQ(json_report(read_json_report(text, "r")), text);
+  const std::string text = results::json_report(run_with_everything());
+  EXPECT_EQ(results::json_report(results::read_json_report(text, "r")), text);
   EXPECT_EQ(Json::parse(text)["cells"][0]["failure_rate"], 0.5);
 }
 
 TEST(JsonReport, AlwaysHasFindings) {
-  RunRecord record = run_of({result_of("a=1", Status::failed)});
-  EXPECT_EQ(Json::parse(json_report(record)).at("findings"), Json::array());
+  results::RunRecord record = run_of({result_of("a=1", Status::failed)});
+  EXPECT_EQ(Json::parse(results::json_report(record)).at("findings"), Json::array());
   record.findings = {{.cause = Cause::crash, .when = {{"a", {"1"}}}, .cell_ids = {"s[a=1]"}}};
-  const Json finding = Json::parse(json_report(record))["findings"][0];
+  const Json finding = Json::parse(results::json_report(record))["findings"][0];
   EXPECT_EQ(finding["cause"], "crash");
   EXPECT_EQ(finding["when"].dump(), R"({"a":["1"]})");
   EXPECT_EQ(finding["cells"], 1);

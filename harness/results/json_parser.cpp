@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 void JsonParser::read(Element json, Axes& axes) {
   const simdjson::dom::object object = json;
@@ -30,4 +30,4 @@ void check_format(JsonParser::Element json) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -8,7 +8,7 @@
 
 #include "results/record_json.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 class JsonParser {
  public:
@@ -69,4 +69,4 @@ class JsonParser {
 // Throws unless the "format" of this object is one that this program reads.
 void check_format(JsonParser::Element json);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -4,7 +4,7 @@
 #include "results/json_stream.hpp"
 #include "results/reproduce.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 namespace {
 
 // The ends of logs would be most of the file, and `log` says where the whole is.
@@ -103,4 +103,4 @@ RunRecord read_json_report(std::string_view text, const std::string& path) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -4,7 +4,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 // report.json, with one cell on each line.
 std::string json_report(const RunRecord& record);
@@ -12,4 +12,4 @@ std::string json_report(const RunRecord& record);
 // All but the findings and the ends of logs. Throws InputError for damage, and for a newer format.
 RunRecord read_json_report(std::string_view text, const std::string& path);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 void JsonStream::always(const char* name, double number) {
   key(name).value(std::string_view(name) == "seconds" ? std::round(number * 1e6) / 1e6 : number);
@@ -63,4 +63,4 @@ void JsonStream::quoted(std::string_view text) {
   close('"');
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -5,7 +5,7 @@
 
 #include "model/json.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 // Writes JSON text straight from `describe` functions. A tree for each cell would take several times as long.
 class JsonStream {
@@ -83,4 +83,4 @@ class JsonStream {
   bool needs_comma_ = false;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -10,7 +10,7 @@
 #include "results/hardware.hpp"
 #include "results/wording.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 namespace {
 
 // How much an entry says about its cell. Only one that says more can take another's place.
@@ -230,4 +230,4 @@ std::vector<std::string> commits_of(const RunRecord& record) {
   return commits;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

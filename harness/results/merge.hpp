@@ -5,7 +5,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 // Each shard lists the cells of all the others. Keeping one such entry for a cell is enough, and keeps the
 // memory for a merge from growing with cells times shards.
@@ -28,4 +28,4 @@ void check_shards_agree(const std::vector<RunInfo>& runs);
 // The commits that are known, each once.
 std::vector<std::string> commits_of(const RunRecord& record);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -10,13 +10,13 @@ using testing::ElementsAre;
 using testing::Field;
 using testing::UnorderedElementsAre;
 
-std::vector<std::string> merged(std::vector<RunRecord> runs) {
-  return statuses_of(merge_runs(std::move(runs)));
+std::vector<std::string> merged(std::vector<results::RunRecord> runs) {
+  return statuses_of(results::merge_runs(std::move(runs)));
 }
 
 // The shard of this number, of a matrix whose cells are a=1, a=2 and a=3.
-RunRecord shard(int number, const std::string& gpu = "H100") {
-  RunRecord record = run_of({}, gpu);
+results::RunRecord shard(int number, const std::string& gpu = "H100") {
+  results::RunRecord record = run_of({}, gpu);
   record.info.shard = std::to_string(number) + "/3";
   for (const int value : {1, 2, 3})
     (value == number ? record.cells : record.other_shards).push_back(result_of("a=" + std::to_string(value)));
@@ -35,13 +35,14 @@ TEST(Merge, AMissingShardIsCancelledOnce) {
 }
 
 TEST(Merge, OneClustersShardDoesNotStandInForAnothers) {
-  const RunRecord record = merge_runs({shard(1), shard(2), shard(3), shard(1, "A100"), shard(2, "A100")});
-  EXPECT_EQ(verdict_of(record).count(Status::passed), 5);
-  EXPECT_EQ(verdict_of(record).count(Status::cancelled), 1);
+  const results::RunRecord record =
+      results::merge_runs({shard(1), shard(2), shard(3), shard(1, "A100"), shard(2, "A100")});
+  EXPECT_EQ(results::verdict_of(record).count(Status::passed), 5);
+  EXPECT_EQ(results::verdict_of(record).count(Status::cancelled), 1);
 }
 
 TEST(Merge, ARerunReplacesCancelledInEitherOrderButOnlyOnLikeHardware) {
-  const RunRecord killed = run_of({result_of("a=1", Status::cancelled)});
+  const results::RunRecord killed = run_of({result_of("a=1", Status::cancelled)});
   EXPECT_THAT(merged({killed, run_of({result_of("a=1")})}), ElementsAre("s[a=1] passed"));
   EXPECT_THAT(merged({run_of({result_of("a=1")}), killed}), ElementsAre("s[a=1] passed"));
   EXPECT_THAT(merged({killed, run_of({result_of("a=1")}, "A100")}),
@@ -49,7 +50,7 @@ TEST(Merge, ARerunReplacesCancelledInEitherOrderButOnlyOnLikeHardware) {
 }
 
 TEST(Merge, AResultReplacesALackOfHardware) {
-  const RunRecord lacking = run_of({result_of("gpu=h100", Status::unavailable)}, "A100", "535.1");
+  const results::RunRecord lacking = run_of({result_of("gpu=h100", Status::unavailable)}, "A100", "535.1");
   EXPECT_THAT(merged({lacking, run_of({result_of("gpu=h100", Status::failed)})}),
               ElementsAre("s[gpu=h100] failed"));
   EXPECT_THAT(merged({run_of({result_of("driver=580", Status::unavailable)}, "H100", "535.1"),
@@ -58,22 +59,22 @@ TEST(Merge, AResultReplacesALackOfHardware) {
 }
 
 TEST(Merge, AGpuThatLackedSomethingElseKeepsItsGapButIsExcused) {
-  const RunRecord record = merge_runs(
+  const results::RunRecord record = results::merge_runs(
       {run_of({result_of("devices=2", Status::unavailable)}, "H200"), run_of({result_of("devices=2")})});
   EXPECT_THAT(statuses_of(record), ElementsAre("s[devices=2] unavailable", "s[devices=2] passed"));
-  EXPECT_EQ(verdict_of(record).exit_code, 0);
+  EXPECT_EQ(results::verdict_of(record).exit_code, 0);
 }
 
 TEST(Merge, OneListOfTheOtherShardsIsEnough) {
-  std::vector<RunRecord> runs{shard(1), shard(2)};
-  ShardSets sets;
-  for (RunRecord& run : runs) sets.drop_repeats(run);
+  std::vector<results::RunRecord> runs{shard(1), shard(2)};
+  results::ShardSets sets;
+  for (results::RunRecord& run : runs) sets.drop_repeats(run);
   EXPECT_EQ(runs[1].other_shards.size(), 1);
   EXPECT_THAT(merged(runs), ElementsAre("s[a=1] passed", "s[a=2] passed", "s[a=3] cancelled"));
 }
 
 TEST(Merge, APassOnANewDriverHidesNothingOnAnOldOne) {
-  for (const RunRecord& old :
+  for (const results::RunRecord& old :
        {run_of({with_old_driver("a=1")}, "A100", "535.1"), run_of({with_old_driver("a=1")}, "H100", "535.1"),
         run_of({result_of("a=1", Status::unavailable)}, "H100", "535.1")}) {
     EXPECT_THAT(merged({old, run_of({result_of("a=1")})}),
@@ -82,45 +83,46 @@ TEST(Merge, APassOnANewDriverHidesNothingOnAnOldOne) {
 }
 
 TEST(Merge, LabelsKeepResultsApart) {
-  RunRecord labelled = run_of({result_of("a=1"), result_of("a=2", Status::unavailable)});
+  results::RunRecord labelled = run_of({result_of("a=1"), result_of("a=2", Status::unavailable)});
   labelled.info.labels = {{"os", "rhel"}};
   EXPECT_THAT(merged({labelled, run_of({result_of("a=1"), result_of("a=2")})}),
               ElementsAre("s[a=1] passed", "s[a=1] passed", "s[a=2] unavailable", "s[a=2] passed"));
 }
 
 TEST(Merge, ARehearsalFillsNoRealGap) {
-  RunRecord rehearsal = run_of({result_of("a=1")});
+  results::RunRecord rehearsal = run_of({result_of("a=1")});
   rehearsal.info.inventory.declared = true;
-  const RunRecord record = merge_runs({run_of({result_of("a=1", Status::unavailable)}), rehearsal});
-  EXPECT_EQ(verdict_of(record).exit_code, 3);
+  const results::RunRecord record =
+      results::merge_runs({run_of({result_of("a=1", Status::unavailable)}), rehearsal});
+  EXPECT_EQ(results::verdict_of(record).exit_code, 3);
   EXPECT_TRUE(record.info.inventory.declared);
 }
 
 TEST(Merge, RunsThatAgreeCountOnceAndTheLatestStays) {
-  RunRecord later = run_of({result_of("a=1")}, "H100", "580.95.05");
+  results::RunRecord later = run_of({result_of("a=1")}, "H100", "580.95.05");
   later.info.started = "2026-01-02T00:00:00Z";
-  const RunRecord record = merge_runs({later, run_of({result_of("a=1")})});
+  const results::RunRecord record = results::merge_runs({later, run_of({result_of("a=1")})});
   ASSERT_EQ(record.cells.size(), 1);
   EXPECT_EQ(record.info_of(record.cells[0]).started, later.info.started);
 }
 
 TEST(Merge, RunsThatDisagreeBothStay) {
-  const RunRecord record =
-      merge_runs({run_of({result_of("a=1", Status::failed)}), run_of({result_of("a=1")})});
+  const results::RunRecord record =
+      results::merge_runs({run_of({result_of("a=1", Status::failed)}), run_of({result_of("a=1")})});
   EXPECT_THAT(statuses_of(record), UnorderedElementsAre("s[a=1] failed", "s[a=1] passed"));
-  EXPECT_THAT(record.cells, Each(Field(&CellResult::disputed, true)));
-  EXPECT_EQ(verdict_of(record).exit_code, 1);
+  EXPECT_THAT(record.cells, Each(Field(&results::CellResult::disputed, true)));
+  EXPECT_EQ(results::verdict_of(record).exit_code, 1);
 }
 
 TEST(Merge, KeepsRegressionsAndCommits) {
-  RunRecord first = run_of({result_of("a=1")});
-  RunRecord second = first;
+  results::RunRecord first = run_of({result_of("a=1")});
+  results::RunRecord second = first;
   first.info.commit = "abc";
   second.info.commit = "def";
   second.info.regressions = {"slower"};
-  const RunRecord record = merge_runs({first, second});
-  EXPECT_THAT(commits_of(record), ElementsAre("abc", "def"));
-  EXPECT_EQ(verdict_of(record).exit_code, 1);
+  const results::RunRecord record = results::merge_runs({first, second});
+  EXPECT_THAT(results::commits_of(record), ElementsAre("abc", "def"));
+  EXPECT_EQ(results::verdict_of(record).exit_code, 1);
 }
 
 }  // namespace

@@ -5,14 +5,14 @@
 #include "model/stored_json.hpp"
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::inline model {
 
 void describe(auto& field, Suspect& suspect) {
   field.always("unit", suspect.unit);
   field.always("why", suspect.why);
 }
 
-void describe(auto& field, RunInfo& info) {
+void describe(auto& field, results::RunInfo& info) {
   field.always("gauntlet", info.version);
   field.always("matrix_file", info.matrix_file);
   field.always("started", info.started);
@@ -33,7 +33,7 @@ void describe(auto& field, RunInfo& info) {
 }
 
 // What is known of a cell before it runs.
-void describe(auto& field, CellResult& result) {
+void describe(auto& field, results::CellResult& result) {
   field.always("id", result.cell.id);
   field.always("suite", result.cell.suite);
   field.always("axes", result.cell.axes);
@@ -45,4 +45,9 @@ void describe(auto& field, CellResult& result) {
   field("may_be_unavailable", result.may_be_unavailable);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::inline model
+
+namespace gauntlet::results {
+using model::from_json;
+using model::to_json;
+}  // namespace gauntlet::results

@@ -4,7 +4,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 namespace {
 
 // The condition that selects a cell on all of its units.
@@ -48,4 +48,4 @@ std::string reproduce_command(const RunInfo& info, const CellResult& result) {
   return reproduce_start(info, result) + shell_quote(result.cell.id);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

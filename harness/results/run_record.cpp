@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 bool leaves_a_gap(const CellResult& result) {
   const Status status = result.outcome.status;
@@ -58,4 +58,4 @@ std::size_t failed_attempts(const Outcome& outcome) {
   return std::ranges::count_if(outcome.attempts, has_failed);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -11,7 +11,7 @@
 #include "model/job.hpp"
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 // Of the journal and the JSON report. A reader refuses a higher one.
 inline constexpr int results_format = 1;
@@ -110,4 +110,4 @@ bool is_shortfall(const RunInfo& info, const CellResult& result);
 // The cell without its `unit` axis.
 Cell on_any_unit(const Cell& cell);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -4,7 +4,7 @@ namespace gauntlet::test {
 namespace {
 
 int exit_beside_a_pass(Status status) {
-  return verdict_of(run_of({result_of("a=1"), result_of("a=2", status)})).exit_code;
+  return results::verdict_of(run_of({result_of("a=1"), result_of("a=2", status)})).exit_code;
 }
 
 TEST(Verdict, EachStatusHasItsExitCode) {
@@ -18,22 +18,23 @@ TEST(Verdict, EachStatusHasItsExitCode) {
 
 TEST(Verdict, AFailureWinsOverAGap) {
   EXPECT_EQ(
-      verdict_of(run_of({result_of("a=1", Status::cancelled), result_of("a=2", Status::failed)})).exit_code,
+      results::verdict_of(run_of({result_of("a=1", Status::cancelled), result_of("a=2", Status::failed)}))
+          .exit_code,
       1);
 }
 
 TEST(Verdict, UnavailableCellsMayBeAllowedUnlessNothingRan) {
-  CellResult allowed = result_of("a=2", Status::unavailable);
+  results::CellResult allowed = result_of("a=2", Status::unavailable);
   allowed.may_be_unavailable = true;
-  EXPECT_EQ(verdict_of(run_of({result_of("a=1"), allowed})).exit_code, 0);
-  EXPECT_EQ(verdict_of(run_of({result_of("a=1", Status::unsupported), allowed})).exit_code, 3);
-  EXPECT_EQ(verdict_of(run_of({})).exit_code, 3);
+  EXPECT_EQ(results::verdict_of(run_of({result_of("a=1"), allowed})).exit_code, 0);
+  EXPECT_EQ(results::verdict_of(run_of({result_of("a=1", Status::unsupported), allowed})).exit_code, 3);
+  EXPECT_EQ(results::verdict_of(run_of({})).exit_code, 3);
 }
 
 TEST(Verdict, ARegressionFailsARunThatPassed) {
-  RunRecord record = run_of({result_of("a=1")});
+  results::RunRecord record = run_of({result_of("a=1")});
   record.info.regressions = {"s[a=1] is slower"};
-  EXPECT_EQ(verdict_of(record).exit_code, 1);
+  EXPECT_EQ(results::verdict_of(record).exit_code, 1);
 }
 
 }  // namespace

@@ -13,26 +13,27 @@
 namespace gauntlet::test {
 
 // A cell of the suite "s" that holds a GPU, from axes such as "cuda=12.8,arch=sm_90".
-inline CellResult result_of(std::string_view terms, Status status = Status::passed) {
+inline results::CellResult result_of(std::string_view terms, Status status = Status::passed) {
   Axes axes;
   for (const std::string_view term : split(terms, ',')) {
     const std::size_t equals = term.find('=');
     axes.push_back(scalar_axis(std::string(term.substr(0, equals)), std::string(term.substr(equals + 1))));
   }
-  CellResult result{.cell = make_cell("s", axes), .gpu_use = GpuUse::held, .outcome = {.status = status}};
+  results::CellResult result{
+      .cell = make_cell("s", axes), .gpu_use = GpuUse::held, .outcome = {.status = status}};
   if (status != Status::passed) result.outcome.reason = "because " + std::string(name_of(status));
   if (status == Status::failed || status == Status::xfailed) result.outcome.cause = Cause::crash;
   return result;
 }
 
-inline CellResult with_old_driver(std::string_view terms) {
-  CellResult result = result_of(terms, Status::unavailable);
+inline results::CellResult with_old_driver(std::string_view terms) {
+  results::CellResult result = result_of(terms, Status::unavailable);
   result.outcome.detail = "driver-too-old";
   return result;
 }
 
-inline RunRecord run_of(std::vector<CellResult> cells, const std::string& gpu = "H100",
-                        std::string_view driver = "580.65.06") {
+inline results::RunRecord run_of(std::vector<results::CellResult> cells, const std::string& gpu = "H100",
+                                 std::string_view driver = "580.65.06") {
   const NodeInventory node{
       .name = "node", .driver = *Version::parse(driver), .gpus = {{.name = gpu, .capability = 90}}};
   return {.info = {.reproduce = "gauntlet run m.yaml", .inventory = {.nodes = {node}}},
@@ -40,10 +41,10 @@ inline RunRecord run_of(std::vector<CellResult> cells, const std::string& gpu = 
 }
 
 // "s[a=1] passed" for each cell.
-inline std::vector<std::string> statuses_of(const RunRecord& record) {
+inline std::vector<std::string> statuses_of(const results::RunRecord& record) {
   std::vector<std::string> lines;
   lines.reserve(record.cells.size());
-  for (const CellResult& result : record.cells)
+  for (const results::CellResult& result : record.cells)
     lines.push_back(result.cell.id + " " + std::string(name_of(result.outcome.status)));
   return lines;
 }

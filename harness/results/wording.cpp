@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 std::string status_text(const Outcome& outcome) {
   if (!outcome.cause) return std::string(name_of(outcome.status));
@@ -33,4 +33,4 @@ std::string first_few(const std::vector<std::string>& items, std::string_view se
   return fmt::format("{} and {} more", join(std::span(items).first(most), separator), items.size() - most);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

@@ -8,7 +8,7 @@
 
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::results {
 
 // "failed (timeout)".
 std::string status_text(const Outcome& outcome);
@@ -26,4 +26,4 @@ std::string metric_value(const Metric& metric);
 std::string first_few(const std::vector<std::string>& items, std::string_view separator = ", ",
                       std::size_t most = 3);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::results

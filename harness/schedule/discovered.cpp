@@ -7,7 +7,7 @@
 #include "schedule/fitting.hpp"
 #include "schedule/units.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 namespace {
 
 template <typename Found>
@@ -90,4 +90,4 @@ std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory) 
   return on_units;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -5,7 +5,7 @@
 #include "model/inventory.hpp"
 #include "model/job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // Whether an axis says `installed` or `present`, or the suite has `each`, so that the job may stand for
 // several.
@@ -15,4 +15,4 @@ bool depends_on_discovery(const Job& job);
 // unit of its `each`. An axis that finds nothing stays as it is.
 std::vector<Job> resolve_discovered(const Job& job, const Inventory& inventory);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

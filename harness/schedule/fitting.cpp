@@ -13,7 +13,7 @@
 #include "model/text.hpp"
 #include "schedule/stack_choice.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 namespace {
 
 using Stage = Mismatch::Stage;
@@ -164,4 +164,4 @@ std::optional<Obstacle> obstacle_anywhere(const Job& job, const Inventory& inven
   return Obstacle{found->is_discovered ? Status::unavailable : Status::unsupported, std::move(found->why)};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

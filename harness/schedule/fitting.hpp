@@ -5,7 +5,7 @@
 
 #include "schedule/plan.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // What a node lacks. Later stages are nearer to running, and so make the more useful reason.
 struct Mismatch {
@@ -34,4 +34,4 @@ bool is_place_for(const Needs& needs, const NodeInventory& node, const Gpu& gpu)
 // compiler's word beats the tables.
 std::optional<Obstacle> obstacle_anywhere(const Job& job, const Inventory& inventory, bool share_gpus);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 NodeLoad::NodeLoad(const NodeInventory& node, int slots) : node_(&node), slots_(slots) {
   for (int position = 0; const Gpu& gpu : node.gpus) {
@@ -95,4 +95,4 @@ void NodeLoad::remove(Claim claim, const std::vector<int>& gpus) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -5,7 +5,7 @@
 #include "model/inventory.hpp"
 #include "schedule/plan.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // How a task occupies a node, besides taking one of its slots.
 enum class Claim {
@@ -60,4 +60,4 @@ class NodeLoad {
   std::vector<GpuState> gpus_;  // by Gpu::index
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

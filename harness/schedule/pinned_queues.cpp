@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 namespace {
 
 const std::vector<int>& lanes_of(const Fit& fit) {
@@ -35,4 +35,4 @@ std::vector<std::size_t> PinnedQueues::next_on(int node) const {
   return next;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -5,7 +5,7 @@
 
 #include "schedule/plan.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // The waiting queues of suites with `each`, by node. On each GPU they take their turns in the order of the
 // plan. Were a pair to jump its turn, it would break up a later round, and its partners would idle.
@@ -24,4 +24,4 @@ class PinnedQueues {
   std::vector<std::map<int, std::map<std::size_t, const Fit*>>> waiting_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -11,7 +11,7 @@
 #include "model/text.hpp"
 #include "schedule/fitting.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 namespace {
 
 struct Site {
@@ -207,4 +207,4 @@ std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& invent
   return plan;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

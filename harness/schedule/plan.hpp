@@ -9,7 +9,7 @@
 #include "model/inventory.hpp"
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // One way for a node to take a cell.
 struct Fit {
@@ -50,4 +50,4 @@ struct PlanOptions {
 std::vector<PlannedJob> make_plan(std::vector<Job> jobs, const Inventory& inventory,
                                   const PlanOptions& options);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 Preparations::Preparations(const std::vector<Queue>& queues, std::size_t nodes)
     : queues_(queues), states_(nodes), preparing_(queues.size()), passed_(nodes) {
@@ -65,4 +65,4 @@ void Preparations::reconsider() {
   std::ranges::fill(passed_, 0);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

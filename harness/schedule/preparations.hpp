@@ -7,7 +7,7 @@
 
 #include "schedule/queue.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // Which builds and set-ups each node has done, and which it should still do. Queues go by their numbers.
 class Preparations {
@@ -41,4 +41,4 @@ class Preparations {
   std::vector<std::size_t> passed_;  // for each node, how many of those want nothing of it
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

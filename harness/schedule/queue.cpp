@@ -11,7 +11,7 @@
 #include "model/placeholders.hpp"
 #include "model/setup_job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 namespace {
 
 // NVLink joins each pair on its own. Any other path may be shared with other GPUs of the node.
@@ -122,4 +122,4 @@ std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Invent
   return queues;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -12,7 +12,7 @@
 #include "schedule/node_load.hpp"
 #include "schedule/plan.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // About what it costs to start workers and join their communicator, with room to spare.
 inline constexpr double worth_a_cold_start_seconds = 30;
@@ -78,4 +78,4 @@ struct Queue {
 std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Inventory& inventory,
                                const std::vector<double>& expected_seconds);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -2,7 +2,7 @@
 
 #include <map>
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 std::optional<Reservation> reserve(const Queue& queue, const std::vector<NodeLoad>& loads,
                                    const std::vector<const Fit*>& usable) {
@@ -35,4 +35,4 @@ std::optional<Reservation> reserve(const Queue& queue, const std::vector<NodeLoa
   return best;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

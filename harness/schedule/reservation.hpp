@@ -5,7 +5,7 @@
 
 #include "schedule/queue.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // Nodes kept for a wide cell, so that narrow ones cannot starve it. Those may still start there if they
 // should end before it could begin.
@@ -21,4 +21,4 @@ struct Reservation {
 std::optional<Reservation> reserve(const Queue& queue, const std::vector<NodeLoad>& loads,
                                    const std::vector<const Fit*>& usable);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

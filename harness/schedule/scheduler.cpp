@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inventory, int slots,
                      const std::vector<double>& expected_seconds)
@@ -308,4 +308,4 @@ bool Scheduler::put_back(TaskId task) {
   return true;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

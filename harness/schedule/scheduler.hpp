@@ -12,7 +12,7 @@
 #include "schedule/waiting_queues.hpp"
 #include "schedule/warm_groups.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 struct Start {
   TaskId task = 0;
@@ -104,4 +104,4 @@ class Scheduler {
   double now_ = 0;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -13,7 +13,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 struct Ran {
-  Start start;
+  schedule::Start start;
   double from = 0;
   double to = 0;
 };
@@ -22,9 +22,9 @@ struct Ran {
 std::map<std::size_t, Ran> run_all(const std::vector<Job>& jobs, const Inventory& inventory,
                                    const std::vector<double>& expected, const std::vector<double>& actual,
                                    int slots = 0) {
-  Scheduler scheduler(make_plan(jobs, inventory, {}), inventory, slots, expected);
+  schedule::Scheduler scheduler(schedule::make_plan(jobs, inventory, {}), inventory, slots, expected);
   std::map<std::size_t, Ran> ran;
-  simulate(scheduler, [&](const Start& start, double now) {
+  schedule::simulate(scheduler, [&](const schedule::Start& start, double now) {
     if (start.kind != TaskKind::cell) return 1.0;
     EXPECT_TRUE(ran.emplace(start.job, Ran{start, now, now + actual[start.job]}).second);
     return actual[start.job];
@@ -93,7 +93,7 @@ TEST(Scheduler, EndsAMixedLoadNearTheLowerBound) {
 
 std::vector<Job> on_each(Each each, Job job, const Inventory& inventory) {
   job.suite = std::make_shared<const Suite>(Suite{.run = job.suite->run, .each = each});
-  return resolve_discovered(job, inventory);
+  return schedule::resolve_discovered(job, inventory);
 }
 
 double seconds_for(const std::vector<Job>& jobs, const Inventory& inventory) {
@@ -141,8 +141,9 @@ TEST(Scheduler, BuildsWithoutHoldingAGpuWhileOtherCellsRun) {
   Job kernel = job_on(8);
   kernel.needs.edit().kernel = KernelRequest{"all_gather", "all_gather"};
   const Inventory inventory = cluster_of(1);
-  Scheduler scheduler(make_plan({kernel, kernel, job_on(8)}, inventory, {}), inventory, 0, {1, 1, 1});
-  const std::vector<Start> starts = scheduler.starts(0);
+  schedule::Scheduler scheduler(schedule::make_plan({kernel, kernel, job_on(8)}, inventory, {}), inventory, 0,
+                                {1, 1, 1});
+  const std::vector<schedule::Start> starts = scheduler.starts(0);
   ASSERT_EQ(starts.size(), 2);
   EXPECT_EQ(starts[0].kind, TaskKind::build);
   EXPECT_THAT(starts[0].parts[0].gpus, IsEmpty());
@@ -152,8 +153,9 @@ TEST(Scheduler, BuildsWithoutHoldingAGpuWhileOtherCellsRun) {
 
 TEST(Scheduler, MovesALostNodesCellAndGivesUpThoseThatNeededIt) {
   const Inventory inventory = cluster_of(2);
-  Scheduler scheduler(make_plan({job_on(8), job_on(16)}, inventory, {}), inventory, 0, {9, 1});
-  const Start first = scheduler.starts(0).at(0);
+  schedule::Scheduler scheduler(schedule::make_plan({job_on(8), job_on(16)}, inventory, {}), inventory, 0,
+                                {9, 1});
+  const schedule::Start first = scheduler.starts(0).at(0);
   EXPECT_THAT(scheduler.lose_node(first.parts[0].node), ElementsAre(1));
   ASSERT_TRUE(scheduler.put_back(first.task));
   EXPECT_NE(scheduler.starts(1).at(0).parts[0].node, first.parts[0].node);
@@ -176,7 +178,7 @@ std::vector<Job> any_suite(int number, const Inventory& inventory) {
   std::vector<Job> jobs;
   for (int left = *rc::gen::element(1, 2, 5); left > 0; --left) {
     const Job job{make_cell(suite.name, {scalar_axis("n", std::to_string(left))}), shared, needs};
-    std::ranges::move(resolve_discovered(job, inventory), std::back_inserter(jobs));
+    std::ranges::move(schedule::resolve_discovered(job, inventory), std::back_inserter(jobs));
   }
   return jobs;
 }
@@ -188,15 +190,16 @@ RC_GTEST_PROP(Scheduler, LeavesNoCellWaitingWhateverItNeedsAndWhicheverNodeIsLos
     std::ranges::move(any_suite(suite, inventory), std::back_inserter(jobs));
   std::vector<double> seconds(jobs.size());
   for (double& one : seconds) one = *rc::gen::element(1, 10, 100);
-  Scheduler scheduler(make_plan(jobs, inventory, {}), inventory, *rc::gen::element(0, 1), seconds);
+  schedule::Scheduler scheduler(schedule::make_plan(jobs, inventory, {}), inventory, *rc::gen::element(0, 1),
+                                seconds);
 
   const int steps_to_the_loss = *rc::gen::element(-1, -1, 1, 3, 10);
-  std::vector<Start> running;
+  std::vector<schedule::Start> running;
   std::size_t settled = 0;
   for (int step = 0;; ++step) {
     if (step == steps_to_the_loss) {
       settled += scheduler.lose_node(1).size();
-      std::erase_if(running, [&](const Start& start) {
+      std::erase_if(running, [&](const schedule::Start& start) {
         if (std::ranges::count(start.parts, 1, &Part::node) == 0) return false;
         settled += scheduler.put_back(start.task) ? 0 : 1;
         return true;

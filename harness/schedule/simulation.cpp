@@ -2,7 +2,7 @@
 
 #include <queue>
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 Simulated simulate(Scheduler& scheduler,
                    const std::function<double(const Start& start, double now)>& duration) {
@@ -22,4 +22,4 @@ Simulated simulate(Scheduler& scheduler,
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -4,7 +4,7 @@
 
 #include "schedule/scheduler.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 struct Simulated {
   double seconds = 0;
@@ -15,4 +15,4 @@ struct Simulated {
 Simulated simulate(Scheduler& scheduler,
                    const std::function<double(const Start& start, double now)>& duration);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

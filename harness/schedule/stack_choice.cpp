@@ -10,7 +10,7 @@
 #include "compat/targets.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 namespace {
 
 using Stage = Mismatch::Stage;
@@ -156,4 +156,4 @@ std::optional<Stack> choose_stack(const StackQuery& query, Mismatch& mismatch) {
   return stack;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -5,7 +5,7 @@
 
 #include "schedule/fitting.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 struct StackQuery {
   const Job& job;
@@ -21,4 +21,4 @@ struct StackQuery {
 // newest that matches and works, and otherwise the node's first that works.
 std::optional<Stack> choose_stack(const StackQuery& query, Mismatch& mismatch);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -8,7 +8,7 @@
 #include "model/text.hpp"
 #include "schedule/fitting.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 namespace {
 
 // The circle method: one member stays put while the others move round. With an odd number, one sits out.
@@ -79,4 +79,4 @@ std::vector<Unit> units_for(const Job& job, const Inventory& inventory) {
   return units;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -6,7 +6,7 @@
 #include "model/inventory.hpp"
 #include "model/job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 struct Unit {
   std::string name;
@@ -24,4 +24,4 @@ double most_units(Each each, const Inventory& inventory);
 // in each of which no two have a member in common: n - 1 rounds for an even n.
 std::vector<Unit> units_for(const Job& job, const Inventory& inventory);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -1,6 +1,6 @@
 #include "schedule/waiting_queues.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 void WaitingQueues::add(const Queue& queue) {
   std::set<Priority>& alike = shapes_[queue.shape];
@@ -16,4 +16,4 @@ void WaitingQueues::remove(const Queue& queue) {
   if (!alike.empty()) heads_.insert(*alike.begin());
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -6,7 +6,7 @@
 
 #include "schedule/queue.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // The queues that have jobs, by urgency. Queues with the same GPU and CPU needs (the same `shape`) are
 // checked against a node once, together. That keeps it quick where every cell has a queue of its own.
@@ -43,4 +43,4 @@ class WaitingQueues {
   std::set<Priority> heads_;  // the most urgent of each shape
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 WarmGroup& WarmGroups::create(std::size_t queue, const std::vector<Part>& parts) {
   // Agents outlive a scheduler, and must not take a later one's group for one that they still have.
@@ -38,4 +38,4 @@ void WarmGroups::drop_all_on(int node) {
   while (!on_node_[node].empty()) drop(on_node_[node].back());
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

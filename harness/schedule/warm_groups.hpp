@@ -6,7 +6,7 @@
 
 #include "model/assignment.hpp"
 
-namespace gauntlet {
+namespace gauntlet::schedule {
 
 // The worker processes of one cell, which live on for the next cell of the same queue.
 struct WarmGroup {
@@ -34,4 +34,4 @@ class WarmGroups {
   std::vector<std::vector<std::uint64_t>> on_node_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::schedule

@@ -9,7 +9,7 @@
 #include "verdict/expectations.hpp"
 #include "verdict/requirements.hpp"
 
-namespace gauntlet {
+namespace gauntlet::verdict {
 namespace {
 
 std::string cells_text(const std::vector<std::string>& ids) {
@@ -86,4 +86,4 @@ Outcome Attempts::result() && {
   return result;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::verdict

@@ -6,7 +6,7 @@
 #include "model/job.hpp"
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::verdict {
 
 // Decides whether a cell is run again on the same GPUs, and what its runs add up to under the suite's
 // `retries`, `expect` and `require`.
@@ -31,4 +31,4 @@ class Attempts {
   std::vector<std::string> ran_before_;  // of the first attempt, if it failed in a used worker
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::verdict

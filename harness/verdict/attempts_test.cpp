@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-namespace gauntlet {
+namespace gauntlet::verdict {
 namespace {
 
 using Script = std::vector<std::optional<Cause>>;
@@ -64,4 +64,4 @@ TEST(Attempts, AreNoPassWhenTheRunEndsBeforeTheLastRepeat) {
 }
 
 }  // namespace
-}  // namespace gauntlet
+}  // namespace gauntlet::verdict

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace gauntlet {
+namespace gauntlet::verdict {
 namespace {
 
 bool applies(const Expectation& rule, const Cell& cell) {
@@ -42,4 +42,4 @@ void apply_expectations(const Job& job, Outcome& outcome) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::verdict

@@ -7,7 +7,7 @@
 #include "model/text.hpp"
 #include "verdict/expectations.hpp"
 
-namespace gauntlet {
+namespace gauntlet::verdict {
 namespace {
 
 // When one part goes wrong, the others lose their peer, time out or are stopped. The first of these is the
@@ -96,4 +96,4 @@ Outcome merge_parts(const Job& job, std::vector<Outcome> parts) {
   return merged;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::verdict

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace gauntlet {
+namespace gauntlet::verdict {
 namespace {
 
 bool is_about(const Requirement& requirement, const Metric& metric) {
@@ -46,4 +46,4 @@ void apply_requirements(const Job& job, Outcome& outcome) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::verdict

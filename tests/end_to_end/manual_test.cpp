@@ -14,8 +14,8 @@ class Manual : public Project {
   static std::vector<std::string> blocks(const std::string& language) {
     std::vector<std::string> found;
     const std::string fence = "```" + language + "\n";
-    for (const auto& page : glob_paths(source_folder(), "{README.md,docs/*.md,docs/*/*.md}")) {
-      const std::string text = read_if_present(page);
+    for (const auto& page : process::glob_paths(source_folder(), "{README.md,docs/*.md,docs/*/*.md}")) {
+      const std::string text = process::read_if_present(page);
       for (auto at = text.find(fence); at != std::string::npos; at = text.find(fence, at)) {
         at += fence.size();
         found.push_back(text.substr(at, text.find("```", at) - at));
@@ -74,8 +74,8 @@ TEST_F(Manual, TheSchemaHasEveryKeyOfASuite) {
 
 TEST_F(Manual, NamesOnlyOptionsThatExistAndAllOfThem) {
   std::string pages;
-  for (const auto& page : glob_paths(source_folder(), "{README.md,docs/*.md}"))
-    pages += read_if_present(page);
+  for (const auto& page : process::glob_paths(source_folder(), "{README.md,docs/*.md}"))
+    pages += process::read_if_present(page);
   const std::string options =
       shell(
           "for command in $(gauntlet --help | sed -n '/^S.*:/,$s/^  \\([a-z]*\\) .*/\\1/p'); do "

@@ -16,10 +16,10 @@
 namespace gauntlet {
 namespace {
 
-void read_matrix(std::string_view bytes) {
-  const MatrixFile file = parse_matrix_file("fuzz.yaml", bytes);
-  check_scripts(file, {});
-  make_jobs(file, expand(file));
+void matrix::read_matrix(std::string_view bytes) {
+  const matrix::MatrixFile file = matrix::parse_matrix_file("fuzz.yaml", bytes);
+  matrix::check_scripts(file, {});
+  matrix::make_jobs(file, matrix::expand(file));
 }
 
 void read_condition(std::string_view bytes) {
@@ -33,9 +33,10 @@ void read_condition(std::string_view bytes) {
 
 // What was read must come back whole from a report.
 void read_journal(std::string_view bytes) {
-  const RunRecord record = journal::read(bytes, "journal.jsonl");
+  const results::RunRecord record = results::journal::read(bytes, "journal.jsonl");
   try {
-    if (read_json_report(json_report(record), "report.json").cells.size() != record.cells.size())
+    if (results::read_json_report(results::json_report(record), "report.json").cells.size() !=
+        record.cells.size())
       std::abort();
   } catch (const InputError&) {
     std::abort();
@@ -49,7 +50,7 @@ void read_message(std::string_view bytes) {
   if (!protocol::decode(line.substr(0, line.find('\n')))) std::abort();
 }
 
-const std::map<std::string, std::function<void(std::string_view)>> readers{{"matrix", read_matrix},
+const std::map<std::string, std::function<void(std::string_view)>> readers{{"matrix", matrix::read_matrix},
                                                                            {"condition", read_condition},
                                                                            {"journal", read_journal},
                                                                            {"protocol", read_message}};

@@ -28,7 +28,7 @@ std::string hopper_inventory(int nodes) {
       nodes);
 }
 
-Project::Project() : environment(Environment::current()) {
+Project::Project() : environment(process::Environment::current()) {
   environment.set("PATH", (build_folder() / "bin").string() + ":" + environment.get("PATH"));
   environment.set("GAUNTLET_CACHE_DIR", path() / "cache");
   environment.set("TMPDIR", path() / "tmp");
@@ -52,9 +52,9 @@ for _ in {1..500}; do
 done
 echo "left behind:"; for one in $left; do tr '\0' ' ' < "${one%environ}cmdline"; echo; done)sh";
   const auto [ending, output] =
-      capture_process({"env", "-C", path(), "bash", "-c", watching, "bash", command}, environment,
-                      {.timeout_seconds = timeout_seconds});
-  EXPECT_NE(ending.kind, Ending::Kind::timed_out) << command << "\n" << output;
+      process::capture_process({"env", "-C", path(), "bash", "-c", watching, "bash", command}, environment,
+                               {.timeout_seconds = timeout_seconds});
+  EXPECT_NE(ending.kind, process::Ending::Kind::timed_out) << command << "\n" << output;
   EXPECT_EQ(output.find("left behind:"), std::string::npos) << command << "\n" << output;
   return {ending.exit.code, output};
 }

@@ -60,7 +60,7 @@ class Project : public testing::Test, public ScratchFolder {
 
   bool has_program(const std::string& name) const { return !environment.find_program(name).empty(); }
 
-  Environment environment;
+  process::Environment environment;
 };
 
 // Keeps MPI's traffic on the loopback interface. Open MPI 5 refuses that option, and on one host needs no

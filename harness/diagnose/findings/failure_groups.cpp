@@ -8,7 +8,7 @@
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 bool is_digit(unsigned char byte) {
@@ -132,4 +132,4 @@ std::vector<std::vector<std::size_t>> group_failures(std::span<const Observation
   return groups;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -13,7 +13,7 @@
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 // Beyond the largest groups, failures go together by their cause alone, which bounds the work and the report.
@@ -143,4 +143,4 @@ std::vector<Finding> find_explanations(std::span<const Observation> observations
   return findings;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

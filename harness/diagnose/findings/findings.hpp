@@ -6,7 +6,7 @@
 #include "diagnose/findings/observation.hpp"
 #include "model/finding.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // For each group of cells that failed alike, the simplest conditions that set it apart from the cells of its
 // suite that passed. Every `failed` cell is in some finding: those that follow no pattern share one that has
@@ -14,4 +14,4 @@ namespace gauntlet {
 // Pass the cells that did not run too: they are no evidence, but show which combinations need no trying.
 std::vector<Finding> find_explanations(std::span<const Observation> observations);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

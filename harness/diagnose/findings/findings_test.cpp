@@ -29,7 +29,7 @@ std::size_t groups_among(const std::vector<std::string>& messages) {
     outcome.places = {{next++ == 0 ? "ada" : "hopper"}};
     return outcome;
   });
-  return group_failures(results.observations).size();
+  return diagnose::group_failures(results.observations).size();
 }
 
 TEST(Groups, IgnoreWhatChangesFromRunToRun) {

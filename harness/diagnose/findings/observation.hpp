@@ -3,11 +3,11 @@
 #include "model/cell.hpp"
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 struct Observation {
   const Cell* cell;
   const Outcome* outcome;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

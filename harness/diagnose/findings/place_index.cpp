@@ -8,7 +8,7 @@
 
 #include "diagnose/findings/separation.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr std::size_t least_failures_on_a_place = 3;
@@ -103,4 +103,4 @@ std::string PlaceIndex::node_with_only(const RowSet& failures) const {
   return found == places_.end() ? "" : found->name;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

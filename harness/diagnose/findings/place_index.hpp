@@ -6,7 +6,7 @@
 
 #include "diagnose/findings/result_table.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // Which cells of a suite ran on which node and which GPU.
 class PlaceIndex {
@@ -39,4 +39,4 @@ class PlaceIndex {
   std::size_t node_count_ = 0;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

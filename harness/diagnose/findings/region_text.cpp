@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr std::size_t most_shown = 8;
@@ -67,4 +67,4 @@ std::string trigger_text(const ResultTable& table, const Region& region, const s
   return rivals.size() == 1 ? text : text + ", or from " + counted(rivals.size() - 1, "other explanation");
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -5,7 +5,7 @@
 
 #include "diagnose/findings/result_table.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // "graph=staged and devices>=2"
 std::string region_text(const ResultTable& table, const Region& region);
@@ -13,4 +13,4 @@ std::string region_text(const ResultTable& table, const Region& region);
 // "fails when graph=staged and devices>=2; staged_ex passes", and what else would fit.
 std::string trigger_text(const ResultTable& table, const Region& region, const std::vector<Region>& rivals);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

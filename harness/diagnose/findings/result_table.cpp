@@ -7,7 +7,7 @@
 
 #include "model/condition.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr std::size_t most_indexed_values = 64;
@@ -200,4 +200,4 @@ Region without_term(Region region, std::size_t index) {
   return region;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -9,7 +9,7 @@
 #include "diagnose/findings/row_set.hpp"
 #include "model/finding.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 using ValueNumbers = std::vector<std::uint32_t>;  // ascending indices into a column's values
 
@@ -71,4 +71,4 @@ class ResultTable {
 ValueNumbers values_except(const ValueNumbers& values, const ValueNumbers& unwanted);
 Region without_term(Region region, std::size_t index);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -3,7 +3,7 @@
 #include "diagnose/findings/separation.hpp"
 #include "diagnose/findings/triggers.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr std::size_t most_rivals = 12;
@@ -84,4 +84,4 @@ std::vector<Region> rival_regions(const ResultTable& table, const Region& region
   return rivals;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // Some rows of a table, one bit each. Sets that are combined belong to the same table.
 class RowSet {
@@ -67,4 +67,4 @@ class RowSet {
   std::vector<std::uint64_t> words_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 using TermNumbers = std::vector<std::size_t>;
@@ -144,4 +144,4 @@ Region common_ground(const ResultTable& table, const RowSet& failures, const Row
   return region;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

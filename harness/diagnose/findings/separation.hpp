@@ -4,7 +4,7 @@
 
 #include "diagnose/findings/result_table.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // Choices of the region's terms that keep out every cell that passed, and have no term to spare; the shortest
 // first. None where the whole region does not keep them out. The work is bounded, so some may be missed.
@@ -20,4 +20,4 @@ double log_binomial(std::size_t count, std::size_t chosen);
 // What these failures have in common beyond chance, though cells that passed may have it too.
 Region common_ground(const ResultTable& table, const RowSet& failures, const RowSet& population);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

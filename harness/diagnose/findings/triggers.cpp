@@ -6,7 +6,7 @@
 
 #include "diagnose/findings/separation.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr std::size_t most_triggers = 16;
@@ -118,4 +118,4 @@ std::vector<Trigger> find_triggers(const ResultTable& table, const RowSet& failu
   return {judged(table, whole.front(), failures, failures)};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -4,7 +4,7 @@
 
 #include "diagnose/findings/result_table.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // A region with failures in it and no cell that passed.
 struct Trigger {
@@ -22,4 +22,4 @@ RowSet own_failures(const std::vector<Trigger>& triggers, std::size_t index);
 // Other regions that fit the results as well as this one does.
 std::vector<Region> rival_regions(const ResultTable& table, const Region& region, const RowSet& failures);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -11,7 +11,7 @@
 #include "diagnose/logs/rule.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 // A row of the tables. Few logs need more than a few patterns, so each is compiled at its first use.
@@ -171,4 +171,4 @@ Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> own_rule
           found->role == role::echo || found->role == role::hint};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -6,7 +6,7 @@
 
 #include "model/suite.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 struct Diagnosis {
   Cause cause = Cause::test_failure;
@@ -22,4 +22,4 @@ Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> own_rule
 // Why this is no regular expression, or "".
 std::string why_pattern_is_invalid(const std::string& pattern);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

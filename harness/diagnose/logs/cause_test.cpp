@@ -14,7 +14,7 @@ namespace {
 using namespace testing;
 
 std::string cause_of(std::string_view log) {
-  return std::string(name_of(diagnose_log(log).cause));
+  return std::string(name_of(diagnose::diagnose_log(log).cause));
 }
 
 const std::string bad_access = "RuntimeError: CUDA error: an illegal memory access was encountered";
@@ -27,7 +27,7 @@ TEST(Cause, OfEverySampleLogIsInItsName) {
     const std::string label = name.substr(0, name.find("__"));
     std::ostringstream log;
     log << std::ifstream(file.path()).rdbuf();
-    const Diagnosis found = diagnose_log(log.str());
+    const diagnose::Diagnosis found = diagnose::diagnose_log(log.str());
     EXPECT_EQ(name_of(found.cause), label == "none" ? "test-failure" : label) << name;
     EXPECT_THAT(log.str(), HasSubstr(found.evidence.substr(0, 200)));
     EXPECT_THAT(found.advice, Not(IsEmpty()));
@@ -117,30 +117,32 @@ TEST(Cause, IsNotTakenFromHarmlessLines) {
            "Uncorrectable ECC errors : 0",
            "rendezvous.cc:38] This thread has been waiting for 10 seconds and may be stuck.",
        }) {
-    const Diagnosis found = diagnose_log(harmless + "\nAssertionError: 2 != 3\nFAILED (failures=1)\n");
+    const diagnose::Diagnosis found =
+        diagnose::diagnose_log(harmless + "\nAssertionError: 2 != 3\nFAILED (failures=1)\n");
     EXPECT_THAT(found, FieldsAre(Cause::test_failure, "", "AssertionError: 2 != 3", _, false)) << harmless;
   }
   EXPECT_EQ(cause_of("E       assert 'CUDA out of memory' in 'all is well'"), "test-failure");
 }
 
 TEST(Cause, WithoutARuleHasTheLastLineAsEvidence) {
-  EXPECT_EQ(diagnose_log("one\ntwo\n\n[gauntlet] exited with code 1\n").evidence, "two");
-  EXPECT_THAT(diagnose_log(""), FieldsAre(Cause::test_failure, "", "", _, false));
+  EXPECT_EQ(diagnose::diagnose_log("one\ntwo\n\n[gauntlet] exited with code 1\n").evidence, "two");
+  EXPECT_THAT(diagnose::diagnose_log(""), FieldsAre(Cause::test_failure, "", "", _, false));
 }
 
 TEST(Cause, IsFoundThroughAnyBytes) {
-  EXPECT_EQ(diagnose_log("50%\r\x1b[1;31mRuntimeError\x1b[0m: CUDA error: an \x1b[1millegal\x1b[0m memory "
-                         "access was encountered\r\n")
+  EXPECT_EQ(diagnose::diagnose_log(
+                "50%\r\x1b[1;31mRuntimeError\x1b[0m: CUDA error: an \x1b[1millegal\x1b[0m memory "
+                "access was encountered\r\n")
                 .evidence,
             bad_access);
   for (std::size_t padding = 1900; padding < 2020; padding += 7) {
-    const Diagnosis found =
-        diagnose_log("exit code " + std::string(padding, '\xff') + bad_access + std::string(9000, '\0'));
+    const diagnose::Diagnosis found = diagnose::diagnose_log("exit code " + std::string(padding, '\xff') +
+                                                             bad_access + std::string(9000, '\0'));
     EXPECT_EQ(found.cause, Cause::illegal_address);
     EXPECT_THAT(found.evidence,
                 AllOf(HasSubstr("illegal memory access"), SizeIs(Lt(500)), Eq(printable(found.evidence))));
   }
-  EXPECT_EQ(diagnose_log("cut off \x1b[1").evidence, "cut off [1");
+  EXPECT_EQ(diagnose::diagnose_log("cut off \x1b[1").evidence, "cut off [1");
 }
 
 TEST(Cause, ComesFromTheUsersOwnRulesFirst) {
@@ -148,10 +150,10 @@ TEST(Cause, ComesFromTheUsersOwnRulesFirst) {
       {"^late$", Cause::timeout},
       {R"(^residual \d+$)", Cause::wrong_result, "diverged", "Halve the step."},
       {"(", Cause::crash}};
-  EXPECT_THAT(diagnose_log(bad_access + "\r\nresidual 17\r\nlate\r\n", rules),
+  EXPECT_THAT(diagnose::diagnose_log(bad_access + "\r\nresidual 17\r\nlate\r\n", rules),
               FieldsAre(Cause::wrong_result, "diverged", "residual 17", "Halve the step.", false));
-  EXPECT_EQ(diagnose_log(bad_access, rules).cause, Cause::illegal_address);
-  EXPECT_THAT(why_pattern_is_invalid("("), Not(IsEmpty()));
+  EXPECT_EQ(diagnose::diagnose_log(bad_access, rules).cause, Cause::illegal_address);
+  EXPECT_THAT(diagnose::why_pattern_is_invalid("("), Not(IsEmpty()));
 }
 
 }  // namespace

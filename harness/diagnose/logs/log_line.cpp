@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr std::size_t line_reach = 2000;
@@ -165,4 +165,4 @@ std::string LogLine::evidence() const {
   return shortened(trim(before + printable(text().substr(at_ - start_))), longest_evidence);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // The log without colour codes and with only '\n' to end lines; nothing where it is so already.
 std::optional<std::string> without_terminal_codes(std::string_view log);
@@ -52,4 +52,4 @@ class LogLine {
   std::size_t end_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

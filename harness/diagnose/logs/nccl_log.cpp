@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr std::size_t most_warning_bytes = 64 << 10;
@@ -73,4 +73,4 @@ void read_nccl_log(std::string_view log, NcclEvidence& evidence) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

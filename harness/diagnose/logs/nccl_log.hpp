@@ -6,7 +6,7 @@
 
 #include "model/version.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // What NCCL's own log says that it did.
 struct NcclEvidence {
@@ -37,4 +37,4 @@ struct NcclEvidence {
 // Adds what these lines show. They come from NCCL_DEBUG=INFO with the subsystems INIT and TUNING.
 void read_nccl_log(std::string_view log, NcclEvidence& evidence);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

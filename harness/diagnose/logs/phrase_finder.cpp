@@ -7,7 +7,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr int hash_bits = 16;
@@ -76,4 +76,4 @@ std::vector<PhraseFinder::Hit> PhraseFinder::hits_in(std::string_view text) cons
   return hits;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // Finds any of some hundred phrases, whatever their case, with one table look-up for each byte of text.
 class PhraseFinder {
@@ -41,4 +41,4 @@ class PhraseFinder {
   std::vector<std::vector<Phrase>> buckets_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -5,7 +5,7 @@
 
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 // What a line tells about a failure. The first error stands until a later one has more `claim` than it has
 // `hold`: a fault on one rank shows on the others as a lost peer or a stall, often earlier in the log.
@@ -44,4 +44,4 @@ std::span<const Rule> host_rules();
 
 std::string_view usual_advice(Cause cause);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -2,7 +2,7 @@
 
 #include "diagnose/logs/rule.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr auto communication_table = std::to_array<Rule>({
@@ -75,4 +75,4 @@ std::span<const Rule> communication_rules() {
   return communication_table;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

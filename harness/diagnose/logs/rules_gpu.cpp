@@ -2,7 +2,7 @@
 
 #include "diagnose/logs/rule.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 // CUDA's errors come as text, as the runtime's name, as the driver's name, or as a bare number.
@@ -172,4 +172,4 @@ std::span<const Rule> gpu_rules() {
   return gpu_table;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -2,7 +2,7 @@
 
 #include "diagnose/logs/rule.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 constexpr std::string_view signal_reports =
@@ -136,4 +136,4 @@ std::string_view usual_advice(Cause cause) {
   return "Start from the test's own message: the log shows no known fault of the GPU or its libraries.";
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -11,7 +11,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 // A bit for each explanation of a finding.
@@ -151,4 +151,4 @@ std::vector<Axes> neighbours_to_try(const Finding& finding, std::span<const Obse
   return neighbours;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -49,7 +49,7 @@ void expect_convergence(
     Results results(sample, [&](const Cell& cell) { return fails_if(meets(cell, planted)); });
     for (std::vector<Cell> unrun = others;;) {
       const std::vector<Cell> candidates = candidates_for(results, unrun);
-      const auto chosen = deciding_cells(results.findings(), candidates);
+      const auto chosen = diagnose::deciding_cells(results.findings(), candidates);
       if (chosen.empty()) break;
       for (const std::size_t index : chosen) {
         results.run(candidates[index]);
@@ -69,7 +69,7 @@ TEST(DecidingCells, ConvergeWithNeighboursAsCandidates) {
   expect_convergence([](const Results& results, const std::vector<Cell>&) {
     std::map<std::string, Cell> by_id;
     for (const Finding& finding : results.findings()) {
-      for (const Axes& axes : neighbours_to_try(finding, results.observations)) {
+      for (const Axes& axes : diagnose::neighbours_to_try(finding, results.observations)) {
         const Cell cell = make_cell(finding.suite, axes);
         by_id.emplace(cell.id, cell);
       }
@@ -88,8 +88,8 @@ TEST(DecidingCells, LookBehindAFailureThatMasksAnother) {
   Results results(take_pairwise_sample(unrun), [&](const Cell& cell) {
     return meets(cell, first) ? failure(Cause::timeout) : fails_if(meets(cell, masked));
   });
-  for (auto chosen = deciding_cells(results.findings(), unrun); !chosen.empty();
-       chosen = deciding_cells(results.findings(), unrun)) {
+  for (auto chosen = diagnose::deciding_cells(results.findings(), unrun); !chosen.empty();
+       chosen = diagnose::deciding_cells(results.findings(), unrun)) {
     results.run(unrun[chosen.front()]);
     unrun.erase(unrun.begin() + static_cast<std::ptrdiff_t>(chosen.front()));
   }
@@ -101,10 +101,10 @@ TEST(DecidingCells, HalveTheExplanationsWithEachCell) {
   Finding finding{.suite = "s", .when = {{"a", {"v1"}}}};
   for (const AxisTerm& axis : std::span(axes).subspan(1))
     finding.alternatives.push_back({{axis.axis, {"v1"}}});
-  EXPECT_THAT(deciding_cells({finding}, product_of(axes)), SizeIs(3));
-  EXPECT_THAT(deciding_cells({finding}, product_of(axes, "other")), IsEmpty());
+  EXPECT_THAT(diagnose::deciding_cells({finding}, product_of(axes)), SizeIs(3));
+  EXPECT_THAT(diagnose::deciding_cells({finding}, product_of(axes, "other")), IsEmpty());
   finding.alternatives.clear();
-  EXPECT_THAT(deciding_cells({finding}, product_of(axes)), IsEmpty());
+  EXPECT_THAT(diagnose::deciding_cells({finding}, product_of(axes)), IsEmpty());
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 namespace {
 
 using Settings = std::vector<Variable>;  // in the order of the candidates
@@ -238,4 +238,4 @@ std::vector<Variable> usual_switches() {
           {"NCCL_RUNTIME_CONNECT", "0"}, {"CUDA_MODULE_LOADING", "EAGER"}};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

@@ -6,7 +6,7 @@
 
 #include "model/cell.hpp"
 
-namespace gauntlet {
+namespace gauntlet::diagnose {
 
 struct MinimizeOptions {
   int runs_per_trial = 1;  // passes in a row that count as a pass; raised for an intermittent failure
@@ -62,4 +62,4 @@ class Minimizer {
 // The NCCL and CUDA switches that most often work around a failure.
 std::vector<Variable> usual_switches();
 
-}  // namespace gauntlet
+}  // namespace gauntlet::diagnose

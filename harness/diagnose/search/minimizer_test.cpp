@@ -13,7 +13,7 @@ namespace gauntlet::test {
 namespace {
 
 using namespace testing;
-using Verdict = Minimized::Verdict;
+using Verdict = diagnose::Minimized::Verdict;
 
 const std::vector<Variable> six_switches{{"A", "1"}, {"B", "1"}, {"C", "1"},
                                          {"D", "1"}, {"E", "1"}, {"F", "1"}};
@@ -27,9 +27,10 @@ unsigned bits_of(const std::vector<Variable>& settings,
   return bits;
 }
 
-Minimized minimized(const std::function<bool(unsigned)>& passes, MinimizeOptions options = {},
-                    const std::vector<Variable>& candidates = six_switches) {
-  Minimizer minimizer(candidates, options);
+diagnose::Minimized minimized(const std::function<bool(unsigned)>& passes,
+                              diagnose::MinimizeOptions options = {},
+                              const std::vector<Variable>& candidates = six_switches) {
+  diagnose::Minimizer minimizer(candidates, options);
   while (const auto settings = minimizer.next_trial())
     minimizer.record(passes(bits_of(*settings, candidates)));
   return minimizer.result();
@@ -37,12 +38,12 @@ Minimized minimized(const std::function<bool(unsigned)>& passes, MinimizeOptions
 
 TEST(Minimizer, FindsAnyCureAmongSixInTwelveRuns) {
   for (unsigned cure = 1; cure < 64; ++cure) {
-    const Minimized result = minimized([&](unsigned on) { return (on & cure) == cure; });
+    const diagnose::Minimized result = minimized([&](unsigned on) { return (on & cure) == cure; });
     EXPECT_EQ(result.verdict, Verdict::cured);
     EXPECT_EQ(bits_of(result.required), cure);
     EXPECT_LE(result.runs, 12) << cure;
     for (const auto& [setting, is_required, trial_without] : result.candidates) {
-      const Trial& trial = result.trials.at(trial_without.value());
+      const diagnose::Trial& trial = result.trials.at(trial_without.value());
       EXPECT_THAT(trial.settings, Not(Contains(setting)));
       EXPECT_EQ(trial.failures > 0, is_required);
     }
@@ -53,7 +54,7 @@ TEST(Minimizer, FindsTheSmallerOfTwoCures) {
   for (unsigned small = 1; small < 64; ++small) {
     for (unsigned large = 1; large < 64; ++large) {
       if (std::popcount(large) != 3 || std::popcount(small) >= 3) continue;
-      const Minimized result =
+      const diagnose::Minimized result =
           minimized([&](unsigned on) { return (on & small) == small || (on & large) == large; });
       EXPECT_EQ(bits_of(result.required), small) << large;
       EXPECT_TRUE(std::popcount(small) > 1 || result.runs <= 12) << small << " " << large;
@@ -63,7 +64,7 @@ TEST(Minimizer, FindsTheSmallerOfTwoCures) {
 
 TEST(Minimizer, AllowsForSettingsThatDoHarm) {
   for (unsigned cure = 1; cure < 64; cure *= 2) {
-    const Minimized result = minimized([&](unsigned on) { return on == cure; });
+    const diagnose::Minimized result = minimized([&](unsigned on) { return on == cure; });
     EXPECT_EQ(bits_of(result.required), cure);
     EXPECT_LE(result.runs, 12);
   }
@@ -79,14 +80,14 @@ TEST(Minimizer, NeverCombinesTwoValuesOfOneName) {
       EXPECT_NE(on & 0b010010, 0b010010);
       return (on & cure) == cure;
     };
-    const Minimized result = minimized(passes, {}, candidates);
+    const diagnose::Minimized result = minimized(passes, {}, candidates);
     EXPECT_EQ(bits_of(result.required, candidates), cure);
     EXPECT_LE(result.runs, 12);
   }
 }
 
 TEST(Minimizer, SaysWhenThereIsNothingToFind) {
-  const Minimized healthy = minimized([](unsigned) { return true; });
+  const diagnose::Minimized healthy = minimized([](unsigned) { return true; });
   EXPECT_EQ(healthy.verdict, Verdict::did_not_fail);
   EXPECT_THAT(healthy.trials, SizeIs(1));
   EXPECT_EQ(minimized([](unsigned) { return false; }).verdict, Verdict::nothing_helps);
@@ -95,10 +96,10 @@ TEST(Minimizer, SaysWhenThereIsNothingToFind) {
 
 TEST(Minimizer, TakesNoLuckyPassForACure) {
   std::mt19937 random = seeded(6);
-  const auto wrong_cures_in_100 = [&](MinimizeOptions options) {
+  const auto wrong_cures_in_100 = [&](diagnose::MinimizeOptions options) {
     int wrong = 0;
     for (int round = 0; round < 100; ++round) {
-      const Minimized result =
+      const diagnose::Minimized result =
           minimized([&](unsigned on) { return (on & 4) != 0 || random() % 2 == 0; }, options);
       if (result.verdict != Verdict::did_not_fail && bits_of(result.required) != 4) ++wrong;
     }
@@ -110,14 +111,14 @@ TEST(Minimizer, TakesNoLuckyPassForACure) {
 
 TEST(Minimizer, NoticesAnIntermittentFailure) {
   int run = 0;
-  const Minimized result = minimized([&](unsigned on) { return (on & 8) != 0 || ++run % 3 != 0; });
+  const diagnose::Minimized result = minimized([&](unsigned on) { return (on & 8) != 0 || ++run % 3 != 0; });
   EXPECT_TRUE(result.is_intermittent);
   EXPECT_EQ(bits_of(result.required), 8);
 }
 
 TEST(Minimizer, HasUsualSwitchesThatAreSafe) {
-  EXPECT_THAT(usual_switches(), Contains(Variable{"NCCL_SHM_DISABLE", "1"}));
-  EXPECT_THAT(usual_switches(), testing::Each(Field(&Variable::value, Not(HasSubstr("LL128")))));
+  EXPECT_THAT(diagnose::usual_switches(), Contains(Variable{"NCCL_SHM_DISABLE", "1"}));
+  EXPECT_THAT(diagnose::usual_switches(), testing::Each(Field(&Variable::value, Not(HasSubstr("LL128")))));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "matrix/file/value_paths.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 ValuePaths paths_of(const std::vector<Cell>& cells) {
@@ -35,4 +35,4 @@ void check_axes_exist(const std::vector<Condition>& conditions, const std::vecto
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -5,7 +5,7 @@
 #include "model/placeholders.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 constexpr std::string_view matrix_prefix = "matrix.";
@@ -69,4 +69,4 @@ std::string variable_name(std::string_view axis_path) {
   return matrix_variables(AxisValue(std::string(axis_path), {})).front().name;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -7,7 +7,7 @@
 #include "matrix/file/value_paths.hpp"
 #include "matrix/yaml/field.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // Throws InputError for a placeholder that would have nothing to stand for.
 void check_placeholders(const Field& field, const ValuePaths& axes, bool has_setup);
@@ -21,4 +21,4 @@ std::vector<std::string_view> placeholder_axes(std::string_view text);
 // MATRIX_CUDA for "cuda".
 std::string variable_name(std::string_view axis_path);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

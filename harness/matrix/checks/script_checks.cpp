@@ -9,7 +9,7 @@
 #include "model/setup_job.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 // Each with the key that it stands under.
@@ -86,4 +86,4 @@ void check_scripts(const MatrixFile& file, const VariableNames& inherited) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

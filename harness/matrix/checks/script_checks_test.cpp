@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 // The error for a suite with the axis `python` and this script, or "".
@@ -43,4 +43,4 @@ TEST(Scripts, OfASetUpMayNameAnAxisOnlyForLater) {
 }
 
 }  // namespace
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 // Its text is not expanded.
@@ -56,4 +56,4 @@ VariableNames variables_read(std::string_view script) {
   return read;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

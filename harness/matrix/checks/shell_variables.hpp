@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 using VariableNames = std::set<std::string>;
 
@@ -11,4 +11,4 @@ using VariableNames = std::set<std::string>;
 // also stands bare may be assigned, and with ${NAME-} or the like its absence has been thought of.
 VariableNames variables_read(std::string_view script);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

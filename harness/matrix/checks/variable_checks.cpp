@@ -5,7 +5,7 @@
 #include <array>
 #include <set>
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // A variable that Gauntlet sets for some cells.
 struct OwnedVariable {
@@ -102,4 +102,4 @@ void VariableChecks::refuse_override(const std::string& variable, std::string_vi
                    fmt::format("'env' may not set {}, which belongs to {}", variable, setter));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

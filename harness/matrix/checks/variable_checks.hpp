@@ -7,7 +7,7 @@
 #include "matrix/file/matrix_file.hpp"
 #include "model/job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 struct OwnedVariable;
 
@@ -30,4 +30,4 @@ class VariableChecks {
   bool names_may_clash_ = false;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -10,7 +10,7 @@
 #include "model/text.hpp"
 #include "protocol/catalogue.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 using Words = std::vector<std::string_view>;
@@ -188,4 +188,4 @@ std::vector<std::string_view> axes_with_a_meaning() {
   return names_in(meanings);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -8,7 +8,7 @@
 
 #include "matrix/expand/request.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // Records one value, already parsed, in a request. The AxisValue must outlive it.
 using AxisEffect = std::function<void(Request&)>;
@@ -18,4 +18,4 @@ AxisEffect effect_of(const AxisValue& axis, bool in_kernel_suite);
 
 std::vector<std::string_view> axes_with_a_meaning();
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

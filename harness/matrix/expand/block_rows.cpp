@@ -2,18 +2,18 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
-bool BlockRows::Key::is_decided(const Row& row) const {
-  return std::ranges::none_of(axes, [&](int axis) { return row[axis] == unset; });
+bool BlockRows::Key::is_decided(const covering::Row& row) const {
+  return std::ranges::none_of(axes, [&](int axis) { return row[axis] == covering::unset; });
 }
 
-int BlockRows::Key::choice(const Row& row) const {
+int BlockRows::Key::choice(const covering::Row& row) const {
   if (patterns.empty()) return row[axes.front()];
   for (auto index = static_cast<int>(patterns.size()); index-- > 0;) {
     if (patterns[index].matches(row)) return index;
   }
-  return unset;
+  return covering::unset;
 }
 
 BlockRows::BlockRows(const MatrixBlock& block, Budget& budget) : block_(&block) {
@@ -21,7 +21,7 @@ BlockRows::BlockRows(const MatrixBlock& block, Budget& budget) : block_(&block) 
     keys_.push_back({block.axes[axis].name, block.axes[axis].values, {axis}});
   for (const Axes& entry : block.exclude) exclusions_.push_back(BlockEntry(block, entry, budget).pattern);
 
-  RowSolver remaining = solver({});
+  covering::RowSolver remaining = solver({});
   has_rows_ = (!block.axes.empty() || block.include.empty()) && remaining.has_row_matching({});
   for (const Axes& entry : block.include) {
     BlockEntry inclusion(block, entry, budget);
@@ -41,18 +41,18 @@ void BlockRows::add_keys(const BlockEntry& inclusion) {
     if (key == keys_.end()) key = keys_.insert(key, {addition->axis});
     key->values.push_back(addition);
     key->patterns.push_back(inclusion.pattern);
-    for (const RowPattern::Term& term : inclusion.pattern.terms) merge_axes({term.axis}, key->axes);
+    for (const covering::RowPattern::Term& term : inclusion.pattern.terms) merge_axes({term.axis}, key->axes);
   }
 }
 
-RowSolver BlockRows::solver(std::vector<RowCheck> checks) const {
+covering::RowSolver BlockRows::solver(std::vector<covering::RowCheck> checks) const {
   std::vector<int> sizes;
   sizes.reserve(block_->axes.size());
   for (const MatrixAxis& axis : block_->axes) sizes.push_back(static_cast<int>(axis.values.size()));
   return {std::move(sizes), exclusions_, std::move(checks), block_->position};
 }
 
-Axes BlockRows::values(const Row& row) const {
+Axes BlockRows::values(const covering::Row& row) const {
   Axes found;
   found.reserve(row.size());
   for (std::size_t axis = 0; axis < row.size(); ++axis) found.push_back(block_->axes[axis].values[row[axis]]);
@@ -69,4 +69,4 @@ void merge_axes(const std::vector<int>& more, std::vector<int>& axes) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

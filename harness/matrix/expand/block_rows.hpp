@@ -6,7 +6,7 @@
 #include "covering/row_solver.hpp"
 #include "matrix/expand/entry.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // A block's cells as rows, with `exclude` and `include` applied to one row at a time.
 class BlockRows {
@@ -18,12 +18,12 @@ class BlockRows {
     std::vector<int> axes{};  // those that decide its value
 
     // For an added key, the rows that get each of the values.
-    std::vector<RowPattern> patterns{};
+    std::vector<covering::RowPattern> patterns{};
 
-    bool is_decided(const Row& row) const;
+    bool is_decided(const covering::Row& row) const;
 
     // An index into `values`, or `unset` where the cell lacks the key.
-    int choice(const Row& row) const;
+    int choice(const covering::Row& row) const;
   };
 
   BlockRows(const MatrixBlock& block, Budget& budget);
@@ -38,15 +38,15 @@ class BlockRows {
   bool has_rows() const { return has_rows_; }
 
   // For the rows that are not excluded and pass these checks.
-  RowSolver solver(std::vector<RowCheck> checks) const;
+  covering::RowSolver solver(std::vector<covering::RowCheck> checks) const;
 
-  Axes values(const Row& row) const;
+  Axes values(const covering::Row& row) const;
 
  private:
   void add_keys(const BlockEntry& inclusion);
 
   const MatrixBlock* block_;
-  std::vector<RowPattern> exclusions_;
+  std::vector<covering::RowPattern> exclusions_;
   std::vector<BlockEntry> inclusions_;
   std::vector<Key> keys_;
   std::vector<Axes> new_cells_;
@@ -56,4 +56,4 @@ class BlockRows {
 // Adds those that are missing, keeping the list in ascending order.
 void merge_axes(const std::vector<int>& more, std::vector<int>& axes);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

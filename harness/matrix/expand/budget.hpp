@@ -5,7 +5,7 @@
 #include "model/cell.hpp"
 #include "model/limits.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // What all blocks of a file take together. Doubles, because a product may overflow any integer.
 class Budget {
@@ -43,4 +43,4 @@ class Budget {
   double steps_ = 0;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

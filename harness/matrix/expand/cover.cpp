@@ -6,7 +6,7 @@
 #include "matrix/expand/feasibility.hpp"
 #include "matrix/expand/row_selection.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 using IdTerms = std::set<std::string_view>;
@@ -20,9 +20,9 @@ class BlockCover {
 
   void choose_feasible_rows(IdTerms& seen) {
     if (!rows_.has_rows()) return;
-    RowSolver solver = rows_.solver({selection(), feasibility()});
-    chosen_ = covering_array(solver, coverage_->strength_for(*suite_));
-    for (const Row& row : chosen_) note_values(row, seen);
+    covering::RowSolver solver = rows_.solver({selection(), feasibility()});
+    chosen_ = covering::covering_array(solver, coverage_->strength_for(*suite_));
+    for (const covering::Row& row : chosen_) note_values(row, seen);
   }
 
   // So that the summary names the value as never run. The rest of its cell is that of a feasible one where
@@ -30,10 +30,10 @@ class BlockCover {
   void keep_unseen_values(IdTerms& seen) {
     if (!rows_.has_rows()) return;
     const std::vector<MatrixAxis>& axes = rows_.block().axes;
-    RowSolver solver = rows_.solver({selection()});
-    const Row hint = chosen_.empty() ? Row(axes.size()) : chosen_.front();
+    covering::RowSolver solver = rows_.solver({selection()});
+    const covering::Row hint = chosen_.empty() ? covering::Row(axes.size()) : chosen_.front();
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      Row wanted(axes.size(), unset);
+      covering::Row wanted(axes.size(), covering::unset);
       for (wanted[axis] = 0; wanted[axis] < std::ssize(axes[axis].values); ++wanted[axis]) {
         if (seen.contains(axes[axis].values[wanted[axis]]->id_term)) continue;
         if (auto row = solver.complete(wanted, hint))
@@ -48,10 +48,11 @@ class BlockCover {
 
   bool add_row_for(const Condition& condition, bool must_be_feasible) {
     if (!rows_.has_rows()) return false;
-    std::vector<RowCheck> checks{selection_check(rows_, suite_->name, {condition})};
+    std::vector<covering::RowCheck> checks{selection_check(rows_, suite_->name, {condition})};
     if (must_be_feasible) checks.push_back(feasibility());
     const std::size_t axes = rows_.block().axes.size();
-    auto row = rows_.solver(std::move(checks)).complete(Row(axes, unset), Row(axes));
+    auto row =
+        rows_.solver(std::move(checks)).complete(covering::Row(axes, covering::unset), covering::Row(axes));
     if (row) chosen_.push_back(*row);
     return row.has_value();
   }
@@ -59,14 +60,15 @@ class BlockCover {
   void keep_named_rows() {
     for (const Condition& condition : coverage_->only) {
       if (!rows_.has_rows() || !condition.is_cell_id()) continue;
-      for (Row& row : rows_with_id(rows_, suite_->name, condition)) chosen_.push_back(std::move(row));
+      for (covering::Row& row : rows_with_id(rows_, suite_->name, condition))
+        chosen_.push_back(std::move(row));
     }
   }
 
   void add_cells(Budget& budget, std::vector<Cell>& cells) {
     budget.spend_cells(static_cast<double>(chosen_.size()), rows_.block().position);
     std::ranges::sort(chosen_);
-    for (const Row& row : chosen_) {
+    for (const covering::Row& row : chosen_) {
       Axes values = rows_.values(row);
       for (const auto& value : values) budget.spend_on_value(*value, 1);
       cells.push_back(make_cell(suite_->name, std::move(values)));
@@ -81,10 +83,10 @@ class BlockCover {
   }
 
  private:
-  RowCheck selection() const { return selection_check(rows_, suite_->name, coverage_->only); }
-  RowCheck feasibility() const { return feasibility_check(rows_, *suite_, coverage_->share_gpus); }
+  covering::RowCheck selection() const { return selection_check(rows_, suite_->name, coverage_->only); }
+  covering::RowCheck feasibility() const { return feasibility_check(rows_, *suite_, coverage_->share_gpus); }
 
-  void note_values(const Row& row, IdTerms& seen) const {
+  void note_values(const covering::Row& row, IdTerms& seen) const {
     for (std::size_t axis = 0; axis < row.size(); ++axis)
       seen.insert(rows_.block().axes[axis].values[row[axis]]->id_term);
   }
@@ -92,7 +94,7 @@ class BlockCover {
   BlockRows rows_;
   const Suite* suite_;
   const Coverage* coverage_;
-  std::vector<Row> chosen_;
+  std::vector<covering::Row> chosen_;
 };
 
 // The cells of other conditions may have covered all that this one selects, and it would then seem to
@@ -130,4 +132,4 @@ void add_covering_cells(const SuiteDefinition& definition, const Coverage& cover
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -7,7 +7,7 @@
 #include "model/condition.hpp"
 #include "model/suite.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // What a covering array is to cover.
 struct Coverage {
@@ -26,4 +26,4 @@ struct Coverage {
 void add_covering_cells(const SuiteDefinition& definition, const Coverage& coverage, Budget& budget,
                         std::vector<Cell>& cells);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

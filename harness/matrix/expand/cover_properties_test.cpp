@@ -40,8 +40,8 @@ std::string draw_entries(const AxisTable& axes, int most) {
   return "[" + join(entries) + "]";
 }
 
-Coverage draw_coverage(const AxisTable& axes) {
-  Coverage coverage{1 + draw(3), {}, draw(2) == 1};
+matrix::Coverage draw_coverage(const AxisTable& axes) {
+  matrix::Coverage coverage{1 + draw(3), {}, draw(2) == 1};
   for (int left = draw(3); left > 0; --left) {
     Texts terms(1 + draw(2));
     for (std::string& term : terms) {
@@ -54,11 +54,11 @@ Coverage draw_coverage(const AxisTable& axes) {
 }
 
 bool is_supported(const Cell& cell, const Suite& suite, bool share_gpus) {
-  Request request;
+  matrix::Request request;
   for (const auto& value : cell.axes) {
-    if (const AxisEffect effect = effect_of(*value, !suite.run)) effect(request);
+    if (const matrix::AxisEffect effect = matrix::effect_of(*value, !suite.run)) effect(request);
   }
-  const auto found = compat::find_impossibility(settle(request), share_gpus);
+  const auto found = compat::find_impossibility(matrix::settle(request), share_gpus);
   return !found || found->is_discovered;
 }
 
@@ -78,9 +78,9 @@ struct Census {
   std::size_t infeasible_cells = 0;
 };
 
-Census take_census(const std::vector<Cell>& cells, const SuiteDefinition& definition,
-                   const Coverage& coverage) {
-  const MatrixBlock& block = definition.matrix.blocks.at(0);
+Census take_census(const std::vector<Cell>& cells, const matrix::SuiteDefinition& definition,
+                   const matrix::Coverage& coverage) {
+  const matrix::MatrixBlock& block = definition.matrix.blocks.at(0);
   Census census;
   for (const Cell& cell : cells) {
     census.ids.insert(cell.id);
@@ -106,18 +106,18 @@ void check_cover(const std::string& start, const AxisTable& axes, AxisTable adde
   for (const auto& [axis, values] : axes) yaml += fmt::format("  {}: [{}]\n", axis, join(values));
   yaml += fmt::format("  exclude: {}\n  include: {}\n", draw_entries(axes, 6), draw_entries(added, 3));
   RC_LOG() << yaml;
-  const MatrixFile file = parse(yaml);
-  RC_PRE(error_of([&] { expand(file); }) == "no error");
+  const matrix::MatrixFile file = parse(yaml);
+  RC_PRE(error_of([&] { matrix::expand(file); }) == "no error");
 
   // A term holds for a value that is still to be discovered, which the full expansion can't tell.
   std::erase_if(added, [](const auto& axis) { return std::ranges::count(axis.second, "installed") > 0; });
-  const Coverage coverage = draw_coverage(added);
-  std::vector<Cell> selected = expand(file);
+  const matrix::Coverage coverage = draw_coverage(added);
+  std::vector<Cell> selected = matrix::expand(file);
   std::erase_if(selected, [&](const Cell& cell) {
     return !coverage.only.empty() &&
            std::ranges::none_of(coverage.only, [&](const Condition& one) { return one.holds(cell); });
   });
-  const std::vector<Cell> cells = expand(file, coverage);
+  const std::vector<Cell> cells = matrix::expand(file, coverage);
   const Census whole = take_census(selected, file.suites.at(0), coverage);
   const Census cover = take_census(cells, file.suites.at(0), coverage);
   RC_ASSERT(cover.ids.size() == cells.size());
@@ -134,8 +134,8 @@ void check_cover(const std::string& start, const AxisTable& axes, AxisTable adde
 
   if (selected.empty()) return;
   const std::string id = draw_from(selected).id;
-  RC_ASSERT(std::ranges::count(expand(file, {coverage.strength, {Condition::parse(id)}}), id, &Cell::id) ==
-            1);
+  RC_ASSERT(std::ranges::count(matrix::expand(file, {coverage.strength, {Condition::parse(id)}}), id,
+                               &Cell::id) == 1);
 }
 
 TEST(CoverProperty, HoldsWithExcludesIncludesAndConditions) {

@@ -29,20 +29,20 @@ std::string model_yaml(const std::vector<AlikeAxes>& model) {
   return yaml;
 }
 
-std::vector<std::string> cover_ids(const MatrixFile& file, int strength,
+std::vector<std::string> cover_ids(const matrix::MatrixFile& file, int strength,
                                    const std::vector<std::string>& only = {}) {
-  Coverage coverage{strength};
+  matrix::Coverage coverage{strength};
   for (const std::string& text : only) coverage.only.push_back(Condition::parse(text));
   std::vector<std::string> found;
-  for (const Cell& cell : expand(file, coverage)) found.push_back(cell.id);
+  for (const Cell& cell : matrix::expand(file, coverage)) found.push_back(cell.id);
   return found;
 }
 
 void expect_pairwise_in(std::size_t most_cells, const std::vector<AlikeAxes>& model) {
-  const MatrixFile file = parse(model_yaml(model));
-  const std::vector<Cell> cells = expand(file, {2});
+  const matrix::MatrixFile file = parse(model_yaml(model));
+  const std::vector<Cell> cells = matrix::expand(file, {2});
   EXPECT_LE(cells.size(), most_cells);
-  const std::vector<MatrixAxis>& axes = file.suites.at(0).matrix.blocks.at(0).axes;
+  const std::vector<matrix::MatrixAxis>& axes = file.suites.at(0).matrix.blocks.at(0).axes;
   for (std::size_t left = 0; left < axes.size(); ++left) {
     for (std::size_t right = 0; right < left; ++right) {
       std::set<std::string> pairs;
@@ -71,23 +71,23 @@ TEST(Cover, IsOptimalWhereAConstructionIs) {
 
 // A change here changes which cells every user's shards and earlier results hold.
 TEST(Cover, IsTheSameOnEveryMachine) {
-  const MatrixFile file = parse(model_yaml({{4, 3}, {3, 6}, {2, 2}}) + "  exclude: [{a0: 1, a3: 2}]");
+  const matrix::MatrixFile file = parse(model_yaml({{4, 3}, {3, 6}, {2, 2}}) + "  exclude: [{a0: 1, a3: 2}]");
   EXPECT_EQ(hex_digest(join(cover_ids(file, 2))), "32bbd16fdcff32bc");
 }
 
 TEST(Cover, TakesEachSuitesOwnStrengthUnlessOneIsGiven) {
-  MatrixFile file = parse("suites: {one: &s {matrix: {a: [0, 1], b: [0, 1], c: [0, 1]}}, all: *s}");
+  matrix::MatrixFile file = parse("suites: {one: &s {matrix: {a: [0, 1], b: [0, 1], c: [0, 1]}}, all: *s}");
   Suite covered = *file.suites.at(0).suite;
   covered.cover = 1;
   file.suites.at(0).suite = std::make_shared<const Suite>(covered);
   EXPECT_EQ(cover_ids(file, 0).size(), 2 + 8);
   EXPECT_EQ(cover_ids(file, 2).size(), 4 + 4);
   EXPECT_EQ(cover_ids(file, 1000).size(), 8 + 8);
-  EXPECT_EQ(expand(file).size(), 8 + 8);
+  EXPECT_EQ(matrix::expand(file).size(), 8 + 8);
 }
 
 TEST(Cover, FindsAnIdInAProductTooLargeToList) {
-  const MatrixFile file = parse(model_yaml({{2, 100}}) + "  exclude: [{a0: 0, a1: 0}]");
+  const matrix::MatrixFile file = parse(model_yaml({{2, 100}}) + "  exclude: [{a0: 0, a1: 0}]");
   Axes axes;
   for (int axis = 0; axis < 100; ++axis)
     axes.push_back(scalar_axis(fmt::format("a{}", axis), axis % 7 == 0 ? "1" : "0"));
@@ -100,13 +100,16 @@ TEST(Cover, FindsAnIdInAProductTooLargeToList) {
 }
 
 TEST(Cover, ReadsObjectsAndEscapesInIdsAndTerms) {
-  const MatrixFile file = parse("matrix: {a: ['x,b=1 ', y], b: [1, 2], c: [{a: y, b: 1, d: 0}, {b: 2}]}");
-  for (const Cell& cell : expand(file)) EXPECT_THAT(cover_ids(file, 1, {cell.id}), ElementsAre(cell.id));
+  const matrix::MatrixFile file =
+      parse("matrix: {a: ['x,b=1 ', y], b: [1, 2], c: [{a: y, b: 1, d: 0}, {b: 2}]}");
+  for (const Cell& cell : matrix::expand(file))
+    EXPECT_THAT(cover_ids(file, 1, {cell.id}), ElementsAre(cell.id));
   EXPECT_THAT(cover_ids(file, 2, {"suite=m,c.d!=0,a=y,b>1"}), ElementsAre("m[a=y,b=2,c={b=2}]"));
 }
 
 TEST(Cover, LetsValuesThatAreStillToBeDiscoveredBeAnything) {
-  const MatrixFile file = parse("{run: x, matrix: {cuda: [installed, 12.6], arch: present, a: [0, 1]}}");
+  const matrix::MatrixFile file =
+      parse("{run: x, matrix: {cuda: [installed, 12.6], arch: present, a: [0, 1]}}");
   const auto expected = ElementsAre("m[a=1,arch=present,cuda=installed]");
   EXPECT_THAT(cover_ids(file, 2, {"cuda>=13,arch=sm_90,a=1"}), expected);
   EXPECT_THAT(cover_ids(file, 2, {"m[a=1,arch=sm_90,cuda=13.0]"}), expected);
@@ -129,8 +132,9 @@ TEST(Cover, LeavesWhatItCannotReadUnconstrained) {
 }
 
 TEST(Cover, SeesConflictsBetweenDistantAxesWithoutTryingThoseBetween) {
-  const MatrixFile file = parse(model_yaml({{2, 100}}) + "  exclude: [{a0: 1, a99: 0}, {a98: 0, a99: 1}, " +
-                                "{a98: 1, a99: 1}]\n  include: [{a0: 1}]");
+  const matrix::MatrixFile file =
+      parse(model_yaml({{2, 100}}) + "  exclude: [{a0: 1, a99: 0}, {a98: 0, a99: 1}, " +
+            "{a98: 1, a99: 1}]\n  include: [{a0: 1}]");
   const std::vector<std::string> found = cover_ids(file, 1);
   ASSERT_EQ(found.size(), 3);
   EXPECT_EQ(found.back(), "m[a0=1]");
@@ -138,7 +142,7 @@ TEST(Cover, SeesConflictsBetweenDistantAxesWithoutTryingThoseBetween) {
 
 TEST(Cover, RefusesWhatIsBeyondItsLimits) {
   const auto error_for = [](const std::string& yaml, int strength) {
-    return error_of([&] { expand(parse(yaml), {strength}); });
+    return error_of([&] { matrix::expand(parse(yaml), {strength}); });
   };
   EXPECT_THAT(error_for(model_yaml({{2, 100}}), 4), HasSubstr("limit of 2000000 combinations"));
   EXPECT_THAT(error_for(model_yaml({{2, 100}}), 50), HasSubstr("limit of 2000000 combinations"));

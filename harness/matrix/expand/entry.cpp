@@ -2,7 +2,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 BlockEntry::BlockEntry(const MatrixBlock& block, const Axes& entry, Budget& budget) {
   for (const auto& wanted : entry) {
@@ -12,7 +12,7 @@ BlockEntry::BlockEntry(const MatrixBlock& block, const Axes& entry, Budget& budg
       continue;
     }
     budget.spend_steps(static_cast<double>(axis->values.size()), wanted->position);
-    RowPattern::Term term{static_cast<int>(axis - block.axes.data())};
+    covering::RowPattern::Term term{static_cast<int>(axis - block.axes.data())};
     for (int index = 0; index < std::ssize(axis->values); ++index) {
       if (matches(wanted->value, axis->values[index]->value)) term.values.push_back(index);
     }
@@ -37,4 +37,4 @@ void refuse_empty_matrix(const Matrix& matrix) {
   throw InputError(matrix.position, "'exclude' leaves this matrix no cell");
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -4,13 +4,13 @@
 #include "matrix/expand/budget.hpp"
 #include "matrix/file/matrix.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // What an `exclude` or `include` entry means for its block.
 struct BlockEntry {
   BlockEntry(const MatrixBlock& block, const Axes& entry, Budget& budget);
 
-  RowPattern pattern;
+  covering::RowPattern pattern;
   Axes additions;  // its values for other axes than the block's
 };
 
@@ -19,4 +19,4 @@ void add_values(const Axes& additions, std::size_t block_axes, Axes& axes);
 
 [[noreturn]] void refuse_empty_matrix(const Matrix& matrix);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

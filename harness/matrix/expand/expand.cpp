@@ -7,7 +7,7 @@
 #include "matrix/expand/entry.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 // A combination of a block's values is known by its index in their product.
@@ -36,7 +36,7 @@ class EntryMatch {
     for (const MatrixAxis& axis : block_->axes) {
       const auto size = static_cast<Index>(axis.values.size());
       if (size == 1) continue;
-      const RowPattern::Term* term = term_for(axis);
+      const covering::RowPattern::Term* term = term_for(axis);
       const std::size_t count = choices(axis);
       std::vector<Index> longer;
       longer.reserve(indices.size() * count);
@@ -51,12 +51,12 @@ class EntryMatch {
   }
 
  private:
-  const RowPattern::Term* term_for(const MatrixAxis& axis) const {
+  const covering::RowPattern::Term* term_for(const MatrixAxis& axis) const {
     return entry_.pattern.term_for(static_cast<int>(&axis - block_->axes.data()));
   }
 
   std::size_t choices(const MatrixAxis& axis) const {
-    const RowPattern::Term* term = term_for(axis);
+    const covering::RowPattern::Term* term = term_for(axis);
     return term == nullptr ? axis.values.size() : term->values.size();
   }
 
@@ -185,4 +185,4 @@ std::vector<Cell> expand(const MatrixFile& file, const Coverage& coverage) {
                        [&](const Suite& suite) { return coverage.strength_for(suite) == 0 && !only_ids; });
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

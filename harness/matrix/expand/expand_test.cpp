@@ -37,7 +37,7 @@ TEST(Expand, GivesTheSampleMatricesTheirCellsInOrder) {
     std::filesystem::path path = entry.path();
     if (path.extension() != ".yaml") continue;
     json cells = json::array();
-    for (const Cell& cell : expand(load_matrix_file(path))) {
+    for (const Cell& cell : matrix::expand(matrix::load_matrix_file(path))) {
       json& axes = cells.emplace_back();
       for (const auto& axis : cell.axes) axes[axis->axis] = as_json(axis->value);
     }
@@ -181,9 +181,9 @@ TEST(Expand, AgreesWithBruteForce) {
 }
 
 TEST(Selection, RefusesAnAxisThatNoCellHas) {
-  const std::vector<Cell> cells = expand(parse("matrix: [{python: 3}, {tools: [{cuda: 13}]}]"));
+  const std::vector<Cell> cells = matrix::expand(parse("matrix: [{python: 3}, {tools: [{cuda: 13}]}]"));
   const auto error_for = [&](std::string_view text) {
-    return error_of([&] { check_axes_exist({Condition::parse(text)}, cells); });
+    return error_of([&] { matrix::check_axes_exist({Condition::parse(text)}, cells); });
   };
   EXPECT_EQ(error_for("suite=m,Python=3,tools.cuda>12"), "no error");
   EXPECT_THAT(error_for("pyhton!=3"), HasSubstr("no cell has the axis 'pyhton'; did you mean 'python'?"));

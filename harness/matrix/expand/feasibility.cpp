@@ -6,7 +6,7 @@
 #include "matrix/expand/axis_meanings.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 struct MeaningfulKey {
@@ -52,15 +52,15 @@ Needs settle_leniently(Request request) {
   }
 }
 
-bool is_unsupported(const std::vector<MeaningfulKey>& keys, const Row& row, bool share_gpus) {
+bool is_unsupported(const std::vector<MeaningfulKey>& keys, const covering::Row& row, bool share_gpus) {
   Request request;
   std::set<std::string_view> unknown;
   for (const auto& [key, name, effects] : keys) {
     const bool is_decided = key->is_decided(row);
-    const int choice = is_decided ? key->choice(row) : unset;
-    if (choice != unset && effects[choice]) {
+    const int choice = is_decided ? key->choice(row) : covering::unset;
+    if (choice != covering::unset && effects[choice]) {
       effects[choice](request);
-    } else if (!is_decided || choice != unset) {
+    } else if (!is_decided || choice != covering::unset) {
       unknown.insert(name);
     }
   }
@@ -71,14 +71,14 @@ bool is_unsupported(const std::vector<MeaningfulKey>& keys, const Row& row, bool
 
 }  // namespace
 
-RowCheck feasibility_check(const BlockRows& rows, const Suite& suite, bool share_gpus) {
+covering::RowCheck feasibility_check(const BlockRows& rows, const Suite& suite, bool share_gpus) {
   std::vector<MeaningfulKey> keys = meaningful_keys(rows, !suite.run);
   if (!suite.run && std::ranges::count(keys, "kernel", &MeaningfulKey::name) == 0) keys.clear();
   std::vector<int> axes;
   for (const MeaningfulKey& meaningful : keys) merge_axes(meaningful.key->axes, axes);
-  return {std::move(axes), [keys = std::move(keys), share_gpus](const Row& row) {
+  return {std::move(axes), [keys = std::move(keys), share_gpus](const covering::Row& row) {
             return is_unsupported(keys, row, share_gpus);
           }};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

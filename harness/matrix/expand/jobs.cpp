@@ -13,7 +13,7 @@
 #include "matrix/file/value_paths.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 bool mentions(std::string_view script, std::string_view variable) {
@@ -176,4 +176,4 @@ std::vector<Job> make_jobs(const MatrixFile& file, std::vector<Cell> cells) {
   return jobs;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -10,8 +10,8 @@ using testing::FieldsAre;
 using testing::HasSubstr;
 
 std::vector<Job> jobs(const std::string& yaml) {
-  const MatrixFile file = parse(yaml);
-  return make_jobs(file, expand(file));
+  const matrix::MatrixFile file = parse(yaml);
+  return matrix::make_jobs(file, matrix::expand(file));
 }
 
 std::string kernels(const std::string& axes) {

@@ -4,7 +4,7 @@
 
 #include "protocol/catalogue.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 constexpr std::string_view default_operator = "sum";
@@ -123,4 +123,4 @@ Needs settle(Request request) {
   return std::move(needs);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -4,7 +4,7 @@
 
 #include "model/job.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // What a cell's axes say, before defaults and the rules between axes.
 struct Request {
@@ -22,4 +22,4 @@ struct Request {
 // Fills in the defaults and finds contradictions. Throws InputError where `devices` can't be left out.
 Needs settle(Request request);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -2,7 +2,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 bool awaits_discovery(const AxisValue& value) {
@@ -45,11 +45,11 @@ class RowTerm {
     for (const Source& source : sources_) merge_axes(source.key->axes, axes);
   }
 
-  bool fails(const Row& row) const {
+  bool fails(const covering::Row& row) const {
     for (const auto& [key, verdicts] : sources_) {
       if (!key->is_decided(row)) return false;
       const int choice = key->choice(row);
-      if (choice != unset && verdicts[choice].has_value()) return !*verdicts[choice];
+      if (choice != covering::unset && verdicts[choice].has_value()) return !*verdicts[choice];
     }
     return !holds_without_value_;
   }
@@ -76,8 +76,8 @@ bool may_hold(const Condition& condition, const Cell& cell) {
          std::ranges::all_of(cell.axes, [&](const auto& value) { return is_in_id(*value, terms); });
 }
 
-RowCheck selection_check(const BlockRows& rows, const std::string& suite,
-                         const std::vector<Condition>& only) {
+covering::RowCheck selection_check(const BlockRows& rows, const std::string& suite,
+                                   const std::vector<Condition>& only) {
   std::vector<std::vector<RowTerm>> conditions;
   std::vector<int> axes;
   if (only.empty()) conditions.emplace_back();
@@ -87,28 +87,29 @@ RowCheck selection_check(const BlockRows& rows, const std::string& suite,
     for (const std::string_view term : condition.term_texts())
       terms.emplace_back(rows, suite, Condition::parse(term)).add_axes(axes);
   }
-  return {std::move(axes), [conditions = std::move(conditions)](const Row& row) {
+  return {std::move(axes), [conditions = std::move(conditions)](const covering::Row& row) {
             return std::ranges::all_of(conditions, [&](const std::vector<RowTerm>& terms) {
               return std::ranges::any_of(terms, [&](const RowTerm& term) { return term.fails(row); });
             });
           }};
 }
 
-std::vector<Row> rows_with_id(const BlockRows& rows, const std::string& suite, const Condition& id) {
+std::vector<covering::Row> rows_with_id(const BlockRows& rows, const std::string& suite,
+                                        const Condition& id) {
   const std::vector<std::string_view> terms = id.term_texts();
-  std::vector<Row> found{{}};
+  std::vector<covering::Row> found{{}};
   for (const MatrixAxis& axis : rows.block().axes) {
-    std::vector<Row> longer;
+    std::vector<covering::Row> longer;
     for (int value = 0; value < std::ssize(axis.values); ++value) {
       if (!is_in_id(*axis.values[value], terms)) continue;
-      for (const Row& start : found) longer.emplace_back(start).push_back(value);
+      for (const covering::Row& start : found) longer.emplace_back(start).push_back(value);
     }
     found = std::move(longer);
   }
-  std::erase_if(found, [&](const Row& row) {
+  std::erase_if(found, [&](const covering::Row& row) {
     return !may_hold(id, {"", suite, rows.values(row)}) || !rows.solver({}).complete(row, row);
   });
   return found;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

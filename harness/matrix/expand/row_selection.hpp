@@ -9,14 +9,15 @@
 #include "matrix/expand/block_rows.hpp"
 #include "model/condition.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 bool may_hold(const Condition& condition, const Cell& cell);
 
 // Rejects the rows for which none of the conditions may hold, ignoring ids. The rows must outlive it.
-RowCheck selection_check(const BlockRows& rows, const std::string& suite, const std::vector<Condition>& only);
+covering::RowCheck selection_check(const BlockRows& rows, const std::string& suite,
+                                   const std::vector<Condition>& only);
 
 // The rows that are not excluded and whose cells may have this id.
-std::vector<Row> rows_with_id(const BlockRows& rows, const std::string& suite, const Condition& id);
+std::vector<covering::Row> rows_with_id(const BlockRows& rows, const std::string& suite, const Condition& id);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

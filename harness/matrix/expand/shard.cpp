@@ -8,7 +8,7 @@
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 Shard parse_shard(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, '/');
@@ -34,4 +34,4 @@ std::vector<bool> in_shard(const std::vector<std::string_view>& ids, Shard shard
   return chosen;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

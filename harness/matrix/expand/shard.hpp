@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 struct Shard {
   int index = 1;  // from 1
@@ -17,4 +17,4 @@ Shard parse_shard(std::string_view text);
 // order, and the shards' sizes differ by at most 1, both in all and within each suite.
 std::vector<bool> in_shard(const std::vector<std::string_view>& ids, Shard shard);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

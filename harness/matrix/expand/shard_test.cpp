@@ -11,8 +11,8 @@
 namespace gauntlet::test {
 namespace {
 
-std::set<std::string_view> ids_in(const std::vector<std::string_view>& all, Shard shard) {
-  const std::vector<bool> chosen = in_shard(all, shard);
+std::set<std::string_view> ids_in(const std::vector<std::string_view>& all, matrix::Shard shard) {
+  const std::vector<bool> chosen = matrix::in_shard(all, shard);
   std::set<std::string_view> found;
   for (std::size_t at = 0; at < all.size(); ++at) {
     if (chosen.at(at)) found.insert(all[at]);
@@ -21,10 +21,10 @@ std::set<std::string_view> ids_in(const std::vector<std::string_view>& all, Shar
 }
 
 TEST(Shard, ReadsAnIndexAndACount) {
-  EXPECT_EQ(parse_shard("2/4").index, 2);
-  EXPECT_EQ(parse_shard("2/4").count, 4);
+  EXPECT_EQ(matrix::parse_shard("2/4").index, 2);
+  EXPECT_EQ(matrix::parse_shard("2/4").count, 4);
   for (const char* text : {"", "2", "0/4", "5/4", "1/0", "-1/4", "1/2/3", "a/b", "1/", "1/99999999999"})
-    EXPECT_THAT(error_of([&] { parse_shard(text); }), testing::HasSubstr("is not a shard")) << text;
+    EXPECT_THAT(error_of([&] { matrix::parse_shard(text); }), testing::HasSubstr("is not a shard")) << text;
 }
 
 TEST(Shard, PartitionsEachSuiteEvenlyWhateverTheOrder) {

@@ -10,7 +10,7 @@
 #include "model/limits.hpp"
 #include "model/target.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 constexpr int largest_int = std::numeric_limits<int>::max();
@@ -191,4 +191,4 @@ Inventory load_inventory_file(const std::filesystem::path& path) {
   return inventory;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -4,9 +4,9 @@
 
 #include "model/inventory.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // Reads a declared cluster, or the JSON of `gauntlet doctor`. Throws InputError.
 Inventory load_inventory_file(const std::filesystem::path& path);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

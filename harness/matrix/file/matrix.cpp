@@ -4,7 +4,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 const MatrixAxis* MatrixBlock::find(std::string_view name) const {
   const auto found =
@@ -31,4 +31,4 @@ bool matches(const Value& pattern, const Value& value) {
   });
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

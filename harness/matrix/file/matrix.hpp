@@ -8,7 +8,7 @@
 
 #include "model/cell.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 struct MatrixAxis {
   std::string name;
@@ -38,4 +38,4 @@ struct Matrix {
 // Whether each scalar of an `exclude` or `include` pattern is in the value too, ignoring case.
 bool matches(const Value& pattern, const Value& value);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

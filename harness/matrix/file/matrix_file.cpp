@@ -15,7 +15,7 @@
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 bool is_variable_name(std::string_view name) {
@@ -215,4 +215,4 @@ MatrixFile parse_matrix_file(std::string path, std::string_view bytes) {
   return file;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -10,7 +10,7 @@
 #include "matrix/file/matrix.hpp"
 #include "model/suite.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 struct SuiteDefinition {
   std::shared_ptr<const Suite> suite{};
@@ -34,4 +34,4 @@ struct MatrixFile {
 MatrixFile load_matrix_file(const std::filesystem::path& path);
 MatrixFile parse_matrix_file(std::string path, std::string_view bytes);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -9,7 +9,7 @@
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 using Kind = YamlNode::Kind;
@@ -140,4 +140,4 @@ Matrix read_matrix(const Field& field) {
   return matrix;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

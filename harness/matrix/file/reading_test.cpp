@@ -98,7 +98,7 @@ TEST(Yaml, ReportsBrokenSyntaxWhereTheSlipIs) {
 TEST(MatrixFile, RefusesFilesThatHoldNoMatrix) {
   const ScratchFolder folder;
   const auto error_for = [](const std::filesystem::path& path) {
-    return error_of([&] { load_matrix_file(path); });
+    return error_of([&] { matrix::load_matrix_file(path); });
   };
   EXPECT_THAT(error_for(folder.path() / "none.yaml"), HasSubstr("none.yaml: can't be read: No such file"));
   EXPECT_THAT(error_for(folder.path()), HasSubstr("Is a directory"));
@@ -108,7 +108,7 @@ TEST(MatrixFile, RefusesFilesThatHoldNoMatrix) {
 }
 
 TEST(MatrixFile, ReadsSuitesInOrder) {
-  const MatrixFile file = parse(R"(suites:
+  const matrix::MatrixFile file = parse(R"(suites:
   x-base: &base {timeout: 1h30m, x-note: ignored}
   unit:
     <<: *base
@@ -184,7 +184,7 @@ TEST(MatrixFile, RefusesBadPlaceholders) {
 
 Inventory inventory(const std::string& text) {
   const ScratchFolder folder;
-  return load_inventory_file(folder.write("m.yaml", text));
+  return matrix::load_inventory_file(folder.write("m.yaml", text));
 }
 
 TEST(InventoryFile, DeclaresGroupsOfNodes) {

@@ -9,7 +9,7 @@
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 void read_setup_command(const Field& field, SuiteDraft& draft) {
@@ -112,4 +112,4 @@ void check_references(const SuiteDraft& draft, const ValuePaths& axes) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -9,7 +9,7 @@
 #include "matrix/file/value_paths.hpp"
 #include "matrix/yaml/field.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 struct SuiteDraft {
   Suite suite{};
@@ -30,4 +30,4 @@ void read_setup(const Field& field, SuiteDraft& draft);
 // Throws InputError where a placeholder, a condition or `per` names what the suite lacks.
 void check_references(const SuiteDraft& draft, const ValuePaths& axes);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

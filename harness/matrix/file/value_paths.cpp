@@ -2,7 +2,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 ValuePaths::ValuePaths(const Axes& values) {
   for (const auto& value : values) add(*value);
@@ -33,4 +33,4 @@ std::string ValuePaths::first_missing(const ValuePaths& other) const {
   return {};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

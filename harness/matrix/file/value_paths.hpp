@@ -6,7 +6,7 @@
 
 #include "model/cell.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // Each "axis" and "axis.key" that some values have: what a placeholder, a condition or `exclude` may name.
 class ValuePaths {
@@ -31,4 +31,4 @@ class ValuePaths {
   std::map<std::string, std::string> spellings_;  // by the path in lower case
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

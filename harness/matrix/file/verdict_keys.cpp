@@ -7,7 +7,7 @@
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 Condition read_condition(const Field& field) {
@@ -106,4 +106,4 @@ std::vector<CauseRule> load_cause_rules(const std::filesystem::path& path) {
   return read_cause_rules(root);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

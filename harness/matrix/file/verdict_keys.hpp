@@ -6,7 +6,7 @@
 
 #include "matrix/file/suite_draft.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 void read_expectations(const Field& field, SuiteDraft& draft);
 void read_requirements(const Field& field, SuiteDraft& draft);
@@ -15,4 +15,4 @@ std::vector<CauseRule> read_cause_rules(const Field& field);
 // A file with a list of rules, by itself or under `causes`. Throws InputError.
 std::vector<CauseRule> load_cause_rules(const std::filesystem::path& path);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -4,7 +4,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 using Kind = YamlNode::Kind;
 
@@ -85,4 +85,4 @@ void Field::expect(Kind kind, std::string_view problem) const {
   if (!is(kind)) fail(is(Kind::empty) ? "has no value" : problem);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

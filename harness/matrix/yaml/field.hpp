@@ -9,7 +9,7 @@
 
 #include "matrix/yaml/yaml_tree.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 // A view: the tree must outlive it. Whatever finds another type than it wants throws InputError.
 class Field {
@@ -75,4 +75,4 @@ void read_members(const Field& mapping, const Table& readers, Result& result,
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 struct Unit {
@@ -70,4 +70,4 @@ std::optional<double> parse_bytes(std::string_view text) {
   return text.empty() ? amount : std::nullopt;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -4,7 +4,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 constexpr auto nowhere = std::string_view::npos;
@@ -142,4 +142,4 @@ std::optional<YamlSource::Place> YamlSource::quote_reaching(Place start, int lin
   return std::nullopt;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -11,7 +11,7 @@
 
 #include "model/input_error.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 class YamlSource {
  public:
@@ -56,4 +56,4 @@ class YamlSource {
   std::vector<std::string_view> lines_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -16,7 +16,7 @@
 #include "model/limits.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 namespace {
 
 using Kind = YamlNode::Kind;
@@ -298,4 +298,4 @@ YamlTree parse_yaml(std::string path, std::string_view bytes, std::size_t most_b
   return builder.root();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

@@ -10,7 +10,7 @@
 
 #include "model/input_error.hpp"
 
-namespace gauntlet {
+namespace gauntlet::matrix {
 
 struct YamlNode;
 using YamlTree = std::shared_ptr<const YamlNode>;  // an alias shares its anchor's node
@@ -36,4 +36,4 @@ struct YamlNode {
 std::string read_input_file(const std::filesystem::path& path, std::size_t most_bytes);
 YamlTree parse_yaml(std::string path, std::string_view bytes, std::size_t most_bytes);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::matrix

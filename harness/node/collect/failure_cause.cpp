@@ -6,10 +6,10 @@
 
 #include "diagnose/logs/cause.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 void fail_by_log(const Task& task, Cause otherwise, const std::string& what, Echoes echoes) {
-  const Diagnosis found = diagnose_log(task.log.text(), task.job().suite->cause_rules);
+  const diagnose::Diagnosis found = diagnose::diagnose_log(task.log.text(), task.job().suite->cause_rules);
   const bool is_known = found.cause != Cause::test_failure || !found.detail.empty();
   if (found.is_echo && echoes == Echoes::are_ignored) return task.outcome.fail(otherwise, what);
   // With no known error, the last words of a process that was killed or crashed explain nothing.
@@ -21,9 +21,9 @@ void fail_by_log(const Task& task, Cause otherwise, const std::string& what, Ech
   task.outcome.advice = found.advice;
 }
 
-bool crashed(const Exit& exit) {
+bool crashed(const process::Exit& exit) {
   constexpr std::array fatal{SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV};
   return exit.signal != 0 || std::ranges::count(fatal, exit.code - 128) > 0;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

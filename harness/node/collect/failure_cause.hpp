@@ -5,7 +5,7 @@
 #include "node/task.hpp"
 #include "process/child.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // Workers that are killed see each other go, and say so.
 enum class Echoes { count, are_ignored };
@@ -14,6 +14,6 @@ enum class Echoes { count, are_ignored };
 void fail_by_log(const Task& task, Cause otherwise, const std::string& what, Echoes echoes = Echoes::count);
 
 // Whether a signal ended the process or, where it is a shell, its last command.
-bool crashed(const Exit& exit);
+bool crashed(const process::Exit& exit);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -10,7 +10,7 @@
 #include "node/tests/benchmark_file.hpp"
 #include "node/tests/junit_file.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,7 +26,7 @@ void append_all(std::vector<Item>& to, std::vector<Item> more) {
 void read_results_file(const fs::path& file, Outcome& outcome, LeftFiles& left) {
   const std::string extension = lower_case(file.extension().string());
   if (extension != ".xml" && extension != ".json") return;
-  const MappedFile content(file);
+  const process::MappedFile content(file);
   if (content.bytes().size() > largest_results_file_bytes) {
     if (content.bytes().substr(0, 1000).find("<testsuite") == std::string_view::npos) return;
     throw std::runtime_error(file.filename().string() + " is over the limit of 256 MiB for a JUnit file");
@@ -45,7 +45,8 @@ void take_entry(const fs::path& path, const Task& task, LeftFiles& left) {
   std::error_code broken_link;
   const bool is_link = fs::is_symlink(path);
   if (fs::is_directory(path, broken_link)) {
-    if (!is_link && access(path.c_str(), R_OK | X_OK) != 0) throw_errno("cannot read " + path.string());
+    if (!is_link && access(path.c_str(), R_OK | X_OK) != 0)
+      process::throw_errno("cannot read " + path.string());
   } else if (path.filename().string().starts_with(NcclLogs::prefix)) {
     fs::remove(path);
   } else if (fs::is_regular_file(path, broken_link)) {
@@ -73,4 +74,4 @@ LeftFiles take_left_files(const Task& task, const fs::path& folder) {
   return left;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

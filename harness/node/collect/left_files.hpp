@@ -5,7 +5,7 @@
 
 #include "node/task.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 struct LeftFiles {
   bool has_junit = false;
@@ -16,4 +16,4 @@ struct LeftFiles {
 // task's outcome. Links to folders are not followed: what is there may be another cell's.
 LeftFiles take_left_files(const Task& task, const std::filesystem::path& folder);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

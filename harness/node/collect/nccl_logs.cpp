@@ -8,11 +8,11 @@
 
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 namespace fs = std::filesystem;
 
-NcclEvidence NcclLogs::during(const std::function<void()>& work, const fs::path& copy) {
+diagnose::NcclEvidence NcclLogs::during(const std::function<void()>& work, const fs::path& copy) {
   evidence_.calls.clear();
   evidence_.warnings.clear();
   copy_path_ = copy;
@@ -36,7 +36,7 @@ NcclEvidence NcclLogs::during(const std::function<void()>& work, const fs::path&
 }
 
 void NcclLogs::read_files(std::uintmax_t least_unread_bytes) {
-  for (const fs::path& file : glob_paths(folder_, std::string(prefix) + "*")) {
+  for (const fs::path& file : process::glob_paths(folder_, std::string(prefix) + "*")) {
     std::error_code gone;
     const std::uintmax_t size = fs::file_size(file, gone);
     if (gone) continue;
@@ -48,27 +48,27 @@ void NcclLogs::read_files(std::uintmax_t least_unread_bytes) {
 }
 
 void NcclLogs::read_file(const fs::path& file, std::uintmax_t size) {
-  const Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  const process::Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!copy_) copy_.emplace(copy_path_);
   std::uintmax_t& done = progress_[file].bytes_read;
   constexpr std::uintmax_t block_bytes = 1 << 20;
   for (std::string block; done < size; done += block.size()) {
     block.resize(std::min(block_bytes, size - done));
     const ssize_t count = pread(input.get(), block.data(), block.size(), static_cast<off_t>(done));
-    if (count < 0) throw_errno("cannot read " + file.string());
+    if (count < 0) process::throw_errno("cannot read " + file.string());
     block.resize(count);
     // The last line may be only half written.
     if (const auto end = block.rfind('\n'); end != std::string::npos || block.size() < block_bytes)
       block.resize(end + 1);
     if (block.empty()) break;
-    read_nccl_log(block, evidence_);
+    diagnose::read_nccl_log(block, evidence_);
     copy_->write(block);
   }
   // NCCL keeps its place in the file, so what was read can only be freed, and not cut off.
-  const Descriptor output(done > block_bytes ? open(file.c_str(), O_WRONLY | O_CLOEXEC) : -1);
+  const process::Descriptor output(done > block_bytes ? open(file.c_str(), O_WRONLY | O_CLOEXEC) : -1);
   constexpr int punch_hole = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
   if (output && fallocate(output.get(), punch_hole, 0, static_cast<off_t>(done)) == 0)
     progress_[file].is_freed = true;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -8,7 +8,7 @@
 #include "diagnose/logs/nccl_log.hpp"
 #include "process/capped_log.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // The files in one folder to which NCCL logs, one for each process.
 class NcclLogs {
@@ -20,7 +20,7 @@ class NcclLogs {
 
   // What NCCL logs during the work; the head and tail of that go to `copy`. Connections are logged once,
   // when they are made, so the routes include those of earlier work.
-  NcclEvidence during(const std::function<void()>& work, const std::filesystem::path& copy);
+  diagnose::NcclEvidence during(const std::function<void()>& work, const std::filesystem::path& copy);
 
  private:
   struct Progress {
@@ -33,9 +33,9 @@ class NcclLogs {
 
   std::filesystem::path folder_;
   std::map<std::filesystem::path, Progress> progress_;
-  NcclEvidence evidence_;
+  diagnose::NcclEvidence evidence_;
   std::filesystem::path copy_path_;
-  std::optional<CappedLog> copy_;
+  std::optional<process::CappedLog> copy_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -7,7 +7,7 @@
 #include "compat/nccl_rules.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 using Names = std::set<std::string>;
@@ -26,7 +26,7 @@ struct Used {
   Names protocols;
 };
 
-Used what_was_used(const NcclEvidence& evidence, const Assignment& assignment) {
+Used what_was_used(const diagnose::NcclEvidence& evidence, const Assignment& assignment) {
   const Needs& needs = *assignment.job->needs;
   const std::string& named = needs.choice.algorithm;
   Used used;
@@ -50,7 +50,7 @@ Used what_was_used(const NcclEvidence& evidence, const Assignment& assignment) {
   return used;
 }
 
-void prove_transport(const std::string& named, const Names& used, const NcclEvidence& evidence,
+void prove_transport(const std::string& named, const Names& used, const diagnose::NcclEvidence& evidence,
                      const Assignment& assignment, Outcome& outcome) {
   if (outcome.status != Status::passed || named.empty() || used == Names{named}) return;
   Names routes;
@@ -72,7 +72,7 @@ void prove_transport(const std::string& named, const Names& used, const NcclEvid
 }
 
 void prove_choice(std::string_view axis, const std::string& named, const Names& used,
-                  const NcclEvidence& evidence, Outcome& outcome) {
+                  const diagnose::NcclEvidence& evidence, Outcome& outcome) {
   if (outcome.status != Status::passed || named.empty() || used == Names{named}) return;
   if (!used.empty()) {
     outcome.fail(Cause::test_failure,
@@ -91,7 +91,8 @@ void prove_choice(std::string_view axis, const std::string& named, const Names& 
 
 }  // namespace
 
-void apply_nccl_proof(const NcclEvidence& evidence, const Assignment& assignment, Outcome& outcome) {
+void apply_nccl_proof(const diagnose::NcclEvidence& evidence, const Assignment& assignment,
+                      Outcome& outcome) {
   const NcclChoice& named = assignment.job->needs->choice;
   const Used used = what_was_used(evidence, assignment);
   const auto record = [&](const char* name, const Names& values) {
@@ -121,4 +122,4 @@ void apply_nccl_proof(const NcclEvidence& evidence, const Assignment& assignment
   prove_choice("protocol", named.protocol, used.protocols, evidence, outcome);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

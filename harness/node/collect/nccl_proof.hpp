@@ -4,9 +4,9 @@
 #include "model/assignment.hpp"
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // Records what NCCL used. If the outcome is a pass, takes that back unless it is what the cell names.
-void apply_nccl_proof(const NcclEvidence& evidence, const Assignment& assignment, Outcome& outcome);
+void apply_nccl_proof(const diagnose::NcclEvidence& evidence, const Assignment& assignment, Outcome& outcome);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

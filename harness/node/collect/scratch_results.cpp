@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 namespace fs = std::filesystem;
 
@@ -19,7 +19,7 @@ void ScratchResults::hand_over(const std::string& task_folder, const PieceSink& 
     std::uintmax_t left = entry.file_size();
     do {
       std::string bytes(std::min<std::uintmax_t>(left, piece_bytes), '\0');
-      if (!file.read(bytes.data(), std::ssize(bytes))) throw_errno("cannot read " + relative);
+      if (!file.read(bytes.data(), std::ssize(bytes))) process::throw_errno("cannot read " + relative);
       left -= bytes.size();
       sink(relative, std::move(bytes));
     } while (left > 0);
@@ -28,4 +28,4 @@ void ScratchResults::hand_over(const std::string& task_folder, const PieceSink& 
   fs::remove_all(folder, left_for_the_end);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -6,7 +6,7 @@
 
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // Stands in for the results folder on a node that may not be able to see it.
 class ScratchResults {
@@ -20,7 +20,7 @@ class ScratchResults {
   void hand_over(const std::string& task_folder, const PieceSink& sink) const;
 
  private:
-  TemporaryFolder folder_;
+  process::TemporaryFolder folder_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 namespace fs = std::filesystem;
 
@@ -41,4 +41,4 @@ void TaskFolders::take_back(const fs::path& folder) {
   spares_.push_back(std::move(spare));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // Makes the folders in which tasks keep their log and files. Making and removing folders is a fifth of
 // the cost of a quick command, so one in which a cell left nothing is handed to the next.
@@ -25,4 +25,4 @@ class TaskFolders {
   std::vector<std::filesystem::path> spares_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -14,7 +14,7 @@
 #include "node/command/probe.hpp"
 #include "node/command/rendezvous.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 constexpr double cleanup_timeout_seconds = 5 * 60;
@@ -45,16 +45,16 @@ CellEnvironment environment_of_cell(const Task& task, const CellFolders& folders
 }
 
 // False, with the outcome settled, if the command does not have what the cell names.
-bool probe_agrees(const Task& task, const CellFolders& folders, const Environment& environment,
-                  const RunLimits& limits) {
+bool probe_agrees(const Task& task, const CellFolders& folders, const process::Environment& environment,
+                  const process::RunLimits& limits) {
   if (!task.job().suite->probe) return true;
   constexpr std::size_t most_output_bytes = 1 << 20;
   std::string output;
   task.log.note("probe:");
-  const Ending ending = run_command(
+  const process::Ending ending = run_command(
       task, *task.job().suite->probe, folders, environment, limits,
       [&](std::string_view bytes) { output += bytes.substr(0, most_output_bytes - output.size()); });
-  if (ending.kind == Ending::Kind::stopped) return false;
+  if (ending.kind == process::Ending::Kind::stopped) return false;
   const std::string shortfall =
       ending.succeeded() ? take_probe_output(output, task.job(), task.outcome) : "the probe " + ending.text();
   if (!shortfall.empty()) task.outcome.conclude(Status::error, shortfall);
@@ -92,17 +92,17 @@ void judge_clean_exit(const Task& task, const LeftFiles& left) {
                                                          tests.size(), why.empty() ? "" : ": ", why));
 }
 
-void judge_command(const Task& task, const Ending& ending, const LeftFiles& left) {
+void judge_command(const Task& task, const process::Ending& ending, const LeftFiles& left) {
   const Suite& suite = *task.job().suite;
   const std::string failed_tests = log_failed_tests(task);
-  if (ending.kind == Ending::Kind::stopped) return;
+  if (ending.kind == process::Ending::Kind::stopped) return;
   if (!ending.exit.trouble.empty())
     return task.outcome.conclude(Status::error, "the command " + ending.exit.trouble);
-  if (ending.kind == Ending::Kind::timed_out) {
+  if (ending.kind == process::Ending::Kind::timed_out) {
     return fail_by_log(task, Cause::timeout,
                        "the command was stopped at its timeout of " + duration_text(suite.timeout_seconds));
   }
-  if (ending.kind == Ending::Kind::fell_silent) {
+  if (ending.kind == process::Ending::Kind::fell_silent) {
     return fail_by_log(task, Cause::timeout,
                        "the command was stopped after a silence of " + duration_text(suite.silence_seconds));
   }
@@ -132,10 +132,10 @@ void check_nccl_version(const Task& task, const Version& loaded) {
 }
 
 // It is not stopped with the run: it may be all that can end a container.
-std::string clean_up(const Task& task, const CellFolders& folders, const Environment& environment) {
+std::string clean_up(const Task& task, const CellFolders& folders, const process::Environment& environment) {
   if (!task.job().suite->cleanup) return {};
   task.log.note("cleanup:");
-  const Ending ending =
+  const process::Ending ending =
       run_command(task, *task.job().suite->cleanup, folders, environment, {cleanup_timeout_seconds});
   return ending.succeeded() ? "" : "the cleanup " + ending.text();
 }
@@ -147,10 +147,11 @@ void run_command_cell(const Task& task) {
   const CellFolders folders{task.folder / "files", task.setup_folder};
   std::filesystem::create_directory(folders.cell);
   CellEnvironment environment = environment_of_cell(task, folders);
-  const RunLimits limits{suite.timeout_seconds, &task.link.stop, suite.silence_seconds, task.near_cpus()};
+  const process::RunLimits limits{suite.timeout_seconds, &task.link.stop, suite.silence_seconds,
+                                  task.near_cpus()};
 
-  std::optional<Ending> ending;
-  NcclEvidence nccl;
+  std::optional<process::Ending> ending;
+  diagnose::NcclEvidence nccl;
   const auto run = [&] { ending = run_command(task, *suite.run, folders, environment.variables(), limits); };
   try {
     // NCCL's log is turned on only after the probe, whose own use of NCCL proves nothing.
@@ -182,4 +183,4 @@ void run_command_cell(const Task& task) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

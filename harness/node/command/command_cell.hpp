@@ -2,9 +2,9 @@
 
 #include "node/task.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // Runs the suite's own command, and judges it.
 void run_command_cell(const Task& task);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

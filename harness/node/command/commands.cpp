@@ -2,7 +2,7 @@
 
 #include "node/discover/software.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -46,13 +46,14 @@ CellEnvironment command_environment(const Task& task, const CellFolders& folders
   return environment;
 }
 
-Ending run_command(const Task& task, const Command& command, const CellFolders& folders,
-                   const Environment& environment, const RunLimits& limits, const OutputSink& also) {
-  return run_process(words_of(command, task.job().cell.axes, folders), environment, limits,
-                     [&](std::string_view bytes) {
-                       task.log.write(bytes);
-                       if (also) also(bytes);
-                     });
+process::Ending run_command(const Task& task, const Command& command, const CellFolders& folders,
+                            const process::Environment& environment, const process::RunLimits& limits,
+                            const process::OutputSink& also) {
+  return process::run_process(words_of(command, task.job().cell.axes, folders), environment, limits,
+                              [&](std::string_view bytes) {
+                                task.log.write(bytes);
+                                if (also) also(bytes);
+                              });
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

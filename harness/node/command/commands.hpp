@@ -5,13 +5,14 @@
 #include "node/cell_environment.hpp"
 #include "process/run_process.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // Adds the cell's axes and its toolkit to what every child gets.
 CellEnvironment command_environment(const Task& task, const CellFolders& folders);
 
 // The output goes to the task's log, and to `also` if that is set.
-Ending run_command(const Task& task, const Command& command, const CellFolders& folders,
-                   const Environment& environment, const RunLimits& limits, const OutputSink& also = {});
+process::Ending run_command(const Task& task, const Command& command, const CellFolders& folders,
+                            const process::Environment& environment, const process::RunLimits& limits,
+                            const process::OutputSink& also = {});
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

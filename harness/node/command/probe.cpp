@@ -8,7 +8,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 bool is_fact(std::string_view word) {
@@ -90,4 +90,4 @@ std::string take_probe_output(std::string_view output, const Job& job, Outcome& 
   return facts.empty() ? "the probe printed no NAME=VALUE line" : "";
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

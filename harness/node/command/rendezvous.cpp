@@ -10,11 +10,11 @@
 #include "node/discover/hardware.hpp"
 #include "process/deadline.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 bool is_port_free(int port) {
-  const Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const process::Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(static_cast<std::uint16_t>(port))};
   return bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
 }
@@ -27,14 +27,14 @@ int port_for(int slot) {
 }
 
 std::string await_rendezvous(const Task& task) {
-  const Deadline deadline = after_seconds(task.job().suite->timeout_seconds);
+  const process::Deadline deadline = process::after_seconds(task.job().suite->timeout_seconds);
   while (!task.link.rendezvous_arrived.raised()) {
     if (task.link.stop.raised()) throw Stopped();
-    if (Clock::now() >= deadline)
+    if (process::Clock::now() >= deadline)
       throw std::runtime_error("the cell's first node never said where to meet it");
     std::array<pollfd, 2> ready{
         {{task.link.rendezvous_arrived.descriptor(), POLLIN, 0}, {task.link.stop.descriptor(), POLLIN, 0}}};
-    poll_until(ready, deadline);
+    process::poll_until(ready, deadline);
   }
   return task.link.rendezvous;
 }
@@ -62,4 +62,4 @@ void add_rendezvous(const Task& task, CellEnvironment& environment) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -9,7 +9,7 @@
 #include "model/text.hpp"
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -25,7 +25,8 @@ void add_folders_below(const fs::path& top, Hidden hidden, std::set<fs::path>& s
                        std::vector<fs::path>& folders) {
   if ((holds_results(top) && !folders.empty()) || !seen.insert(fs::canonical(top)).second) return;
   folders.push_back(top);
-  for (const fs::path& below : glob_paths(top, hidden == Hidden::entered ? "{*,.[!.]*,..?*}/" : "*/")) {
+  for (const fs::path& below :
+       process::glob_paths(top, hidden == Hidden::entered ? "{*,.[!.]*,..?*}/" : "*/")) {
     if (fs::is_directory(below) && access(below.c_str(), R_OK | X_OK) == 0)
       add_folders_below(below, hidden, seen, folders);
   }
@@ -45,7 +46,7 @@ void add_matches(const fs::path& folder, const std::string& pattern, std::vector
   const std::size_t close = pattern.find('}');
   const std::size_t open = close == none ? none : pattern.rfind('{', close);
   if (stars == none) {
-    std::ranges::move(glob_paths(folder, pattern), std::back_inserter(matches));
+    std::ranges::move(process::glob_paths(folder, pattern), std::back_inserter(matches));
   } else if (open != none) {
     for (const std::string_view choice :
          split(std::string_view(pattern).substr(open + 1, close - open - 1), ','))
@@ -54,7 +55,7 @@ void add_matches(const fs::path& folder, const std::string& pattern, std::vector
     const std::size_t name = pattern.rfind('/', stars) + 1;
     const std::string rest = pattern.substr(name, 3) == "**/" ? pattern.substr(name + 3)
                                                               : pattern.substr(name).erase(stars - name, 1);
-    for (const fs::path& top : glob_paths(folder, pattern.substr(0, name) + ".")) {
+    for (const fs::path& top : process::glob_paths(folder, pattern.substr(0, name) + ".")) {
       for (const fs::path& below : folders_below(top, Hidden::skipped)) add_matches(below, rest, matches);
     }
   }
@@ -94,9 +95,9 @@ std::string setup_key(const Task& task) {
   if (task.toolkit() != nullptr) parts.push_back(task.toolkit()->root + task.toolkit()->build);
   for (const std::string& pattern : suite.setup->key_files) {
     for (const fs::path& file : files_of_key(fill_placeholders(pattern, task.job().cell.axes, {})))
-      parts.push_back(file.string() + hex_digest(MappedFile(file).bytes()));
+      parts.push_back(file.string() + hex_digest(process::MappedFile(file).bytes()));
   }
   return hex_digest(join(parts, {"\0", 1}));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -4,9 +4,9 @@
 
 #include "node/task.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // The name of a set-up's folder in the cache. It changes with all that the set-up is known to depend on.
 std::string setup_key(const Task& task);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -11,7 +11,7 @@
 #include "node/command/setup_key.hpp"
 #include "node/discover/folders.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,11 +21,12 @@ void fill_folder(const Task& task, const fs::path& folder) {
   fs::remove_all(folder);  // what a set-up that failed or was killed has left
   fs::create_directories(folder);
   const CellFolders folders{.setup = folder};
-  const Ending ending = run_command(task, setup.run, folders, command_environment(task, folders).variables(),
-                                    {setup.timeout_seconds, &task.link.stop});
-  if (ending.kind == Ending::Kind::stopped) throw Stopped();
+  const process::Ending ending =
+      run_command(task, setup.run, folders, command_environment(task, folders).variables(),
+                  {setup.timeout_seconds, &task.link.stop});
+  if (ending.kind == process::Ending::Kind::stopped) throw Stopped();
   if (ending.succeeded()) return;
-  const std::string evidence = diagnose_log(task.log.text()).evidence;
+  const std::string evidence = diagnose::diagnose_log(task.log.text()).evidence;
   throw std::runtime_error(fmt::format("the set-up for {} {} on {}{}{}", task.job().cell.id, ending.text(),
                                        task.node.name, evidence.empty() ? "" : ": ", evidence));
 }
@@ -36,11 +37,12 @@ fs::path cached_folder(const Task& task) {
   const fs::path mark = folder.string() + ".complete";
   const auto is_complete = [&] { return fs::exists(mark) && fs::exists(folder); };
   if (!is_complete()) {
-    const Descriptor lock = lock_entry(folder, 2 * task.job().suite->setup->timeout_seconds, task.link.stop);
+    const process::Descriptor lock =
+        lock_entry(folder, 2 * task.job().suite->setup->timeout_seconds, task.link.stop);
     if (!is_complete()) {
       fs::remove(mark);
       fill_folder(task, folder);
-      AppendedFile(mark).write(task.job().cell.id + "\n");
+      process::AppendedFile(mark).write(task.job().cell.id + "\n");
     }
   }
   task.log.note("cached in " + folder.string());
@@ -72,4 +74,4 @@ fs::path Setups::scratch_folder(const std::string& id) {
   return scratch_->path() / hex_digest(id);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -9,7 +9,7 @@
 #include "node/task.hpp"
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // A node's set-up folders. Those with a `key` are in the cache; the others end with the run.
 class Setups {
@@ -25,7 +25,7 @@ class Setups {
 
   std::mutex mutex_;
   std::map<std::string, std::filesystem::path> folders_;
-  std::optional<TemporaryFolder> scratch_;
+  std::optional<process::TemporaryFolder> scratch_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -6,7 +6,7 @@
 #include "process/files.hpp"
 #include "process/run_process.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 constexpr double activation_timeout_seconds = 5 * 60;
@@ -33,33 +33,34 @@ bool belongs_to_launcher(std::string_view name) {
 
 }  // namespace
 
-Environment environment_for_children() {
-  const Environment own = Environment::current();
-  Environment environment;
+process::Environment environment_for_children() {
+  const process::Environment own = process::Environment::current();
+  process::Environment environment;
   for (const auto& [name, value] : own.variables()) {
     if (!belongs_to_launcher(name)) environment.set(name, value);
   }
   return environment;
 }
 
-Activated activate(const Activation& activation, const Environment& base, const StopFlag* stop) {
+Activated activate(const Activation& activation, const process::Environment& base,
+                   const process::StopFlag* stop) {
   if (activation.script.empty()) return {base};
-  Environment environment = base;
+  process::Environment environment = base;
   std::vector<std::string> assignments;
   for (const auto& [name, value] : activation.variables) {
     environment.set(name, value);
     assignments.push_back(fmt::format(" {}={}", name, value));
   }
-  const TemporaryFolder scratch;
+  const process::TemporaryFolder scratch;
   const std::string result = scratch.path() / "environment";
   const auto [ending, output] =
-      capture_process({"bash", "-c", wrapper, "activate", activation.script, result}, environment,
-                      {activation_timeout_seconds, stop});
-  const std::string block = read_if_present(result);
-  if (ending.succeeded() && !block.empty()) return {Environment::from_block(block)};
+      process::capture_process({"bash", "-c", wrapper, "activate", activation.script, result}, environment,
+                               {activation_timeout_seconds, stop});
+  const std::string block = process::read_if_present(result);
+  if (ending.succeeded() && !block.empty()) return {process::Environment::from_block(block)};
   return {base, printable(fmt::format("activate {}{}{}: {}", ending.text(),
                                       assignments.empty() ? "" : " with", join(assignments, ""),
                                       shortened(join(split(trim(output), '\n'), " "), 400)))};
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -6,18 +6,19 @@
 #include "process/descriptor.hpp"
 #include "process/environment.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // This process's environment without the launcher's variables. With them, a child could not start MPI
 // itself, and could take the whole job down.
-Environment environment_for_children();
+process::Environment environment_for_children();
 
 struct Activated {
-  Environment environment;
+  process::Environment environment;
   std::string error{};  // why the snippet failed
 };
 
 // The environment that the snippet leaves behind.
-Activated activate(const Activation& activation, const Environment& base, const StopFlag* stop = nullptr);
+Activated activate(const Activation& activation, const process::Environment& base,
+                   const process::StopFlag* stop = nullptr);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -6,12 +6,12 @@
 #include "model/text.hpp"
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path user_folder(const Environment& environment, const char* variable, const char* under_home) {
+fs::path user_folder(const process::Environment& environment, const char* variable, const char* under_home) {
   if (const std::string named = environment.get(variable); !named.empty()) return fs::absolute(named);
   fs::path home = environment.get("HOME");
   if (const passwd* user = home.empty() ? getpwuid(getuid()) : nullptr) home = user->pw_dir;
@@ -20,13 +20,13 @@ fs::path user_folder(const Environment& environment, const char* variable, const
 
 }  // namespace
 
-fs::path cache_folder(const Environment& environment) {
+fs::path cache_folder(const process::Environment& environment) {
   const std::string named = environment.get("GAUNTLET_CACHE_DIR");
   return named.empty() ? user_folder(environment, "XDG_CACHE_HOME", ".cache") / "gauntlet"
                        : fs::absolute(named);
 }
 
-fs::path installed_toolkits_folder(const Environment& environment) {
+fs::path installed_toolkits_folder(const process::Environment& environment) {
   return user_folder(environment, "XDG_DATA_HOME", ".local/share") / "gauntlet/toolkits";
 }
 
@@ -47,7 +47,7 @@ Paths listed(std::string_view text, char separator = ':') {
   return paths;
 }
 
-Paths prefixes_on_path(const Environment& environment) {
+Paths prefixes_on_path(const process::Environment& environment) {
   Paths prefixes;
   for (const fs::path& folder : listed(environment.get("PATH")))
     prefixes.push_back((folder / "..").lexically_normal());
@@ -56,23 +56,23 @@ Paths prefixes_on_path(const Environment& environment) {
 
 // pip's wheels: nvidia/cu13 is a whole toolkit, and nvidia/nccl and nvidia/cublas are one library each.
 Paths wheels_in(const fs::path& folder) {
-  return glob_paths(
+  return process::glob_paths(
       folder,
       "{,lib/python3*/site-packages/,lib/python3*/dist-packages/}nvidia/{cu[0-9]*,cuda_nvcc,nccl,cublas}");
 }
 
 // An entry may be a toolkit or NCCL, a folder of them, or a Python environment.
-Paths named_places(const Environment& environment) {
+Paths named_places(const process::Environment& environment) {
   Paths places;
   for (const fs::path& folder : listed(environment.get("GAUNTLET_TOOLKITS"))) {
     places.push_back(folder);
-    append(places, glob_paths(folder, "*/"));
+    append(places, process::glob_paths(folder, "*/"));
     append(places, wheels_in(folder));
   }
   return places;
 }
 
-Paths usual_places(const Environment& environment) {
+Paths usual_places(const process::Environment& environment) {
   Paths places;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) append(places, listed(environment.get(variable)));
   Paths prefixes = prefixes_on_path(environment);
@@ -80,24 +80,24 @@ Paths usual_places(const Environment& environment) {
     append(prefixes, listed(environment.get(variable)));
   }
   append(places, prefixes);
-  append(places, glob_paths("/", "{usr/local,opt}/cuda*/"));
+  append(places, process::glob_paths("/", "{usr/local,opt}/cuda*/"));
   const fs::path home = environment.get("HOME");
   append(prefixes, {home / ".local", "/usr/local"});
   for (const fs::path& prefix : prefixes) append(places, wheels_in(fs::absolute(prefix)));
-  append(places, glob_paths(installed_toolkits_folder(environment), "*/"));
-  append(places, listed(read_if_present(home / ".conda/environments.txt"), '\n'));
+  append(places, process::glob_paths(installed_toolkits_folder(environment), "*/"));
+  append(places, listed(process::read_if_present(home / ".conda/environments.txt"), '\n'));
   return places;
 }
 
 }  // namespace
 
-Paths toolkit_places(const Environment& environment) {
+Paths toolkit_places(const process::Environment& environment) {
   Paths places = named_places(environment);
   append(places, usual_places(environment));
   return places;
 }
 
-Paths nccl_places(const Environment& environment) {
+Paths nccl_places(const process::Environment& environment) {
   Paths places = named_places(environment);
   for (const char* variable : {"NCCL_HOME", "NCCL_ROOT", "LD_LIBRARY_PATH"}) {
     append(places, listed(environment.get(variable)));
@@ -107,4 +107,4 @@ Paths nccl_places(const Environment& environment) {
   return places;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

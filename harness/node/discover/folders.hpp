@@ -7,19 +7,19 @@
 
 #include "process/environment.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // GAUNTLET_CACHE_DIR, or gauntlet/ in the user's cache folder.
-std::filesystem::path cache_folder(const Environment& environment);
+std::filesystem::path cache_folder(const process::Environment& environment);
 
 // Where `gauntlet toolkit install` puts things: gauntlet/toolkits/ in the user's data folder. It is apart
 // from the cache, which gets copied to machines that are meant to do without toolkits.
-std::filesystem::path installed_toolkits_folder(const Environment& environment);
+std::filesystem::path installed_toolkits_folder(const process::Environment& environment);
 
 // Folders that may have bin/nvcc.
-std::vector<std::filesystem::path> toolkit_places(const Environment& environment);
+std::vector<std::filesystem::path> toolkit_places(const process::Environment& environment);
 
 // Folders that may have libnccl.so.2, themselves or in a library folder.
-std::vector<std::filesystem::path> nccl_places(const Environment& environment);
+std::vector<std::filesystem::path> nccl_places(const process::Environment& environment);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -11,7 +11,7 @@
 #include "node/discover/nvml.hpp"
 #include "process/files.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 std::vector<int> cpus_near(Nvml::Device device) {
@@ -83,10 +83,10 @@ void find_gpu_links(const Nvml& nvml, NodeInventory& node) {
 
 bool has_active_verbs_port() {
   // Containers show the host's ports in /sys even where they cannot open them.
-  if (glob_paths("/dev/infiniband", "uverbs*").empty()) return false;
-  return std::ranges::any_of(glob_paths("/sys/class/infiniband", "*/ports/*"), [](const auto& port) {
-    const std::string layer = read_if_present(port / "link_layer");
-    return read_if_present(port / "state").starts_with("4") &&
+  if (process::glob_paths("/dev/infiniband", "uverbs*").empty()) return false;
+  return std::ranges::any_of(process::glob_paths("/sys/class/infiniband", "*/ports/*"), [](const auto& port) {
+    const std::string layer = process::read_if_present(port / "link_layer");
+    return process::read_if_present(port / "state").starts_with("4") &&
            (layer.starts_with("InfiniBand") || layer.starts_with("Ethernet"));
   });
 }
@@ -149,4 +149,4 @@ std::string host_name() {
   return name.data();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -6,7 +6,7 @@
 
 #include "model/inventory.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // What the launcher gave one rank.
 struct Grant {
@@ -24,4 +24,4 @@ NodeInventory survey_hardware(const std::vector<Grant>& grants);
 
 std::string host_name();
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

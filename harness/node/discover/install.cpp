@@ -9,7 +9,7 @@
 #include "node/discover/software.hpp"
 #include "process/run_process.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -31,7 +31,7 @@ Package parse_package(const std::string& text, bool is_nccl) {
   return {is_nccl, *version};
 }
 
-std::string package_manager(const Environment& environment) {
+std::string package_manager(const process::Environment& environment) {
   for (const char* name : {"micromamba", "mamba", "conda"}) {
     if (std::string found = environment.find_program(name); !found.empty()) return found;
   }
@@ -41,15 +41,15 @@ std::string package_manager(const Environment& environment) {
 }
 
 // The version that is really in the folder, or an empty one.
-Version version_in(const fs::path& folder, const Package& package, const Environment& environment) {
+Version version_in(const fs::path& folder, const Package& package, const process::Environment& environment) {
   if (package.is_nccl) return inspect_nccl(folder / "lib/libnccl.so.2").value_or(NcclLibrary{}).version;
   return inspect_toolkit(folder, environment).value_or(Toolkit{}).version;
 }
 
-void install(const Package& package, const Environment& environment) {
+void install(const Package& package, const process::Environment& environment) {
   const fs::path folder = installed_toolkits_folder(environment) /
                           ((package.is_nccl ? "nccl-" : "cuda-") + package.version.text());
-  const Descriptor lock = lock_entry(folder, install_timeout_seconds, StopFlag());
+  const process::Descriptor lock = lock_entry(folder, install_timeout_seconds, process::StopFlag());
   const fs::path mark = folder / ".complete";
   if (!fs::exists(mark)) {
     std::vector<std::string> words{package_manager(environment),
@@ -71,7 +71,7 @@ void install(const Package& package, const Environment& environment) {
     fmt::print("Fetching {}\n", package.title());
     std::fflush(stdout);
     fs::remove_all(folder);
-    const auto [ending, output] = capture_process(words, environment, {install_timeout_seconds});
+    const auto [ending, output] = process::capture_process(words, environment, {install_timeout_seconds});
     const Version got = ending.succeeded() ? version_in(folder, package, environment) : Version{};
     if (!got.starts_with(package.version)) {
       fs::remove_all(folder);
@@ -81,7 +81,7 @@ void install(const Package& package, const Environment& environment) {
       throw std::runtime_error(fmt::format("{} could not be installed: {} {}\n{}", package.title(),
                                            words.front(), ending.text(), trim(output)));
     }
-    const AppendedFile created(mark);
+    const process::AppendedFile created(mark);
   }
   fmt::print("{} {} is in {}\n", package.is_nccl ? "NCCL" : "CUDA",
              version_in(folder, package, environment).text(), folder.string());
@@ -96,7 +96,7 @@ void install_toolkits(const std::vector<std::string>& cuda_versions,
   for (const std::string& text : cuda_versions) packages.push_back(parse_package(text, false));
   for (const std::string& text : nccl_versions) packages.push_back(parse_package(text, true));
   if (packages.empty()) throw InputError("name a CUDA version, or an NCCL one with --nccl");
-  for (const Package& package : packages) install(package, Environment::current());
+  for (const Package& package : packages) install(package, process::Environment::current());
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -13,10 +13,11 @@
 #include "process/files.hpp"
 #include "process/process_tree.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
-std::optional<int> first_number(const Environment& environment, std::initializer_list<const char*> names) {
+std::optional<int> first_number(const process::Environment& environment,
+                                std::initializer_list<const char*> names) {
   for (const char* name : names) {
     if (const auto number = parse_number<int>(environment.get(name))) return number;
   }
@@ -37,15 +38,16 @@ std::vector<int> cpus_of(pid_t process) {
 // mpirun or its daemon: the nearest ancestor that is not a rank itself, as a wrapper script is.
 pid_t open_mpi_launcher() {
   pid_t ancestor = getppid();
-  while (ancestor > 1 && Environment::from_block(read_if_present(fmt::format("/proc/{}/environ", ancestor)))
-                             .has("OMPI_COMM_WORLD_RANK")) {
-    ancestor = process_entry(ancestor).parent;
+  while (ancestor > 1 &&
+         process::Environment::from_block(process::read_if_present(fmt::format("/proc/{}/environ", ancestor)))
+             .has("OMPI_COMM_WORLD_RANK")) {
+    ancestor = process::process_entry(ancestor).parent;
   }
   return ancestor;
 }
 
 // Open MPI binds each rank to a core or socket unasked. That is a default, not a grant.
-bool has_default_binding(const Environment& environment) {
+bool has_default_binding(const process::Environment& environment) {
   return environment.has("OMPI_COMM_WORLD_RANK") &&
          lower_case(environment.get("OMPI_MCA_rmaps_base_mapping_policy")).find("pe=") == std::string::npos &&
          std::ranges::none_of(std::array{"OMPI_MCA_hwloc_base_cpu_set", "OMPI_MCA_hwloc_base_cpu_list",
@@ -56,7 +58,7 @@ bool has_default_binding(const Environment& environment) {
 }  // namespace
 
 Launch how_launched() {
-  const Environment environment = Environment::current();
+  const process::Environment environment = process::Environment::current();
   // A batch script has SLURM_NTASKS too, but only a task of srun has a step.
   const auto tasks = first_number(environment, {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
   const auto rank = first_number(environment, {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"});
@@ -67,7 +69,7 @@ Launch how_launched() {
 }
 
 Grant own_grant() {
-  const Environment environment = Environment::current();
+  const process::Environment environment = process::Environment::current();
   Grant grant{cpus_of(0)};
   if (has_default_binding(environment)) {
     std::vector<int> launchers = cpus_of(open_mpi_launcher());
@@ -86,16 +88,16 @@ void run_on_cpus(const std::vector<int>& cpus) {
 }
 
 int watched_columns() {
-  const Environment environment = Environment::current();
+  const process::Environment environment = process::Environment::current();
   if (isatty(STDOUT_FILENO) == 0 || environment.has("CI") || environment.get("TERM") == "dumb") return 0;
   const pid_t printer = environment.has("OMPI_COMM_WORLD_RANK") ? open_mpi_launcher() : getpid();
   const std::string output = fmt::format("/proc/{}/fd/1", printer);
   std::error_code unreadable;
   if (!std::filesystem::is_character_file(output, unreadable)) return 0;
-  const Descriptor terminal(open(output.c_str(), O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
+  const process::Descriptor terminal(open(output.c_str(), O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
   winsize size{};
   if (ioctl(terminal.get(), TIOCGWINSZ, &size) != 0) return 0;
   return size.ws_col > 0 ? size.ws_col : 80;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -4,7 +4,7 @@
 
 #include "node/discover/hardware.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 struct Launch {
   int tasks = 1;  // as the launcher counts them; 0 where it does not say
@@ -27,4 +27,4 @@ void run_on_cpus(const std::vector<int>& cpus);
 // terminal even in CI, so there it is the launcher's own output that tells.
 int watched_columns();
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -1,6 +1,6 @@
 #include "node/discover/nvml.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 const Nvml& Nvml::instance() {
   static const Nvml nvml;
@@ -26,4 +26,4 @@ std::string Nvml::error_text(int code) const {
   return describe != nullptr ? describe(code) : "error " + std::to_string(code);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

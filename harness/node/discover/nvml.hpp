@@ -6,7 +6,7 @@
 
 #include <string>
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 class Nvml {
  public:
@@ -48,4 +48,4 @@ class Nvml {
   std::string problem_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -14,7 +14,7 @@
 #include "process/files.hpp"
 #include "process/run_process.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -31,7 +31,7 @@ Version version_after(std::string_view text, std::string_view marker) {
 
 // NVIDIA's installers name the release in version.json. Elsewhere only the compiler tells.
 Version release_of(const fs::path& root, const Version& compiler) {
-  std::string manifest = read_if_present(root / "version.json");
+  std::string manifest = process::read_if_present(root / "version.json");
   std::erase_if(manifest, [](char letter) { return letter == ' ' || letter == '\n'; });
   Version named = version_after(manifest, R"("name":"CUDASDK","version":")");
   constexpr int highest_update = 9;  // a few releases put a build number there
@@ -54,7 +54,8 @@ std::vector<fs::path> toolkit_roots(const std::vector<fs::path>& places) {
   return roots;
 }
 
-std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places, const Environment& environment) {
+std::vector<Toolkit> find_toolkits(const std::vector<fs::path>& places,
+                                   const process::Environment& environment) {
   const std::vector<fs::path> roots = toolkit_roots(places);
   std::vector<std::optional<Toolkit>> inspected(roots.size());
   std::atomic<std::size_t> next = 0;
@@ -82,7 +83,7 @@ std::vector<NcclLibrary> find_nccls(const std::vector<fs::path>& places) {
   std::vector<NcclLibrary> libraries;
   for (const fs::path& place : places) {
     for (const fs::path& path :
-         glob_paths(place, "{,lib/,lib64/,lib/*-linux-gnu/,targets/*/lib/}libnccl.so.2")) {
+         process::glob_paths(place, "{,lib/,lib64/,lib/*-linux-gnu/,targets/*/lib/}libnccl.so.2")) {
       std::error_code broken;
       if (!seen.insert(fs::canonical(path, broken)).second || broken) continue;
       if (auto library = inspect_nccl(path)) libraries.push_back(*std::move(library));
@@ -93,17 +94,18 @@ std::vector<NcclLibrary> find_nccls(const std::vector<fs::path>& places) {
 
 }  // namespace
 
-std::optional<Toolkit> inspect_toolkit(const fs::path& root, const Environment& environment) {
+std::optional<Toolkit> inspect_toolkit(const fs::path& root, const process::Environment& environment) {
   const std::string nvcc = root / "bin/nvcc";
-  const Version compiler = version_after(capture_process({nvcc, "--version"}, environment).output, ", V");
+  const Version compiler =
+      version_after(process::capture_process({nvcc, "--version"}, environment).output, ", V");
   if (compiler.size() < 2) return std::nullopt;
   Toolkit toolkit{
       .version = release_of(root, compiler), .root = root, .nvcc = nvcc, .build = compiler.text()};
-  const Captured listed = capture_process({nvcc, "--list-gpu-code"}, environment);
+  const process::Captured listed = process::capture_process({nvcc, "--list-gpu-code"}, environment);
   for (const std::string_view line : split(listed.output, '\n')) {
     if (const auto target = Target::parse(trim(line))) toolkit.capabilities.push_back(target->capability);
   }
-  const auto compat_drivers = glob_paths(root, "{compat,cuda-compat}/libcuda.so.1");
+  const auto compat_drivers = process::glob_paths(root, "{compat,cuda-compat}/libcuda.so.1");
   if (!compat_drivers.empty()) toolkit.compat_folder = compat_drivers.front().parent_path();
   return toolkit;
 }
@@ -111,7 +113,7 @@ std::optional<Toolkit> inspect_toolkit(const fs::path& root, const Environment& 
 // Its name may say only libnccl.so.2, and loading it would bring CUDA into this process. But it holds
 // the line that it prints at start-up, ahead of its hundreds of megabytes of GPU code.
 std::optional<NcclLibrary> inspect_nccl(const fs::path& path) try {
-  const MappedFile file(path);
+  const process::MappedFile file(path);
   constexpr std::string_view marker = "NCCL version ";
   const Version version = version_after(file.bytes(), marker);
   if (version.size() != 3) return std::nullopt;
@@ -122,7 +124,7 @@ std::optional<NcclLibrary> inspect_nccl(const fs::path& path) try {
   return std::nullopt;
 }
 
-Software find_software(const Environment& environment) {
+Software find_software(const process::Environment& environment) {
   Software software{find_toolkits(toolkit_places(environment), environment),
                     find_nccls(nccl_places(environment))};
   for (Toolkit& cached : cached_toolkits(environment)) {
@@ -133,22 +135,22 @@ Software find_software(const Environment& environment) {
   return software;
 }
 
-std::vector<std::string> find_cublaslt(const Toolkit& toolkit, const Environment& environment) {
+std::vector<std::string> find_cublaslt(const Toolkit& toolkit, const process::Environment& environment) {
   std::vector<fs::path> places = toolkit_places(environment);
   if (!toolkit.root.empty()) places.insert(places.begin(), toolkit.root);
   const std::string pattern =
       "{,lib/,lib64/,targets/*/lib/}libcublasLt.so." + toolkit.version.first(1).text();
   std::vector<std::string> paths;
   for (const fs::path& place : places) {
-    for (const fs::path& path : glob_paths(place, pattern)) paths.push_back(path);
+    for (const fs::path& path : process::glob_paths(place, pattern)) paths.push_back(path);
   }
   return paths;
 }
 
 fs::path library_folder(const fs::path& toolkit_root) {
   // In a conda prefix, lib/ also holds libraries that would displace the system's own.
-  const auto found = glob_paths(toolkit_root, "{targets/*/lib,lib64,lib}/libcudart*");
+  const auto found = process::glob_paths(toolkit_root, "{targets/*/lib,lib64,lib}/libcudart*");
   return found.empty() ? fs::path() : found.front().parent_path();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

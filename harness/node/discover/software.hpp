@@ -6,20 +6,21 @@
 #include "model/inventory.hpp"
 #include "process/environment.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // The toolkits and NCCLs that can be found from this environment, and the toolkits whose workers are in
 // the cache.
-Software find_software(const Environment& environment);
+Software find_software(const process::Environment& environment);
 
 // Nothing where the folder has no working bin/nvcc, or the file is no NCCL.
-std::optional<Toolkit> inspect_toolkit(const std::filesystem::path& root, const Environment& environment);
+std::optional<Toolkit> inspect_toolkit(const std::filesystem::path& root,
+                                       const process::Environment& environment);
 std::optional<NcclLibrary> inspect_nccl(const std::filesystem::path& path);
 
 // The folder of a toolkit's libraries, or an empty path.
 std::filesystem::path library_folder(const std::filesystem::path& toolkit_root);
 
 // Each cuBLASLt of the toolkit's major version: its own first, then those of wheels and other toolkits.
-std::vector<std::string> find_cublaslt(const Toolkit& toolkit, const Environment& environment);
+std::vector<std::string> find_cublaslt(const Toolkit& toolkit, const process::Environment& environment);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -11,7 +11,7 @@
 #include "model/text.hpp"
 #include "process/run_process.hpp"
 
-namespace gauntlet::gpu_probe {
+namespace gauntlet::node::gpu_probe {
 namespace {
 
 constexpr const char* argument = "--probe-gpu";
@@ -63,20 +63,21 @@ int serve() {
 
 void probe_after_failure(const Task& task, const std::string& program) {
   if (!could_be_the_gpu(task)) return;
-  std::vector<std::future<Captured>> probes;
+  std::vector<std::future<process::Captured>> probes;
   for (const int gpu : task.part().gpus) {
-    Environment environment = task.environment;
+    process::Environment environment = task.environment;
     environment.set("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     environment.set("CUDA_VISIBLE_DEVICES", std::to_string(gpu));
     environment.set("GAUNTLET_NODE", task.node.name);
-    probes.push_back(std::async(std::launch::async, capture_process,
+    probes.push_back(std::async(std::launch::async, process::capture_process,
                                 std::vector<std::string>{program, argument}, environment,
-                                RunLimits{timeout_seconds, &task.link.stop}));
+                                process::RunLimits{timeout_seconds, &task.link.stop}));
   }
   for (std::size_t at = 0; const int gpu : task.part().gpus) {
     const auto [ending, output] = probes[at++].get();
-    const bool has_failed = ending.kind == Ending::Kind::timed_out ||
-                            (ending.kind == Ending::Kind::by_itself && ending.exit.code == is_broken);
+    const bool has_failed =
+        ending.kind == process::Ending::Kind::timed_out ||
+        (ending.kind == process::Ending::Kind::by_itself && ending.exit.code == is_broken);
     task.log.note(fmt::format("the probe of GPU {} {}", gpu, ending.succeeded() ? "passed" : ending.text()));
     if (!has_failed) continue;
     const std::string why = output.empty() ? "it " + ending.text() : printable(shortened(trim(output), 200));
@@ -88,4 +89,4 @@ void probe_after_failure(const Task& task, const std::string& program) {
   }
 }
 
-}  // namespace gauntlet::gpu_probe
+}  // namespace gauntlet::node::gpu_probe

@@ -7,7 +7,7 @@
 
 #include "node/task.hpp"
 
-namespace gauntlet::gpu_probe {
+namespace gauntlet::node::gpu_probe {
 
 // main must begin with: if (is_requested(argc, argv)) return serve();
 bool is_requested(int argc, char** argv);
@@ -17,4 +17,4 @@ int serve();
 // is marked as quarantined, and makes the cause `hardware-fault`.
 void probe_after_failure(const Task& task, const std::string& program);
 
-}  // namespace gauntlet::gpu_probe
+}  // namespace gauntlet::node::gpu_probe

@@ -7,7 +7,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 // A bad access or instruction (13, 31, 69), and the clean-up after a process that faulted, hung or was
@@ -86,4 +86,4 @@ void apply_health(int gpu, const HealthReading& before, const HealthReading& aft
                "nvml");
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -5,7 +5,7 @@
 
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // What NVML says of one GPU at one moment. Whatever the GPU does not report is 0.
 struct HealthReading {
@@ -32,4 +32,4 @@ struct HealthReading {
 // the readings fails the cell, even one that had passed.
 void apply_health(int gpu, const HealthReading& before, const HealthReading& after, Outcome& outcome);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -4,7 +4,7 @@
 
 #include "node/discover/nvml.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 // nvmlFieldValue_t and nvmlEventData_t.
@@ -114,4 +114,4 @@ void HealthWatch::look_after_cell(Outcome& outcome) {
   }
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

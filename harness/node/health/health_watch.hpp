@@ -6,7 +6,7 @@
 #include "model/inventory.hpp"
 #include "node/health/health.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // Reads a real node's GPUs through NVML, and changes nothing on them. Threads may ask about different
 // GPUs at once.
@@ -27,4 +27,4 @@ class HealthWatch {
   std::map<int, Watched> gpus_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -6,7 +6,7 @@
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 // Repetitions, or with --benchmark_report_aggregates_only just their mean and deviation.
@@ -75,4 +75,4 @@ BenchmarkResults read_benchmarks(std::string_view json) {
   return results;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

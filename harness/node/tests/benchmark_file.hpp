@@ -5,7 +5,7 @@
 
 #include "model/outcome.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 struct BenchmarkResults {
   std::vector<Metric> metrics{};
@@ -17,4 +17,4 @@ struct BenchmarkResults {
 // Throws std::runtime_error for a file that is damaged.
 BenchmarkResults read_benchmarks(std::string_view json);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

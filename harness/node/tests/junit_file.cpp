@@ -8,7 +8,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 using Result = TestCase::Result;
@@ -94,4 +94,4 @@ std::optional<std::vector<TestCase>> read_junit(std::string_view xml, std::strin
   return std::move(collector.cases);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -15,7 +15,7 @@
 #include "process/run_process.hpp"
 #include "protocol/catalogue.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 using Kind = protocol::Verdict::Kind;
@@ -159,7 +159,7 @@ void judge_answers(const Task& task, const WorkerReplies& replies) {
 bool run_kernel_cell(const Task& task, WorkerGroup& group) {
   task.outcome.settings = group.settings();
   WorkerReplies replies;
-  const NcclEvidence evidence = group.nccl_logs().during(
+  const diagnose::NcclEvidence evidence = group.nccl_logs().during(
       [&] { replies = send_request(task, group, request_for(task)); }, task.folder / "nccl.log");
   task.log.write(evidence.warnings);
   task.outcome.observed.insert(replies.observations.begin(), replies.observations.end());
@@ -173,7 +173,7 @@ bool run_kernel_cell(const Task& task, WorkerGroup& group) {
 
 void check_compiled_worker(const Task& task, const std::filesystem::path& program) {
   const auto [ending, output] =
-      capture_process({program, std::string(protocol::describe_argument)}, task.environment);
+      process::capture_process({program, std::string(protocol::describe_argument)}, task.environment);
   const auto message = protocol::decode(output);
   const auto* identity = message ? std::get_if<protocol::Identity>(&*message) : nullptr;
   if (!ending.succeeded() || identity == nullptr) {
@@ -185,4 +185,4 @@ void check_compiled_worker(const Task& task, const std::filesystem::path& progra
   task.outcome.conclude(wrong.empty() ? Status::passed : Status::error, wrong);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

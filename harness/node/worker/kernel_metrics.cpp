@@ -6,7 +6,7 @@
 #include "model/metric.hpp"
 #include "protocol/catalogue.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 std::vector<Metric> collective_metrics(const Task& task, const std::vector<protocol::Timing>& timings) {
   // The slowest rank sets the time of a collective.
@@ -58,4 +58,4 @@ std::vector<Metric> measured_metrics(const Task& task, const MeasuredSamples& po
   return metrics;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

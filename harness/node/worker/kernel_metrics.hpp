@@ -5,7 +5,7 @@
 #include "node/task.hpp"
 #include "protocol/messages.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // Latency and bus bandwidth for each size, from the timings of all of this node's ranks.
 std::vector<Metric> collective_metrics(const Task& task, const std::vector<protocol::Timing>& timings);
@@ -17,4 +17,4 @@ void pool(const protocol::Measurement& measurement, MeasuredSamples& pooled);
 
 std::vector<Metric> measured_metrics(const Task& task, const MeasuredSamples& pooled);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

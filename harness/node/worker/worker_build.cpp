@@ -8,7 +8,7 @@
 #include "process/files.hpp"
 #include "process/run_process.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,18 +24,18 @@ constexpr std::string_view link_flags =
     "--no-device-link -cudart=static -ldl -Xcompiler=-static-libstdc++,-static-libgcc,-pthread,-s "
     "-Xlinker=--export-dynamic-symbol=ncclTunerPlugin_v3";
 
-std::string host_compiler(const Environment& environment) {
+std::string host_compiler(const process::Environment& environment) {
   const std::string named = environment.get("CUDAHOSTCXX");
   return named.empty() ? environment.get("NVCC_CCBIN") : named;
 }
 
 std::string content_digest(const fs::path& file) {
-  return fs::is_regular_file(file) ? hex_digest(MappedFile(file).bytes()) : "none";
+  return fs::is_regular_file(file) ? hex_digest(process::MappedFile(file).bytes()) : "none";
 }
 
 }  // namespace
 
-std::string recipe_digest(const Environment& environment) {
+std::string recipe_digest(const process::Environment& environment) {
   utsname machine{};
   uname(&machine);
   std::string recipe =
@@ -45,12 +45,12 @@ std::string recipe_digest(const Environment& environment) {
   return hex_digest(recipe);
 }
 
-std::string compiler_digest(const Toolkit& toolkit, const Environment& environment) {
+std::string compiler_digest(const Toolkit& toolkit, const process::Environment& environment) {
   const fs::path root = toolkit.root;
   std::string identity = fmt::format("{}|{}|{}", toolkit.build, content_digest(toolkit.nvcc),
                                      content_digest(library_folder(root) / "libcudart_static.a"));
   // Packages update these apart from nvcc. They are too large to read at each run.
-  for (const fs::path& part : glob_paths(root, "{bin/ptxas,nvvm/bin/cicc}")) {
+  for (const fs::path& part : process::glob_paths(root, "{bin/ptxas,nvvm/bin/cicc}")) {
     identity += fmt::format("|{}", fs::file_size(part));
   }
   std::string host = host_compiler(environment);
@@ -58,22 +58,22 @@ std::string compiler_digest(const Toolkit& toolkit, const Environment& environme
   // conda's compilers sit beside nvcc, which looks there first.
   if (host == "gcc" && fs::exists(root / "bin/gcc")) host = root / "bin/gcc";
   identity += fmt::format("|{}|{}", content_digest(environment.find_program(host)),
-                          capture_process({host, "--version"}, environment).output);
+                          process::capture_process({host, "--version"}, environment).output);
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
     identity += "|" + environment.get(variable);
   return hex_digest(identity);
 }
 
-WorkerBuild::WorkerBuild(const Toolkit& toolkit, const Environment& environment, fs::path folder)
+WorkerBuild::WorkerBuild(const Toolkit& toolkit, const process::Environment& environment, fs::path folder)
     : compiler_{toolkit.nvcc}, folder_(std::move(folder)), libraries_(library_folder(toolkit.root)) {
   if (const std::string host = host_compiler(environment); !host.empty())
     compiler_.insert(compiler_.end(), {"-ccbin", host});
   // One translation unit for each side: parsing the headers is most of the work.
-  const AppendedFile host_unit(folder_ / "host.cpp");
-  const AppendedFile device_unit(folder_ / "device.cu");
+  const process::AppendedFile host_unit(folder_ / "host.cpp");
+  const process::AppendedFile device_unit(folder_ / "device.cu");
   for (const auto& [path, text] : worker_sources()) {
     fs::create_directories((folder_ / path).parent_path());
-    AppendedFile(folder_ / path).write(text);
+    process::AppendedFile(folder_ / path).write(text);
     if (path.ends_with(".cpp")) host_unit.write(fmt::format("#include \"{}\"\n", path));
     if (path.ends_with(".cu")) device_unit.write(fmt::format("#include \"{}\"\n", path));
   }
@@ -105,4 +105,4 @@ std::vector<std::string> WorkerBuild::link(const fs::path& host_object) const {
   return words;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

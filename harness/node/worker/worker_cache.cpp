@@ -11,14 +11,14 @@
 #include "node/worker/worker_build.hpp"
 #include "process/run_process.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr double build_timeout_seconds = 20 * 60;
 
-fs::path recipe_folder(const Environment& environment) {
+fs::path recipe_folder(const process::Environment& environment) {
   return cache_folder(environment) / "workers" / recipe_digest(environment);
 }
 
@@ -30,12 +30,12 @@ std::string first_error(std::string_view output) {
   return printable(shortened(trim(found != lines.end() ? *found : lines.back()), 300));
 }
 
-void run_step(const std::vector<std::string>& words, const Environment& environment, CappedLog& log,
-              const StopFlag& stop) {
+void run_step(const std::vector<std::string>& words, const process::Environment& environment,
+              process::CappedLog& log, const process::StopFlag& stop) {
   log.note(join(words, " "));
-  const auto [ending, output] = capture_process(words, environment, {build_timeout_seconds, &stop});
+  const auto [ending, output] = process::capture_process(words, environment, {build_timeout_seconds, &stop});
   log.write(output);
-  if (ending.kind == Ending::Kind::stopped) throw Stopped();
+  if (ending.kind == process::Ending::Kind::stopped) throw Stopped();
   if (ending.succeeded()) return;
   const bool refuses_host = output.find("unsupported GNU version") != std::string::npos;
   throw BuildFailure(
@@ -44,18 +44,19 @@ void run_step(const std::vector<std::string>& words, const Environment& environm
 }
 
 fs::path build_worker(const fs::path& folder, const Toolkit& toolkit, const Target& target,
-                      const Environment& environment, CappedLog& log, const StopFlag& stop) {
+                      const process::Environment& environment, process::CappedLog& log,
+                      const process::StopFlag& stop) {
   const fs::path entry = folder / target.text();
-  const Descriptor lock = lock_entry(entry, 3 * build_timeout_seconds, stop);
+  const process::Descriptor lock = lock_entry(entry, 3 * build_timeout_seconds, stop);
   if (const auto built_meanwhile = find_entry(entry)) return *built_meanwhile;
 
-  const TemporaryFolder scratch;
+  const process::TemporaryFolder scratch;
   const WorkerBuild build(toolkit, environment, scratch.path());
   run_step(build.compile_device(target), environment, log, stop);
   const fs::path host_entry = folder / "host.o";
   std::optional<fs::path> host_object;
   {
-    const Descriptor host_lock = lock_entry(host_entry, 2 * build_timeout_seconds, stop);
+    const process::Descriptor host_lock = lock_entry(host_entry, 2 * build_timeout_seconds, stop);
     host_object = find_entry(host_entry);
     if (!host_object) {
       run_step(build.compile_host(), environment, log, stop);
@@ -67,9 +68,11 @@ fs::path build_worker(const fs::path& folder, const Toolkit& toolkit, const Targ
 }
 
 // Without the toolkit there is no compiler to match, so the latest build is taken.
-fs::path latest_worker(const Toolkit& toolkit, const Target& target, const Environment& environment) {
+fs::path latest_worker(const Toolkit& toolkit, const Target& target,
+                       const process::Environment& environment) {
   std::optional<fs::path> latest;
-  for (const fs::path& folder : glob_paths(recipe_folder(environment) / toolkit.version.text(), "*")) {
+  for (const fs::path& folder :
+       process::glob_paths(recipe_folder(environment) / toolkit.version.text(), "*")) {
     const auto found = find_entry(folder / target.text());
     if (found && (!latest || fs::last_write_time(*found) > fs::last_write_time(*latest))) latest = found;
   }
@@ -80,11 +83,11 @@ fs::path latest_worker(const Toolkit& toolkit, const Target& target, const Envir
 
 }  // namespace
 
-std::vector<Toolkit> cached_toolkits(const Environment& environment) {
+std::vector<Toolkit> cached_toolkits(const process::Environment& environment) {
   std::vector<Toolkit> toolkits;
-  for (const fs::path& folder : glob_paths(recipe_folder(environment), "*")) {
+  for (const fs::path& folder : process::glob_paths(recipe_folder(environment), "*")) {
     Toolkit toolkit{.version = Version::parse(folder.filename().string()).value_or(Version{})};
-    for (const fs::path& worker : glob_paths(folder, "*/{sm,compute}_*-*")) {
+    for (const fs::path& worker : process::glob_paths(folder, "*/{sm,compute}_*-*")) {
       toolkit.cached_targets.emplace_back(split(worker.filename().string(), '-').front());
     }
     if (!toolkit.version.empty() && !toolkit.cached_targets.empty()) toolkits.push_back(std::move(toolkit));
@@ -93,7 +96,7 @@ std::vector<Toolkit> cached_toolkits(const Environment& environment) {
   return toolkits;
 }
 
-fs::path WorkerCache::folder_of(const Toolkit& toolkit, const Environment& environment) {
+fs::path WorkerCache::folder_of(const Toolkit& toolkit, const process::Environment& environment) {
   const std::scoped_lock lock(mutex_);
   fs::path& folder = folders_[toolkit.nvcc + hex_digest(environment.block())];
   if (folder.empty()) {
@@ -102,8 +105,9 @@ fs::path WorkerCache::folder_of(const Toolkit& toolkit, const Environment& envir
   return folder;
 }
 
-fs::path WorkerCache::worker(const Toolkit& toolkit, const Target& target, const Environment& environment,
-                             CappedLog& log, const StopFlag& stop) {
+fs::path WorkerCache::worker(const Toolkit& toolkit, const Target& target,
+                             const process::Environment& environment, process::CappedLog& log,
+                             const process::StopFlag& stop) {
   fs::path program;
   if (toolkit.nvcc.empty()) {
     program = latest_worker(toolkit, target, environment);
@@ -118,4 +122,4 @@ fs::path WorkerCache::worker(const Toolkit& toolkit, const Target& target, const
   return program;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

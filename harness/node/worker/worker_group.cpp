@@ -7,7 +7,7 @@
 #include "model/text.hpp"
 #include "node/cell_environment.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 namespace fs = std::filesystem;
 
@@ -28,7 +28,7 @@ std::vector<std::string> worker_command(const fs::path& program, CellEnvironment
 
 }  // namespace
 
-WorkerGroup::Worker::Worker(const std::vector<std::string>& command, const Environment& environment,
+WorkerGroup::Worker::Worker(const std::vector<std::string>& command, const process::Environment& environment,
                             const std::vector<int>& cpus, protocol::Join its_join)
     : child(command, environment, {true, cpus}),
       channel(child.channel_descriptor()),
@@ -102,4 +102,4 @@ void WorkerPool::evict_if(const Predicate& is_in_the_way) {
   std::erase_if(idle_, [&](const auto& entry) { return is_in_the_way(*entry.second); });
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -15,16 +15,16 @@
 #include "process/files.hpp"
 #include "protocol/channel.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // The worker processes that hold one node's ranks of a cell, and of the cells that follow it.
 class WorkerGroup {
  public:
   struct Worker {
-    Worker(const std::vector<std::string>& command, const Environment& environment,
+    Worker(const std::vector<std::string>& command, const process::Environment& environment,
            const std::vector<int>& cpus, protocol::Join its_join);
 
-    Child child;
+    process::Child child;
     protocol::Channel channel;
     protocol::Join join;
     bool channel_open = true;
@@ -43,7 +43,7 @@ class WorkerGroup {
   void kill();
 
  private:
-  TemporaryFolder log_folder_;
+  process::TemporaryFolder log_folder_;
   NcclLogs nccl_logs_{log_folder_.path()};
   std::vector<int> gpus_;
   std::map<std::string, std::string> settings_;
@@ -69,4 +69,4 @@ class WorkerPool {
   std::map<std::uint64_t, std::unique_ptr<WorkerGroup>> idle_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

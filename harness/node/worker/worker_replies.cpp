@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-namespace gauntlet {
+namespace gauntlet::node {
 namespace {
 
 using End = WorkerReplies::End;
@@ -21,7 +21,7 @@ class ReplyReader {
   ReplyReader(const Task& task, WorkerGroup& group) : task_(task), group_(group) {}
 
   WorkerReplies read_all() {
-    const Deadline deadline = after_seconds(task_.job().suite->timeout_seconds);
+    const process::Deadline deadline = process::after_seconds(task_.job().suite->timeout_seconds);
     std::optional<End> end;
     while (!end) end = wait_for_reply(deadline);
     replies_.end = *end;
@@ -30,14 +30,14 @@ class ReplyReader {
   }
 
  private:
-  std::optional<End> wait_for_reply(Deadline deadline) {
+  std::optional<End> wait_for_reply(process::Deadline deadline) {
     const int rendezvous = awaits_rendezvous_ ? task_.link.rendezvous_arrived.descriptor() : -1;
     std::vector<pollfd> ready{{task_.link.stop.descriptor(), POLLIN, 0}, {rendezvous, POLLIN, 0}};
     for (const Worker& worker : group_.workers()) {
       ready.push_back({worker.child.output_descriptor(), POLLIN, 0});
       ready.push_back({worker.child.channel_descriptor(), POLLIN, 0});
     }
-    poll_until(ready, deadline);
+    process::poll_until(ready, deadline);
 
     if (ready[1].revents != 0) {
       awaits_rendezvous_ = false;
@@ -50,7 +50,7 @@ class ReplyReader {
     if (failed_) return End::failure;
     if (std::ssize(replies_.verdicts) == task_.part().ranks) return End::all_answered;
     if (ready[0].revents != 0) return End::stopped;
-    if (Clock::now() >= deadline) return End::timed_out;
+    if (process::Clock::now() >= deadline) return End::timed_out;
     return std::nullopt;
   }
 
@@ -65,7 +65,7 @@ class ReplyReader {
   void end_workers() {
     group_.kill();
     for (Worker& worker : group_.workers()) {
-      const Exit& exit = worker.child.end(0, to_log_);
+      const process::Exit& exit = worker.child.end(0, to_log_);
       if (replies_.death.empty() && (exit.signal != SIGKILL || !worker.channel_open)) {
         replies_.death = fmt::format("the worker of {} {}", ranks_of(worker), exit.text());
         replies_.crashed = exit.signal != 0;
@@ -86,7 +86,7 @@ class ReplyReader {
   }
 
   void handle(const protocol::Step& step) {
-    task_.log.note(fmt::format("{:.3f} s rank {}: {}", seconds_since(start_), step.rank, step.text));
+    task_.log.note(fmt::format("{:.3f} s rank {}: {}", process::seconds_since(start_), step.rank, step.text));
     replies_.last_steps[step.rank] = step;
   }
 
@@ -109,8 +109,8 @@ class ReplyReader {
 
   const Task& task_;
   WorkerGroup& group_;
-  OutputSink to_log_ = [this](std::string_view bytes) { task_.log.write(bytes); };
-  Clock::time_point start_ = Clock::now();
+  process::OutputSink to_log_ = [this](std::string_view bytes) { task_.log.write(bytes); };
+  process::Clock::time_point start_ = process::Clock::now();
   bool awaits_rendezvous_ = task_.assignment.part_index > 0;
   bool failed_ = false;
   WorkerReplies replies_;
@@ -123,4 +123,4 @@ WorkerReplies send_request(const Task& task, WorkerGroup& group, const protocol:
   return ReplyReader(task, group).read_all();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

@@ -7,7 +7,7 @@
 #include "node/worker/kernel_metrics.hpp"
 #include "node/worker/worker_group.hpp"
 
-namespace gauntlet {
+namespace gauntlet::node {
 
 // All that a group's workers said about one request.
 struct WorkerReplies {
@@ -27,4 +27,4 @@ struct WorkerReplies {
 // Sends the request and listens until every rank has answered. At any other end, the workers are dead.
 WorkerReplies send_request(const Task& task, WorkerGroup& group, const protocol::Request& request);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::node

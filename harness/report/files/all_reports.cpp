@@ -7,11 +7,11 @@
 #include "report/files/markdown.hpp"
 #include "results/json_report.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
-std::vector<ReportFile> all_reports(const RunRecord& record) {
+std::vector<ReportFile> all_reports(const results::RunRecord& record) {
   std::vector<ReportFile> files;
-  files.push_back({"report.json", json_report(record)});
+  files.push_back({"report.json", results::json_report(record)});
   for (int number = 0; std::string& document : junit_reports(record, junit_file_limit_bytes))
     files.push_back({++number == 1 ? "junit.xml" : fmt::format("junit-{}.xml", number), std::move(document)});
   const Grid grid(record);
@@ -21,4 +21,4 @@ std::vector<ReportFile> all_reports(const RunRecord& record) {
   return files;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

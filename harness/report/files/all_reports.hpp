@@ -5,7 +5,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 struct ReportFile {
   std::string name;
@@ -13,6 +13,6 @@ struct ReportFile {
 };
 
 // report.json, junit.xml (and junit-2.xml and so on for a large run), summary.md and report.html.
-std::vector<ReportFile> all_reports(const RunRecord& record);
+std::vector<ReportFile> all_reports(const results::RunRecord& record);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

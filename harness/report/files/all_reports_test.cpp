@@ -17,17 +17,18 @@ using testing::StartsWith;
 
 const std::string hostile = "=1|</script>]]>\x1b[2J\xff\n::error::x ##[error]\r[a](b)";
 
-std::map<std::string, std::string> every_format(const RunRecord& record) {
-  const Grid grid(record);
-  std::map<std::string, std::string> formats{{"terminal", closing_summary(record, "out")},
-                                             {"github", github_annotations(record)},
-                                             {"csv", csv_report(record, grid, choose_layouts(grid))}};
-  for (auto& [name, content] : all_reports(record)) formats[name] = std::move(content);
+std::map<std::string, std::string> every_format(const results::RunRecord& record) {
+  const report::Grid grid(record);
+  std::map<std::string, std::string> formats{
+      {"terminal", report::closing_summary(record, "out")},
+      {"github", report::github_annotations(record)},
+      {"csv", report::csv_report(record, grid, report::choose_layouts(grid))}};
+  for (auto& [name, content] : report::all_reports(record)) formats[name] = std::move(content);
   return formats;
 }
 
-RunRecord hostile_run(int cells) {
-  RunRecord record = run_of({});
+results::RunRecord hostile_run(int cells) {
+  results::RunRecord record = run_of({});
   for (int number = 0; number < cells; ++number) {
     const std::string text = hostile + std::to_string(number);
     record.cells.push_back(
@@ -61,17 +62,17 @@ TEST(Reports, NoKindOfSpaceHidesAWorkflowCommand) {
 }
 
 TEST(Reports, WhatGoesToGitHubIsBounded) {
-  RunRecord record = hostile_run(3000);
-  for (CellResult& result : record.cells) result.outcome.reason += std::string(300, '<');
-  const Grid grid(record);
-  const std::string summary = markdown_report(record, grid, choose_layouts(grid));
+  results::RunRecord record = hostile_run(3000);
+  for (results::CellResult& result : record.cells) result.outcome.reason += std::string(300, '<');
+  const report::Grid grid(record);
+  const std::string summary = report::markdown_report(record, grid, report::choose_layouts(grid));
   EXPECT_LT(summary.size(), 1 << 20);
   EXPECT_THAT(summary, AllOf(StartsWith("# FAILED: 3000 failed"), HasSubstr("Not shown here")));
-  EXPECT_LE(std::ranges::count(github_annotations(record), '\n'), 20);
+  EXPECT_LE(std::ranges::count(report::github_annotations(record), '\n'), 20);
 }
 
 TEST(Reports, EachSaysAllThatAnOutcomeCarries) {
-  RunRecord record = run_of({result_of("a=1", Status::failed)});
+  results::RunRecord record = run_of({result_of("a=1", Status::failed)});
   Outcome& outcome = record.cells[0].outcome;
   outcome.attempts = {{Status::failed}, {Status::passed}, {Status::passed}};
   outcome.ran_before = {"s[a=earlier]"};
@@ -92,7 +93,7 @@ TEST(Reports, EachSaysAllThatAnOutcomeCarries) {
 
 // A page is read from its top, and a terminal from its end.
 TEST(Reports, FindingsStandWhereTheReaderStarts) {
-  RunRecord record = run_of({result_of("a=1", Status::failed)});
+  results::RunRecord record = run_of({result_of("a=1", Status::failed)});
   record.findings = {{.text = "fails when a=1"}};
   auto formats = every_format(record);
   for (const char* name : {"summary.md", "github", "report.html"})

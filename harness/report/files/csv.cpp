@@ -4,7 +4,7 @@
 #include "report/run_text.hpp"
 #include "report/tables/table.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 std::string csv_field(std::string_view text) {
@@ -21,7 +21,8 @@ std::string csv_line(std::vector<std::string> fields) {
 
 }  // namespace
 
-std::string csv_report(const RunRecord& record, const Grid& grid, const std::vector<Layout>& layouts) {
+std::string csv_report(const results::RunRecord& record, const Grid& grid,
+                       const std::vector<Layout>& layouts) {
   std::string text;
   for (const Layout& layout : layouts) {
     Table table(grid, layout);
@@ -33,11 +34,11 @@ std::string csv_report(const RunRecord& record, const Grid& grid, const std::vec
     for (const std::string& footnote : footnotes) text += csv_line({footnote});
     if (!footnotes.empty()) text += '\n';
   }
-  const Verdict verdict = verdict_of(record);
+  const results::Verdict verdict = results::verdict_of(record);
   text += csv_line({verdict_text(verdict) + ": " + counts_text(verdict)}) + csv_line({run_text(record)});
   for (const std::string& caveat : run_caveats(record)) text += csv_line({caveat});
   for (const std::string& sentence : record.info.regressions) text += csv_line({"regression: " + sentence});
   return terminal_text(text);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -14,7 +14,7 @@
 #include "results/json_stream.hpp"
 #include "results/reproduce.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // The files of report/page/.
 EmbeddedFiles page_sources();
@@ -32,28 +32,29 @@ std::string_view page_source(std::string_view name) {
   return std::ranges::find(page_sources(), fmt::format("report/page/{}", name), &EmbeddedFile::path)->text;
 }
 
-void write_texts(JsonStream& json, const auto& texts) {
+void write_texts(results::JsonStream& json, const auto& texts) {
   json.open('[');
   for (const auto& text : texts) json.value(printable(text));
   json.close(']');
 }
 
-void write_column(JsonStream& json, std::string_view name, const auto& items, const auto& value_of) {
+void write_column(results::JsonStream& json, std::string_view name, const auto& items, const auto& value_of) {
   json.key(name).open('[');
   for (const auto& item : items) json.value(value_of(item));
   json.close(']');
 }
 
-std::set<std::string> node_names(const RunRecord& record) {
+std::set<std::string> node_names(const results::RunRecord& record) {
   std::set<std::string> names;
-  for (const RunInfo& run : record.sources.empty() ? std::span(&record.info, 1) : std::span(record.sources)) {
+  for (const results::RunInfo& run :
+       record.sources.empty() ? std::span(&record.info, 1) : std::span(record.sources)) {
     for (const NodeInventory& node : run.inventory.nodes) names.insert(node.name);
   }
   return names;
 }
 
-void write_overview(JsonStream& json, const RunRecord& record) {
-  const Verdict verdict = verdict_of(record);
+void write_overview(results::JsonStream& json, const results::RunRecord& record) {
+  const results::Verdict verdict = results::verdict_of(record);
   json.always("verdict", verdict_text(verdict));
   json.always("exit_code", verdict.exit_code);
   json.always("counts", counts_text(verdict));
@@ -75,7 +76,7 @@ void write_overview(JsonStream& json, const RunRecord& record) {
   json.close(']');
 }
 
-void write_tables(JsonStream& json, const Grid& grid, const std::vector<Layout>& layouts) {
+void write_tables(results::JsonStream& json, const Grid& grid, const std::vector<Layout>& layouts) {
   json.always("is_merged", grid.is_merged);
   json.always("where_supported", where_supported);
   json.key("marks").open('[');
@@ -103,15 +104,15 @@ void write_tables(JsonStream& json, const Grid& grid, const std::vector<Layout>&
 }
 
 // A line for each cell, which the page parses only when the cell is opened. Numbers stand for texts.
-std::string details_lines(const RunRecord& record, TextPool& texts) {
-  JsonStream json;
-  for (std::size_t log_bytes = 0; const CellResult& result : record.cells) {
+std::string details_lines(const results::RunRecord& record, TextPool& texts) {
+  results::JsonStream json;
+  for (std::size_t log_bytes = 0; const results::CellResult& result : record.cells) {
     const Outcome& outcome = result.outcome;
     log_bytes += outcome.log_tail.size();
-    json.open('[').value(texts.number_of(reproduce_start(record.info_of(result), result)));
+    json.open('[').value(texts.number_of(results::reproduce_start(record.info_of(result), result)));
     json.value(log_bytes <= log_budget_bytes ? printable(outcome.log_tail) : "").open('[');
     std::vector<Fact> facts = facts_of(record, result);
-    if (!outcome.settings.empty()) facts.push_back({"settings", pairs_text(outcome.settings, "\n")});
+    if (!outcome.settings.empty()) facts.push_back({"settings", results::pairs_text(outcome.settings, "\n")});
     for (const auto& [label, text, is_path] : facts) {
       json.open('[').value(texts.number_of(label));
       (is_path ? json.value(printable(text)) : json.value(texts.number_of(text))).close(']');
@@ -119,7 +120,7 @@ std::string details_lines(const RunRecord& record, TextPool& texts) {
     json.close(']').open('[');
     for (const Metric& metric : outcome.metrics) {
       json.open('[').value(texts.number_of(metric.name)).value(texts.number_of(metric.unit));
-      json.value(texts.number_of(pairs_text(metric.labels)))
+      json.value(texts.number_of(results::pairs_text(metric.labels)))
           .value(metric.value)
           .value(metric.noise)
           .close(']');
@@ -137,20 +138,22 @@ void append_data(std::string& page, std::string_view id, std::string_view json) 
 
 }  // namespace
 
-std::string html_report(const RunRecord& record, const Grid& grid, const std::vector<Layout>& layouts) {
+std::string html_report(const results::RunRecord& record, const Grid& grid,
+                        const std::vector<Layout>& layouts) {
   TextPool texts;
   const std::string details = details_lines(record, texts);
-  JsonStream json;
+  results::JsonStream json;
   write_overview(json.open('{'), record);
   write_tables(json, grid, layouts);
   const auto& cells = record.cells;
-  write_column(json, "id", cells, [](const CellResult& one) { return printable(one.cell.id); });
-  write_column(json, "status", cells,
-               [&](const CellResult& one) { return texts.number_of(status_text(one.outcome)); });
+  write_column(json, "id", cells, [](const results::CellResult& one) { return printable(one.cell.id); });
+  write_column(json, "status", cells, [&](const results::CellResult& one) {
+    return texts.number_of(results::status_text(one.outcome));
+  });
   write_column(json, "reason", cells,
-               [&](const CellResult& one) { return texts.number_of(one.outcome.reason); });
+               [&](const results::CellResult& one) { return texts.number_of(one.outcome.reason); });
   write_column(json, "milliseconds", cells,
-               [](const CellResult& one) { return std::llround(one.outcome.seconds * 1000); });
+               [](const results::CellResult& one) { return std::llround(one.outcome.seconds * 1000); });
   write_texts(json.key("texts"), texts.texts());
 
   const std::string_view frame = page_source("page.html");
@@ -165,4 +168,4 @@ std::string html_report(const RunRecord& record, const Grid& grid, const std::ve
   return std::move(page.append("</script>\n").append(frame.substr(data_at)));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

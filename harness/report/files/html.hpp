@@ -5,9 +5,10 @@
 
 #include "report/tables/layout.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // One page that needs no other file.
-std::string html_report(const RunRecord& record, const Grid& grid, const std::vector<Layout>& layouts);
+std::string html_report(const results::RunRecord& record, const Grid& grid,
+                        const std::vector<Layout>& layouts);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -12,7 +12,7 @@
 #include "report/run_text.hpp"
 #include "results/hardware.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 // Jenkins takes what is before a class name's last dot for a package.
@@ -35,14 +35,14 @@ void add_attempts(pugi::xml_node test, const Outcome& outcome) {
   const bool is_flaky = outcome.status == Status::flaky;
   if (!is_flaky && !fails_the_run(outcome.status)) return;
   for (std::size_t failed = 0; const Attempt& attempt : outcome.attempts) {
-    if (!has_failed(attempt) || (++failed == 1 && !is_flaky)) continue;
+    if (!results::has_failed(attempt) || (++failed == 1 && !is_flaky)) continue;
     add_problem(test, is_flaky ? "flakyFailure" : "rerunFailure",
                 attempt.cause ? name_of(*attempt.cause) : name_of(attempt.status), attempt.reason,
                 attempt.reason + (attempt.log.empty() ? "" : "\nlog: " + attempt.log));
   }
 }
 
-std::vector<JunitDocuments::Property> properties_of(const RunRecord& record) {
+std::vector<JunitDocuments::Property> properties_of(const results::RunRecord& record) {
   std::vector<JunitDocuments::Property> properties;
   if (!record.info.commit.empty()) properties.push_back({"commit", record.info.commit});
   for (const auto& [key, value] : record.info.labels) properties.push_back({"label." + key, value});
@@ -53,9 +53,9 @@ std::vector<JunitDocuments::Property> properties_of(const RunRecord& record) {
 
 class JunitWriter {
  public:
-  JunitWriter(const RunRecord& record, std::size_t limit_bytes)
+  JunitWriter(const results::RunRecord& record, std::size_t limit_bytes)
       : record_(record),
-        verdict_(verdict_of(record)),
+        verdict_(results::verdict_of(record)),
         documents_(limit_bytes, record.info.started, properties_of(record)) {}
 
   std::vector<std::string> write() && {
@@ -63,10 +63,11 @@ class JunitWriter {
     OrderedGroups<std::vector<std::size_t>> suites;
     for (std::size_t index = 0; index < record_.cells.size(); ++index)
       suites[record_.cells[index].cell.suite].push_back(index);
-    const auto hardware = record_.sources.empty() ? std::vector<Hardware>() : hardware_of_cells(record_);
+    const auto hardware =
+        record_.sources.empty() ? std::vector<results::Hardware>() : results::hardware_of_cells(record_);
     for (const auto& [suite, indices] : suites) {
       for (const std::size_t index : indices) {
-        const CellResult& result = record_.cells[index];
+        const results::CellResult& result = record_.cells[index];
         add_cell(result, hardware.empty() ? result.cell.id : merged_name(result, hardware[index]));
       }
     }
@@ -82,11 +83,11 @@ class JunitWriter {
     return count == 1 ? name : distinct(fmt::format("{} #{}", name, count), counts);
   }
 
-  std::string merged_name(const CellResult& result, const Hardware& hardware) {
+  std::string merged_name(const results::CellResult& result, const results::Hardware& hardware) {
     std::string name = result.cell.id;
-    if (hardware != Hardware{}) name += " on " + hardware.text();
+    if (hardware != results::Hardware{}) name += " on " + hardware.text();
     if (const auto& labels = record_.info_of(result).labels; labels != record_.info.labels)
-      name += " with " + pairs_text(labels);
+      name += " with " + results::pairs_text(labels);
     return distinct(name, cell_names_);
   }
 
@@ -115,7 +116,7 @@ class JunitWriter {
     documents_.add("run", test, 0);
   }
 
-  void add_cell(const CellResult& result, const std::string& name) {
+  void add_cell(const results::CellResult& result, const std::string& name) {
     const Outcome& outcome = result.outcome;
     const std::string class_name = "gauntlet." + without_dots(result.cell.suite);
     pugi::xml_node test = new_case(class_name, name, outcome.seconds);
@@ -124,7 +125,7 @@ class JunitWriter {
       facts.insert(0, "flaky: " + outcome.reason + "\n");
     } else if (outcome.status != Status::passed) {
       const bool is_failure = outcome.status == Status::failed || outcome.status == Status::xpassed;
-      const std::string message = status_text(outcome) + ": " + outcome.reason;
+      const std::string message = results::status_text(outcome) + ": " + outcome.reason;
       add_problem(test,
                   is_failure                        ? "failure"
                   : verdict_.counts_against(result) ? "error"
@@ -141,7 +142,8 @@ class JunitWriter {
   }
 
   // Their time is already in their cell's.
-  void add_tests(const CellResult& result, const std::string& class_name, const std::string& cell_name) {
+  void add_tests(const results::CellResult& result, const std::string& class_name,
+                 const std::string& cell_name) {
     const Status status = result.outcome.status;
     NameCounts names;
     for (const TestCase& one : result.outcome.tests) {
@@ -160,8 +162,8 @@ class JunitWriter {
     }
   }
 
-  const RunRecord& record_;
-  Verdict verdict_;
+  const results::RunRecord& record_;
+  results::Verdict verdict_;
   JunitDocuments documents_;
   pugi::xml_document scratch_;
   NameCounts cell_names_;
@@ -169,8 +171,8 @@ class JunitWriter {
 
 }  // namespace
 
-std::vector<std::string> junit_reports(const RunRecord& record, std::size_t limit_bytes) {
+std::vector<std::string> junit_reports(const results::RunRecord& record, std::size_t limit_bytes) {
   return JunitWriter(record, limit_bytes).write();
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

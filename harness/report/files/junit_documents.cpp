@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 constexpr std::size_t longest_attribute = 16'000;
@@ -111,4 +111,4 @@ void JunitDocuments::end_document() {
   bytes_ = 0;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

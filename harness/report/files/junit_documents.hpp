@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // Set an attribute or the content to any bytes.
 void set_xml_attribute(pugi::xml_node node, const char* name, std::string_view value);
@@ -53,4 +53,4 @@ class JunitDocuments {
   std::vector<std::string> documents_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -21,12 +21,12 @@ std::vector<std::string> select(const std::string& xml, const char* path) {
   return found;
 }
 
-std::vector<std::string> problems_of(const RunRecord& record) {
-  return select(junit_reports(record).at(0), "//testcase/*[not(self::system-out)]");
+std::vector<std::string> problems_of(const results::RunRecord& record) {
+  return select(report::junit_reports(record).at(0), "//testcase/*[not(self::system-out)]");
 }
 
-CellResult with_failed_tests(std::string_view terms, Status status) {
-  CellResult result = result_of(terms, status);
+results::CellResult with_failed_tests(std::string_view terms, Status status) {
+  results::CellResult result = result_of(terms, status);
   result.outcome.tests = {{"a.B", "same", TestCase::Result::failed},
                           {"a.B", "same", TestCase::Result::error}};
   return result;
@@ -34,17 +34,18 @@ CellResult with_failed_tests(std::string_view terms, Status status) {
 
 TEST(Junit, ReadsAsRedExactlyWhenTheRunDoes) {
   for (const std::string_view name : status_names) {
-    const CellResult result = result_of("a=1", *parse_status(name));
-    for (const RunRecord& record : {run_of({result}), run_of({result_of("a=0"), result}), run_of({})}) {
-      EXPECT_EQ(select(junit_reports(record).at(0), "//failure|//error").empty(),
-                verdict_of(record).exit_code == 0)
+    const results::CellResult result = result_of("a=1", *parse_status(name));
+    for (const results::RunRecord& record :
+         {run_of({result}), run_of({result_of("a=0"), result}), run_of({})}) {
+      EXPECT_EQ(select(report::junit_reports(record).at(0), "//failure|//error").empty(),
+                results::verdict_of(record).exit_code == 0)
           << name;
     }
   }
 }
 
 TEST(Junit, RegressionsAreFailures) {
-  RunRecord record = run_of({result_of("a=1")});
+  results::RunRecord record = run_of({result_of("a=1")});
   record.info.regressions = {"s[a=1] is slower"};
   EXPECT_THAT(problems_of(record), ElementsAre("failure"));
 }
@@ -57,7 +58,7 @@ TEST(Junit, FailedTestsAreRedUnlessTheirCellIsExcused) {
 }
 
 TEST(Junit, AttemptsAreFlakyOrRerunFailures) {
-  RunRecord record = run_of({result_of("a=1", Status::flaky)});
+  results::RunRecord record = run_of({result_of("a=1", Status::flaky)});
   record.cells[0].outcome.attempts = {{Status::failed}, {Status::failed}, {Status::passed}};
   EXPECT_THAT(problems_of(record), ElementsAre("flakyFailure", "flakyFailure"));
   record.cells[0].outcome.status = Status::failed;
@@ -65,20 +66,21 @@ TEST(Junit, AttemptsAreFlakyOrRerunFailures) {
 }
 
 TEST(Junit, NamesAreDistinctAndATestsClassIsItsCell) {
-  const RunRecord failing =
+  const results::RunRecord failing =
       run_of({with_failed_tests("v=1.0", Status::failed), with_failed_tests("v=1.1", Status::failed)});
   const auto names =
-      select(junit_reports(merge_runs({failing, run_of({result_of("v=1.0")})})).at(0), "//testcase/@name");
+      select(report::junit_reports(results::merge_runs({failing, run_of({result_of("v=1.0")})})).at(0),
+             "//testcase/@name");
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), 7);
-  EXPECT_EQ(select(junit_reports(failing).at(0), "//@classname").at(1), "gauntlet.s.s[v=1_0]");
+  EXPECT_EQ(select(report::junit_reports(failing).at(0), "//@classname").at(1), "gauntlet.s.s[v=1_0]");
 }
 
 TEST(Junit, SplitsBelowTheLimitAndKeepsEveryFailure) {
-  RunRecord record = run_of({});
+  results::RunRecord record = run_of({});
   for (int value = 0; value < 100; ++value)
     record.cells.push_back(with_failed_tests("a=" + std::to_string(value), Status::failed));
   std::size_t failures = 0;
-  for (const std::string& xml : junit_reports(record, 5000)) {
+  for (const std::string& xml : report::junit_reports(record, 5000)) {
     EXPECT_LT(xml.size(), 5000);
     const std::size_t count = select(xml, "//failure").size();
     EXPECT_THAT(select(xml, "//@failures"), testing::Each(std::to_string(count)));

@@ -10,7 +10,7 @@
 #include "report/run_text.hpp"
 #include "report/tables/table.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 // Each of the eight sections has a budget, so that none can crowd out another. Together they stay far enough
@@ -91,9 +91,9 @@ std::string table_text(const Grid& grid, const Layout& layout) {
   return text + (footnotes.empty() ? "" : "\n" + footnotes);
 }
 
-std::string cells_list(const RunRecord& record, const auto& is_listed) {
-  std::vector<const CellResult*> listed;
-  for (const CellResult& result : record.cells) {
+std::string cells_list(const results::RunRecord& record, const auto& is_listed) {
+  std::vector<const results::CellResult*> listed;
+  for (const results::CellResult& result : record.cells) {
     if (is_listed(result.outcome)) listed.push_back(&result);
   }
   return within(2 * list_budget_bytes, listed.size(), "cell", [&](std::size_t at) {
@@ -102,7 +102,7 @@ std::string cells_list(const RunRecord& record, const auto& is_listed) {
     const Outcome& outcome = listed[at]->outcome;
     const std::string_view log = outcome.log_tail;
     return fmt::format(
-        "**{}** {}\n\n{}\n", status_text(outcome), literal(listed[at]->cell.id),
+        "**{}** {}\n\n{}\n", results::status_text(outcome), literal(listed[at]->cell.id),
         code_block(fmt::format("{}\n{}\n{}", one_line(outcome.reason), fact_lines(record, *listed[at]),
                                log.substr(log.size() - std::min(log.size(), tail_bytes)))));
   });
@@ -116,8 +116,9 @@ bool is_worth_a_look(const Outcome& outcome) {
 
 }  // namespace
 
-std::string markdown_report(const RunRecord& record, const Grid& grid, const std::vector<Layout>& layouts) {
-  const Verdict verdict = verdict_of(record);
+std::string markdown_report(const results::RunRecord& record, const Grid& grid,
+                            const std::vector<Layout>& layouts) {
+  const results::Verdict verdict = results::verdict_of(record);
   std::string text =
       fmt::format("# {}: {}\n\n{}\n", verdict_text(verdict), counts_text(verdict), literal(run_text(record)));
   if (const auto caveats = run_caveats(record); !caveats.empty()) text += "\n" + bullets(caveats);
@@ -136,4 +137,4 @@ std::string markdown_report(const RunRecord& record, const Grid& grid, const std
   return terminal_text(text);
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -8,7 +8,7 @@
 #include "model/ordered_groups.hpp"
 #include "results/hardware.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 struct DimensionDraft {
@@ -52,12 +52,12 @@ Dimension sorted_dimension(const std::string& name, DimensionDraft& draft) {
 
 }  // namespace
 
-Grid::Grid(const RunRecord& record) : is_merged(!record.sources.empty()) {
+Grid::Grid(const results::RunRecord& record) : is_merged(!record.sources.empty()) {
   const std::size_t cells = record.cells.size();
   OrderedGroups<DimensionDraft> drafts;
   DimensionDraft& suites = drafts["suite"];
   suites.is_axis = true;
-  for (std::size_t cell = 0; const CellResult& result : record.cells) {
+  for (std::size_t cell = 0; const results::CellResult& result : record.cells) {
     marks.push_back(mark_of(record.info_of(result), result));
     footnotes.push_back(footnote_texts.number_of(footnote_of(record.info_of(result), result)));
     suites.set(cell, cells, result.cell.suite);
@@ -72,7 +72,7 @@ Grid::Grid(const RunRecord& record) : is_merged(!record.sources.empty()) {
   // A cell's own `gpu` or `driver` axis stands.
   DimensionDraft& gpus = drafts["gpu"];
   DimensionDraft& drivers = drafts["driver"];
-  for (std::size_t cell = 0; const auto& [gpu, driver] : hardware_of_cells(record)) {
+  for (std::size_t cell = 0; const auto& [gpu, driver] : results::hardware_of_cells(record)) {
     gpus.set(cell, cells, gpu);
     drivers.set(cell, cells, driver);
     for (const auto& [key, value] : record.info_of(record.cells[cell]).labels)
@@ -87,4 +87,4 @@ const Dimension* Grid::find(std::string_view name) const {
   return found == dimensions.end() ? nullptr : &*found;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

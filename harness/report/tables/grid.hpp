@@ -7,7 +7,7 @@
 #include "report/tables/marks.hpp"
 #include "report/tables/text_pool.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // What a table's rows or columns can go by: `suite`, an axis, `gpu`, `driver` or `label.KEY`.
 struct Dimension {
@@ -19,7 +19,7 @@ struct Dimension {
 
 // A run's cells as tables see them.
 struct Grid {
-  explicit Grid(const RunRecord& record);
+  explicit Grid(const results::RunRecord& record);
 
   const Dimension* find(std::string_view name) const;
 
@@ -30,4 +30,4 @@ struct Grid {
   bool is_merged;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -8,7 +8,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 constexpr std::size_t most_default_columns = 12;
@@ -97,4 +97,4 @@ std::vector<Layout> choose_layouts(const Grid& grid, const TableAxes& axes) {
   return layouts;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

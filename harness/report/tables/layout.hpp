@@ -5,7 +5,7 @@
 
 #include "report/tables/grid.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // Which cells a table has, and what its rows and columns go by.
 struct Layout {
@@ -24,4 +24,4 @@ struct TableAxes {
 // Throws InputError for a name that is no dimension.
 std::vector<Layout> choose_layouts(const Grid& grid, const TableAxes& axes = {});
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -7,11 +7,11 @@
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
-Mark mark_of(const RunInfo& info, const CellResult& result) {
+Mark mark_of(const results::RunInfo& info, const results::CellResult& result) {
   const Outcome& outcome = result.outcome;
-  if (needs_newer_driver(outcome)) return Mark::old_driver;
+  if (results::needs_newer_driver(outcome)) return Mark::old_driver;
   if (fails_the_run(outcome.status)) return Mark::failed;
   if (outcome.status == Status::xfailed) return Mark::known_failure;
   if (outcome.status == Status::unsupported) return Mark::unsupported;
@@ -23,11 +23,11 @@ Mark mark_of(const RunInfo& info, const CellResult& result) {
   return outcome.shared_gpu ? Mark::shared_gpu : Mark::passed;
 }
 
-std::string footnote_of(const RunInfo& info, const CellResult& result) {
+std::string footnote_of(const results::RunInfo& info, const results::CellResult& result) {
   const Outcome& outcome = result.outcome;
   std::vector<std::string> parts;
   if (outcome.status != Status::passed)
-    parts.push_back(status_text(outcome) + ": " + one_line(outcome.reason, 300));
+    parts.push_back(results::status_text(outcome) + ": " + one_line(outcome.reason, 300));
   if (result.disputed) parts.emplace_back("another run on the same hardware had another result");
   if (std::string caveat = caveat_text(info, result); !caveat.empty()) parts.push_back(std::move(caveat));
   if (was_tested(outcome.status) && !outcome.declared.empty() && !info.inventory.declared)
@@ -56,4 +56,4 @@ std::string entry_text(const MarkCounts& counts) {
                      parts.size() == 1 ? std::to_string(total) : join(parts));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

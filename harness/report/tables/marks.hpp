@@ -8,7 +8,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // The gravest is first.
 enum class Mark {
@@ -54,12 +54,12 @@ inline constexpr std::string_view where_supported = " where supported";
 
 using MarkCounts = std::array<std::size_t, mark_styles.size()>;
 
-Mark mark_of(const RunInfo& info, const CellResult& result);
+Mark mark_of(const results::RunInfo& info, const results::CellResult& result);
 
 // The cell's footnote, or "" for a plain pass.
-std::string footnote_of(const RunInfo& info, const CellResult& result);
+std::string footnote_of(const results::RunInfo& info, const results::CellResult& result);
 
 // "✗ partly failed (1 failed, 3 passed)".
 std::string entry_text(const MarkCounts& counts);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

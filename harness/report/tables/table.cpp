@@ -6,7 +6,7 @@
 
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 constexpr std::size_t most_footnotes_of_entry = 8;
@@ -89,4 +89,4 @@ std::vector<std::string> Table::footnotes() const {
   return lines;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

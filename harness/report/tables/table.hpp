@@ -6,7 +6,7 @@
 
 #include "report/tables/layout.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // A compatibility table as plain text. Rows are made one by one, since a reader may have room for only some.
 class Table {
@@ -35,4 +35,4 @@ class Table {
   TextPool footnotes_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -11,21 +11,21 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 // The heading, the rows and the footnotes of the first table.
-std::vector<std::string> table_of(const RunRecord& record, const TableAxes& axes = {}) {
-  const Grid grid(record);
-  const std::vector<Layout> layouts = choose_layouts(grid, axes);
-  Table table(grid, layouts.front());
+std::vector<std::string> table_of(const results::RunRecord& record, const report::TableAxes& axes = {}) {
+  const report::Grid grid(record);
+  const std::vector<report::Layout> layouts = report::choose_layouts(grid, axes);
+  report::Table table(grid, layouts.front());
   std::vector<std::string> lines{join(table.heading(), " | ")};
   for (std::size_t row = 0; row < table.row_count(); ++row) lines.push_back(join(table.row(row), " | "));
   std::ranges::copy(table.footnotes(), std::back_inserter(lines));
   return lines;
 }
 
-std::string only_entry(const RunRecord& record) {
+std::string only_entry(const results::RunRecord& record) {
   return table_of(record, {.rows = {"suite"}}).at(1).substr(sizeof("s |"));
 }
 
-std::string entry_beside_a_pass(const CellResult& result) {
+std::string entry_beside_a_pass(const results::CellResult& result) {
   return only_entry(run_of({result_of("a=0"), result}));
 }
 
@@ -50,13 +50,13 @@ TEST(Table, APassNeverCoversForAnotherCell) {
   EXPECT_THAT(entry_beside_a_pass(result_of("a=1", Status::unsupported)),
               StartsWith("✓ passed where supported"));
   EXPECT_THAT(entry_beside_a_pass(with_old_driver("a=1")), StartsWith("⊘ partly incompatible"));
-  CellResult shared = result_of("a=1");
+  results::CellResult shared = result_of("a=1");
   shared.outcome.shared_gpu = true;
   EXPECT_THAT(entry_beside_a_pass(shared), StartsWith("◐ passed on a shared GPU"));
 }
 
 TEST(Table, NeitherCompilingNorRehearsingIsPassing) {
-  RunRecord record = run_of({result_of("arch=sm_90")});
+  results::RunRecord record = run_of({result_of("arch=sm_90")});
   record.info.inventory.declared = true;
   EXPECT_EQ(only_entry(record), "◇ rehearsed (1) [1]");
   record.cells[0].gpu_use = GpuUse::hidden;
@@ -66,7 +66,7 @@ TEST(Table, NeitherCompilingNorRehearsingIsPassing) {
 }
 
 TEST(Table, GoesByCudaAndArchUnlessToldOtherwiseAndSortsByValue) {
-  const RunRecord record =
+  const results::RunRecord record =
       run_of({result_of("op=sum,arch=sm_100,cuda=12.10", Status::failed),
               result_of("op=max,arch=sm_90,cuda=12.9"), result_of("op=sum,arch=sm_90,cuda=12.10")});
   EXPECT_THAT(table_of(record),
@@ -80,23 +80,23 @@ TEST(Table, GoesByCudaAndArchUnlessToldOtherwiseAndSortsByValue) {
 }
 
 TEST(Table, MergedRunsGetARowForEachGpuDriverAndLabel) {
-  RunRecord old = run_of({with_old_driver("cuda=13.0"), result_of("cuda=12.8")}, "A100", "535.1");
+  results::RunRecord old = run_of({with_old_driver("cuda=13.0"), result_of("cuda=12.8")}, "A100", "535.1");
   old.info.labels = {{"os", "rhel"}};
-  EXPECT_THAT(table_of(merge_runs({old, run_of({result_of("cuda=13.0"), result_of("cuda=12.8")})})),
+  EXPECT_THAT(table_of(results::merge_runs({old, run_of({result_of("cuda=13.0"), result_of("cuda=12.8")})})),
               ElementsAre("gpu | driver | label.os | cuda=12.8 | cuda=13.0",
                           "A100 | 535 | rhel | ✓ passed (1) | ⊘ incompatible driver (1) [1]",
                           "H100 | 580 | – | ✓ passed (1) | ✓ passed (1)", StartsWith("[1] unavailable")));
 }
 
 TEST(Table, WhatACellObservedCountsBeforeTheInventory) {
-  RunRecord record = run_of({result_of("a=1")});
+  results::RunRecord record = run_of({result_of("a=1")});
   record.cells[0].outcome.observed = {{"gpu", "B200"}, {"driver", "590.1"}};
   EXPECT_EQ(table_of(record, {.rows = {"gpu", "driver"}}).at(1), "B200 | 590 | ✓ passed (1)");
 }
 
 TEST(Table, RunsThatDisagreeShowNoPass) {
   const auto against_a_pass = [](Status status) {
-    return only_entry(merge_runs({run_of({result_of("a=1", status)}), run_of({result_of("a=1")})}));
+    return only_entry(results::merge_runs({run_of({result_of("a=1", status)}), run_of({result_of("a=1")})}));
   };
   EXPECT_THAT(against_a_pass(Status::failed), StartsWith("✗ partly failed (1 failed, 1 disputed)"));
   EXPECT_THAT(against_a_pass(Status::unsupported), StartsWith("≠ disputed"));

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // Numbers texts in the order in which they first come. The empty text is 0.
 class TextPool {
@@ -29,4 +29,4 @@ class TextPool {
   std::unordered_map<std::string_view, std::uint32_t> numbers_;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -6,7 +6,7 @@
 #include "report/cell_text.hpp"
 #include "report/run_text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 // GitHub shows ten errors and ten warnings for each step.
@@ -34,9 +34,9 @@ class Annotations {
                         percent_encoded(trim(message), "%\n"));
   }
 
-  void add_cell(const RunRecord& record, const CellResult& result) {
+  void add_cell(const results::RunRecord& record, const results::CellResult& result) {
     if (!has_room()) return;
-    add(status_text(result.outcome) + " " + result.cell.id,
+    add(results::status_text(result.outcome) + " " + result.cell.id,
         one_line(result.outcome.reason) + "\n" + fact_lines(record, result));
   }
 
@@ -49,8 +49,8 @@ class Annotations {
 
 }  // namespace
 
-std::string github_annotations(const RunRecord& record) {
-  const Verdict verdict = verdict_of(record);
+std::string github_annotations(const results::RunRecord& record) {
+  const results::Verdict verdict = results::verdict_of(record);
   Annotations errors("error");
   Annotations warnings("warning");
   if (verdict.exit_code != 0) errors.add("Gauntlet: " + verdict_text(verdict), counts_text(verdict));
@@ -58,16 +58,16 @@ std::string github_annotations(const RunRecord& record) {
     errors.add(finding_title(finding), finding.text + "\n" + join(finding_details(finding), "\n"));
   if (verdict.regressions > 0)
     errors.add(counted(verdict.regressions, "regression"),
-               first_few(record.info.regressions, "\n", most_annotations));
+               results::first_few(record.info.regressions, "\n", most_annotations));
   if (const auto caveats = run_caveats(record); !caveats.empty())
     warnings.add("Limits of this run", join(caveats, "\n"));
   if (const auto never = values_that_never_ran(record); !never.empty())
     warnings.add("Values that never ran", join(never, "\n"));
-  for (const CellResult& result : record.cells) {
+  for (const results::CellResult& result : record.cells) {
     if (fails_the_run(result.outcome.status)) errors.add_cell(record, result);
     if (result.outcome.status == Status::flaky) warnings.add_cell(record, result);
   }
   return errors.text + warnings.text;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

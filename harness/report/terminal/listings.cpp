@@ -9,7 +9,7 @@
 #include "model/stored_json.hpp"
 #include "model/text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 void write(std::FILE* output, std::string_view text) {
@@ -160,4 +160,4 @@ std::string inventory_json(const Inventory& inventory) {
   return json_text(inventory, 1) + "\n";
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -10,7 +10,7 @@
 #include "model/cell.hpp"
 #include "model/inventory.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 // A cell and, for `plan`, what would become of it.
 struct Listed {
@@ -29,4 +29,4 @@ void write_cells_for_github(std::FILE* output, std::span<const Cell> cells);
 std::string inventory_text(const Inventory& inventory);
 std::string inventory_json(const Inventory& inventory);
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -5,7 +5,7 @@
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 constexpr double terminal_period_seconds = 0.1;
@@ -26,7 +26,7 @@ void Progress::say(const std::string& line) {
   std::fflush(output_);
 }
 
-void Progress::cell_ended(const RunInfo& info, const CellResult& result) {
+void Progress::cell_ended(const results::RunInfo& info, const results::CellResult& result) {
   const Outcome& outcome = result.outcome;
   ++ended_;
   if (fails_the_run(outcome.status)) ++failed_;
@@ -34,7 +34,7 @@ void Progress::cell_ended(const RunInfo& info, const CellResult& result) {
   if (outcome.status == Status::cancelled || (outcome.status == Status::passed && !lists_all)) return;
   if (!fails_the_run(outcome.status) && cells_ > most_cells_listed) return;
   const std::string caveat = caveat_text(info, result);
-  say(fmt::format("[{}/{}] {} {} ({}{}{})", ended_, cells_, status_text(outcome), result.cell.id,
+  say(fmt::format("[{}/{}] {} {} ({}{}{})", ended_, cells_, results::status_text(outcome), result.cell.id,
                   duration_text(outcome.seconds), caveat.empty() ? "" : ", ", caveat));
 }
 
@@ -56,4 +56,4 @@ void Progress::clear() {
   status_shown_ = false;
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -6,7 +6,7 @@
 
 #include "results/run_record.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 
 struct RunState {
   double seconds = 0;
@@ -24,7 +24,7 @@ class Progress {
 
   void expect_more(std::size_t cells) { cells_ += cells; }
   void say(const std::string& line);
-  void cell_ended(const RunInfo& info, const CellResult& result);
+  void cell_ended(const results::RunInfo& info, const results::CellResult& result);
 
   bool wants_state(double seconds) const { return seconds >= next_status_at_; }
   void show(const RunState& state);
@@ -42,4 +42,4 @@ class Progress {
   bool status_shown_ = false;
 };
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report

@@ -9,7 +9,7 @@
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
 
-namespace gauntlet {
+namespace gauntlet::report {
 namespace {
 
 constexpr std::size_t most_listed = 20;
@@ -36,7 +36,8 @@ std::string lines_text(std::string_view heading, const std::vector<std::string>&
 }
 
 // The first cells of a finding speak for the rest.
-std::string cells_text(const RunRecord& record, const std::string& folder, bool (*is_listed)(Status)) {
+std::string cells_text(const results::RunRecord& record, const std::string& folder,
+                       bool (*is_listed)(Status)) {
   constexpr std::size_t most_of_one_finding = 2;
   std::unordered_set<std::string_view> spoken_for;
   for (const Finding& finding : record.findings) {
@@ -46,21 +47,21 @@ std::string cells_text(const RunRecord& record, const std::string& folder, bool 
   std::string text;
   std::size_t count = 0;
   std::size_t shown = 0;
-  for (const CellResult& result : record.cells) {
+  for (const results::CellResult& result : record.cells) {
     const Outcome& outcome = result.outcome;
     if (!is_listed(outcome.status)) continue;
     ++count;
     if (shown == most_listed || spoken_for.contains(result.cell.id)) continue;
     ++shown;
-    text += fmt::format("\n{} {}\n  {}\n{}", status_text(outcome), result.cell.id, outcome.reason,
+    text += fmt::format("\n{} {}\n  {}\n{}", results::status_text(outcome), result.cell.id, outcome.reason,
                         fact_lines(record, result, "  ", folder));
   }
   return text + more_text(count, shown);
 }
 
-std::string untested_text(const RunRecord& record) {
+std::string untested_text(const results::RunRecord& record) {
   OrderedGroups<std::size_t> reasons;
-  for (const CellResult& result : record.cells) {
+  for (const results::CellResult& result : record.cells) {
     const Outcome& outcome = result.outcome;
     if (was_tested(outcome.status) || outcome.status == Status::error) continue;
     ++reasons[fmt::format("{}: {}", name_of(outcome.status), outcome.reason)];
@@ -77,8 +78,8 @@ std::string untested_text(const RunRecord& record) {
 
 }  // namespace
 
-std::string closing_summary(const RunRecord& record, const std::string& folder) {
-  const Verdict verdict = verdict_of(record);
+std::string closing_summary(const results::RunRecord& record, const std::string& folder) {
+  const results::Verdict verdict = results::verdict_of(record);
   std::string text = cells_text(record, folder, fails_the_run) +
                      cells_text(record, folder, [](Status status) { return status == Status::flaky; }) +
                      untested_text(record);
@@ -94,10 +95,10 @@ std::string closing_summary(const RunRecord& record, const std::string& folder) 
   return terminal_text(text);
 }
 
-std::string comparison_text(const Comparison& comparison) {
+std::string comparison_text(const results::Comparison& comparison) {
   constexpr std::array headings{"Newly failing", "No longer tested", "Slower", "Fixed"};
   OrderedGroups<std::vector<std::string>> groups;
-  for (const Change& change : comparison.changes)
+  for (const results::Change& change : comparison.changes)
     groups[headings.at(static_cast<std::size_t>(change.kind))].push_back(one_line(change.sentence, 4000));
   std::string text;
   for (const auto& [heading, sentences] : groups)
@@ -106,4 +107,4 @@ std::string comparison_text(const Comparison& comparison) {
   return terminal_text(text + (comparison.has_regressions() ? "REGRESSED\n" : "No regressions\n"));
 }
 
-}  // namespace gauntlet
+}  // namespace gauntlet::report
