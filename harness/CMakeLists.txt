@@ -1,14 +1,15 @@
-gauntlet_component(model LIBRARIES PkgConfig::xxhash)
+gauntlet_component(model LIBRARIES PkgConfig::re2 PkgConfig::xxhash PkgConfig::zstd)
 target_link_libraries(gauntlet_model PUBLIC nlohmann_json::nlohmann_json)
 target_include_directories(gauntlet_model SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 gauntlet_component(protocol)
 gauntlet_component(process LIBRARIES Threads::Threads)
 gauntlet_component(compat USES model)
 gauntlet_component(covering USES model)
-gauntlet_component(matrix USES model compat covering protocol LIBRARIES PkgConfig::yaml_cpp)
+gauntlet_component(matrix USES model compat covering protocol LIBRARIES PkgConfig::yaml_cpp PkgConfig::re2)
 gauntlet_component(schedule USES model compat)
 gauntlet_component(diagnose USES model LIBRARIES PkgConfig::re2)
-gauntlet_component(node USES model compat protocol process diagnose LIBRARIES pugixml::pugixml ${CMAKE_DL_LIBS})
+gauntlet_component(node USES model compat protocol process diagnose
+                   LIBRARIES pugixml::pugixml simdjson::simdjson PkgConfig::re2 ${CMAKE_DL_LIBS})
 file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/kernels/*.[ch]pp ${PROJECT_SOURCE_DIR}/kernels/*.cu protocol/*.[ch]pp)
 gauntlet_embed(node worker_sources ${worker_sources})

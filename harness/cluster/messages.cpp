@@ -38,7 +38,8 @@ GAUNTLET_FIELDS(Setup, run, per, key_files, timeout_seconds)
 GAUNTLET_FIELDS(CauseRule, pattern, cause, detail, advice)
 GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes,
                 iterations, duration_seconds, setup, probe, cleanup, each, books_whole_node, silence_seconds,
-                cause_rules, retries, expectations, requirements, cover)
+                cause_rules, retries, expectations, requirements, cover, test_requirements, results,
+                named_reports)
 GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
 GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
 GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
@@ -84,6 +85,7 @@ GAUNTLET_NO_FIELDS(AgentDone)
 // Only the coordinator applies these.
 GAUNTLET_NO_FIELDS(Expectation)
 GAUNTLET_NO_FIELDS(Requirement)
+GAUNTLET_NO_FIELDS(TestRequirement)
 // NOLINTEND(bugprone-macro-parentheses)
 
 using Writer = cereal::BinaryOutputArchive;

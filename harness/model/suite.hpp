@@ -42,6 +42,7 @@ struct Expectation {
   std::optional<Cause> cause{};
   std::string reason{};
   bool intermittent = false;
+  std::string test{};  // a glob over tests' ids; empty for a rule about the whole cell
 };
 
 // Bounds on a metric, for the cells and measurements that meet a condition.
@@ -51,6 +52,13 @@ struct Requirement {
   std::map<std::string, std::string> labels{};
   std::optional<double> least{};
   std::optional<double> most{};
+};
+
+// How many of the tests that match a glob must pass.
+struct TestRequirement {
+  std::optional<Condition> when{};
+  std::string tests = "*";
+  int min_passed = 1;
 };
 
 // The parts of the cluster on every one of which each cell runs.
@@ -84,6 +92,13 @@ struct Suite {
   std::vector<Expectation> expectations{};
   std::vector<Requirement> requirements{};
   int cover = 0;  // the strength of its covering array; 0 for the whole matrix
+
+  std::vector<TestRequirement> test_requirements{};
+  std::vector<std::string> results{};  // patterns of report files; may hold placeholders
+
+  // Without `results`: patterns of the reports that `run` names, relative to the cell's folder. Each group
+  // must match a file with one of its patterns.
+  std::vector<std::vector<std::string>> named_reports{};
 };
 
 }  // namespace gauntlet::inline model

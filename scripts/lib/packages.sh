@@ -19,7 +19,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libcereal-dev libcli11-dev libfmt-dev \
-    libpugixml-dev libre2-dev libsimdjson-dev libutfcpp-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
+    libpugixml-dev libre2-dev libsimdjson-dev libutfcpp-dev libxxhash-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
 }
 
 install_test_packages() {
