@@ -39,7 +39,7 @@ GAUNTLET_FIELDS(CauseRule, pattern, cause, detail, advice)
 GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes,
                 iterations, duration_seconds, setup, probe, cleanup, each, books_whole_node, silence_seconds,
                 cause_rules, retries, expectations, requirements, cover, test_requirements, results,
-                named_reports)
+                named_reports, axis_meanings)
 GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
 GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
 GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,

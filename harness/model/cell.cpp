@@ -85,6 +85,15 @@ const Value* find_value(const Axes& axes, std::string_view path) {
   return nullptr;
 }
 
+const Value* value_with_meaning(const Axes& axes, const AxisMeanings& meanings, std::string_view meaning) {
+  bool name_is_taken = false;
+  for (const auto& [path, its_meaning] : meanings) {
+    name_is_taken = name_is_taken || equal_ignoring_case(path, meaning);
+    if (const Value* value = its_meaning == meaning ? find_value(axes, path) : nullptr) return value;
+  }
+  return name_is_taken ? nullptr : find_value(axes, meaning);
+}
+
 Cell make_cell(std::string suite, Axes axes) {
   std::vector<const AxisValue*> sorted;
   sorted.reserve(axes.size());

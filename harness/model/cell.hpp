@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -44,6 +45,12 @@ const AxisValue* find_axis(const Axes& axes, std::string_view axis);
 
 // The value of "axis" or "axis.key.key", whatever the case of the names; null where there is none.
 const Value* find_value(const Axes& axes, std::string_view path);
+
+// A suite's `axes`: from "axis" or "axis.key" to a meaning such as "cuda", or to "text" for none.
+using AxisMeanings = std::map<std::string, std::string>;
+
+// The value that has this meaning, by `axes` or else by its own name; null where there is none.
+const Value* value_with_meaning(const Axes& axes, const AxisMeanings& meanings, std::string_view meaning);
 
 struct Cell {
   std::string id;

@@ -99,6 +99,8 @@ struct Suite {
   // Without `results`: patterns of the reports that `run` names, relative to the cell's folder. Each group
   // must match a file with one of its patterns.
   std::vector<std::vector<std::string>> named_reports{};
+
+  AxisMeanings axis_meanings{};
 };
 
 }  // namespace gauntlet::inline model
