@@ -5,11 +5,19 @@
 namespace gauntlet::process {
 
 CappedLog::CappedLog(std::filesystem::path path, std::size_t part_bytes)
-    : file_(std::move(path)), part_bytes_(part_bytes) {}
+    : CappedLog(std::move(path), {}, part_bytes) {}
+
+CappedLog::CappedLog(std::filesystem::path path, LogFilter filter, std::size_t part_bytes)
+    : file_(std::move(path)), filter_(std::move(filter)), part_bytes_(part_bytes) {}
 
 void CappedLog::write(std::string_view bytes) {
   if (bytes.empty()) return;
   at_line_start_ = bytes.ends_with('\n');
+  is_empty_ = false;
+  keep(filter_.feed ? std::string_view(filter_.feed(bytes)) : bytes);
+}
+
+void CappedLog::keep(std::string_view bytes) {
   const std::string_view head = bytes.substr(0, part_bytes_ - head_.size());
   file_.write(head);
   head_ += head;
@@ -25,9 +33,13 @@ void CappedLog::note(std::string_view text) {
 }
 
 std::string CappedLog::ending() const {
-  if (bytes_after_head_ <= part_bytes_) return tail_;
-  return fmt::format("\n[gauntlet] {} bytes of output left out\n{}", bytes_after_head_ - part_bytes_,
-                     std::string_view(tail_).substr(tail_.size() - part_bytes_));
+  const std::string held = filter_.held_back ? filter_.held_back() : "";
+  const std::string head = held.substr(0, part_bytes_ - head_.size());
+  const std::string tail = tail_ + held.substr(head.size());
+  const std::uint64_t after_head = bytes_after_head_ + held.size() - head.size();
+  if (after_head <= part_bytes_) return head + tail;
+  return fmt::format("{}\n[gauntlet] {} bytes of output left out\n{}", head, after_head - part_bytes_,
+                     std::string_view(tail).substr(tail.size() - part_bytes_));
 }
 
 }  // namespace gauntlet::process

@@ -5,58 +5,9 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstring>
-#include <mutex>
-
-#include "process/process_tree.hpp"
-#include "process/spawn.hpp"
-#include "process/supervisor_link.hpp"
 
 namespace gauntlet::process {
-namespace {
-
-// Freeing a large GPU context takes seconds; beyond this, the driver is stuck.
-constexpr double seconds_to_die = 60;
-
-class SupervisorPool {
- public:
-  ~SupervisorPool() {
-    for (Child::Supervisor& supervisor : idle_) supervisor.link = {};
-    for (const Child::Supervisor& supervisor : idle_) waitpid(supervisor.id, nullptr, 0);
-  }
-
-  Child::Supervisor borrow() {
-    if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
-      Child::Supervisor supervisor = std::move(idle_.back());
-      idle_.pop_back();
-      return supervisor;
-    }
-    DescriptorPair link = make_socket_pair();
-    const std::array<const char*, 3> words{"gauntlet", supervisor::argument, nullptr};
-    const Spawned started = spawn("/proc/self/exe", const_cast<char* const*>(words.data()), environ,
-                                  {-1, -1, -1, link.theirs.get()}, Detach::session);
-    errno = started.error;
-    if (started.error != 0) throw_errno("cannot start a supervisor");
-    return {started.id, std::move(link.ours)};
-  }
-
-  void give_back(Child::Supervisor supervisor) {
-    const std::scoped_lock lock(mutex_);
-    idle_.push_back(std::move(supervisor));
-  }
-
- private:
-  std::mutex mutex_;
-  std::vector<Child::Supervisor> idle_;
-};
-
-SupervisorPool& supervisors() {
-  static SupervisorPool pool;
-  return pool;
-}
-
-}  // namespace
 
 std::string signal_name(int signal) {
   constexpr std::array names{"HUP",  "INT",  "QUIT", "ILL",  "TRAP", "ABRT", "BUS", "FPE",
@@ -72,19 +23,23 @@ std::string Exit::text() const {
 
 Child::Child(const std::vector<std::string>& words, const Environment& environment,
              const ChildOptions& options)
-    : program_(words.at(0)), supervisor_(supervisors().borrow()) {
+    : program_(words.at(0)) {
   DescriptorPair output = make_pipe();
   DescriptorPair channel = options.has_channel ? make_socket_pair() : DescriptorPair{};
   std::vector<int> descriptors{output.theirs.get()};
   if (channel.theirs) descriptors.push_back(channel.theirs.get());
+  if (options.seconds_without_agent > 0) descriptors.push_back(output.ours.get());
 
   std::string text = environment.find_program(program_) + '\0';
   for (const std::string& word : words) text.append(word.substr(0, word.find('\0'))).push_back('\0');
   text += environment.block();
-  supervisor::Order order{.word_count = words.size()};
+  supervisor::Order order{.grace_seconds = options.has_channel ? 0 : options.grace_seconds,
+                          .seconds_without_agent = options.seconds_without_agent,
+                          .has_channel = options.has_channel,
+                          .word_count = words.size()};
   if (options.cpus.empty()) sched_getaffinity(0, sizeof order.cpus, &order.cpus);
   for (const int cpu : options.cpus) CPU_SET(cpu, &order.cpus);
-  supervisor::send_order(supervisor_.link.get(), order, text, descriptors);
+  supervisor_ = supervisor::start_child(order, text, descriptors);
   output_ = std::move(output.ours);
   channel_ = std::move(channel.ours);
 }
@@ -109,12 +64,11 @@ void Child::stop(double grace_seconds) {
 void Child::take_report() {
   const auto report = supervisor::receive_report(supervisor_.link.get());
   if (!report) {
-    for (const pid_t id : members_of_session(supervisor_.id)) kill(id, SIGKILL);
-    waitpid(supervisor_.id, nullptr, 0);
+    supervisor::discard(std::move(supervisor_));
     exit_ = {.trouble = "lost its supervisor, which something killed"};
     return;
   }
-  supervisors().give_back(std::move(supervisor_));
+  supervisor::give_back(std::move(supervisor_));
   if (report->start_error != 0) {
     exit_ = {.trouble = fmt::format("could not start: {}: {}", program_, std::strerror(report->start_error))};
   } else if (WIFSIGNALED(report->wait_status)) {
@@ -122,6 +76,8 @@ void Child::take_report() {
   } else {
     exit_ = {.code = WEXITSTATUS(report->wait_status)};
   }
+  exit_->left_running = report->left_running;
+  ended_by_itself_ = report->ended_by_itself;
 }
 
 const std::optional<Exit>& Child::wait(Deadline deadline, const OutputSink& sink, int wake) {
@@ -140,7 +96,7 @@ const std::optional<Exit>& Child::wait(Deadline deadline, const OutputSink& sink
 
 const Exit& Child::end(double grace_seconds, const OutputSink& sink) {
   stop(grace_seconds);
-  if (!wait(after_seconds(grace_seconds + seconds_to_die), sink)) {
+  if (!wait(after_seconds(grace_seconds + supervisor::seconds_to_die), sink)) {
     exit_ = {.trouble = "did not end when it was killed, and may still hold its GPUs"};
   }
   return *exit_;

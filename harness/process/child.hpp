@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <optional>
 #include <string>
@@ -11,6 +9,7 @@
 #include "process/deadline.hpp"
 #include "process/descriptor.hpp"
 #include "process/environment.hpp"
+#include "process/supervisor_pool.hpp"
 
 namespace gauntlet::process {
 
@@ -21,6 +20,7 @@ struct Exit {
   int code = 0;
   int signal = 0;
   std::string trouble{};  // why the program did not start, or why its end is not known
+  int left_running = 0;   // processes that it left behind, and that had to be ended
 
   bool succeeded() const { return code == 0 && signal == 0 && trouble.empty(); }
 
@@ -33,6 +33,10 @@ using OutputSink = std::function<void(std::string_view)>;
 struct ChildOptions {
   bool has_channel = false;  // a socket on its descriptor 3
   std::vector<int> cpus{};   // unless empty, where it may run
+  // What it leaves running gets up to this long to finish its work, then SIGTERM, and this long again
+  // before SIGKILL. With a channel, it is killed at once.
+  double grace_seconds = 5;
+  double seconds_without_agent = 0;  // from its start, how long it may run on if this process is killed
 };
 
 // A supervised process, with standard output and error on one pipe and nothing on standard input. It
@@ -60,19 +64,18 @@ class Child {
   // Stops the child and waits for its end. A process stuck in a driver is given up on.
   const Exit& end(double grace_seconds, const OutputSink& sink);
 
-  struct Supervisor {
-    pid_t id = 0;
-    Descriptor link;
-  };
+  // Whether the program had ended before it was told to, even if what it left had not.
+  bool ended_by_itself() const { return ended_by_itself_; }
 
  private:
   void take_report();
 
   std::string program_;
-  Supervisor supervisor_;
+  supervisor::Handle supervisor_;
   Descriptor output_;
   Descriptor channel_;
   std::optional<Exit> exit_;
+  bool ended_by_itself_ = false;
 };
 
 }  // namespace gauntlet::process

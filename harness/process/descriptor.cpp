@@ -15,6 +15,12 @@ void throw_errno(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);
 }
 
+void occupy_standard_descriptors() {
+  for (int number = STDIN_FILENO; number <= STDERR_FILENO; ++number) {
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);  // takes the lowest free number
+  }
+}
+
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
   const Descriptor old(std::exchange(number_, std::exchange(other.number_, -1)));
   return *this;

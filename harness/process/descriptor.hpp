@@ -8,6 +8,10 @@ namespace gauntlet::process {
 // Throws std::system_error for the current errno.
 [[noreturn]] void throw_errno(const std::string& what);
 
+// Opens /dev/null on any of 0, 1 and 2 that is closed. Otherwise the next file or socket would get that
+// number, and with it all that is printed. Call it first in main.
+void occupy_standard_descriptors();
+
 // Owns a file descriptor.
 class Descriptor {
  public:

@@ -30,6 +30,13 @@ void AppendedFile::sync() const {
   if (fdatasync(file_.get()) != 0 && errno != EINVAL) throw_errno("cannot write " + path_.string());
 }
 
+bool AppendedFile::is_deleted() const {
+  struct stat ours{};
+  struct stat named{};
+  return fstat(file_.get(), &ours) != 0 || stat(path_.c_str(), &named) != 0 || ours.st_dev != named.st_dev ||
+         ours.st_ino != named.st_ino;
+}
+
 MappedFile::MappedFile(const fs::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};

@@ -21,6 +21,9 @@ class AppendedFile {
   // Waits for the disk. A network file system may report a failed write only now.
   void sync() const;
 
+  // Whether its path now leads nowhere, or to another file. Writes still succeed then.
+  bool is_deleted() const;
+
  private:
   std::filesystem::path path_;
   Descriptor file_;

@@ -1,5 +1,9 @@
 #include "process/process_tree.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
 #include <map>
 #include <sstream>
 
@@ -24,9 +28,15 @@ ProcessEntry process_entry(pid_t id) {
   const std::string stat = read_if_present("/proc/" + std::to_string(id) + "/stat");
   std::istringstream fields(stat.substr(stat.rfind(')') + 1));
   ProcessEntry entry{.id = id};
-  char state = 0;
   pid_t group = 0;
-  return fields >> state >> entry.parent >> group >> entry.session ? entry : ProcessEntry{};
+  return fields >> entry.state >> entry.parent >> group >> entry.session ? entry : ProcessEntry{};
+}
+
+bool is_at_work(pid_t id) {
+  return std::ranges::any_of(glob_paths("/proc/" + std::to_string(id), "task/*"), [](const auto& thread) {
+    const char state = process_entry(std::stoi(thread.filename())).state;
+    return state == 'R' || state == 'D';
+  });
 }
 
 std::vector<pid_t> descendants_of(pid_t ancestor) {
@@ -46,6 +56,10 @@ std::vector<pid_t> members_of_session(pid_t session) {
     if (entry.session == session) found.push_back(entry.id);
   }
   return found;
+}
+
+void signal_descendants(int signal) {
+  for (const pid_t id : descendants_of(getpid())) kill(id, signal);
 }
 
 }  // namespace gauntlet::process

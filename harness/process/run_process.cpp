@@ -9,7 +9,10 @@ std::string Ending::text() const {
 
 Ending run_process(const std::vector<std::string>& words, const Environment& environment,
                    const RunLimits& limits, const OutputSink& sink) {
-  Child child(words, environment, {.cpus = limits.cpus});
+  Child child(words, environment,
+              {.cpus = limits.cpus,
+               .grace_seconds = limits.grace_seconds,
+               .seconds_without_agent = limits.outlives_agent ? limits.timeout_seconds : 0});
   const Deadline timeout = after_seconds(limits.timeout_seconds);
   const auto silence_from_now = [&] {
     return limits.silence_seconds > 0 ? after_seconds(limits.silence_seconds) : timeout;
@@ -26,8 +29,11 @@ Ending run_process(const std::vector<std::string>& words, const Environment& env
       constexpr double hurried_grace_seconds = 0.4;
       return {Ending::Kind::stopped, child.end(hurried_grace_seconds, sink)};
     }
-    if (Clock::now() >= timeout) return {Ending::Kind::timed_out, child.end(limits.grace_seconds, sink)};
-    if (Clock::now() >= silence) return {Ending::Kind::fell_silent, child.end(limits.grace_seconds, sink)};
+    if (Clock::now() < std::min(timeout, silence)) continue;
+    const Ending::Kind kind = timeout <= silence ? Ending::Kind::timed_out : Ending::Kind::fell_silent;
+    const Exit& exit = child.end(limits.grace_seconds, sink);
+    // The time that it takes to end what a program left running is not the program's.
+    return {child.ended_by_itself() ? Ending::Kind::by_itself : kind, exit};
   }
 }
 

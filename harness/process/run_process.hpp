@@ -10,9 +10,10 @@ namespace gauntlet::process {
 struct RunLimits {
   double timeout_seconds = 60;
   const StopFlag* stop = nullptr;
-  double silence_seconds = 0;  // unless 0, the longest that it may print nothing
-  std::vector<int> cpus{};     // unless empty, where it may run
-  double grace_seconds = 5;    // between SIGTERM and SIGKILL after a time-out
+  double silence_seconds = 0;   // unless 0, the longest that it may print nothing
+  std::vector<int> cpus{};      // unless empty, where it may run
+  double grace_seconds = 5;     // between SIGTERM and SIGKILL, after a time-out or for what it leaves running
+  bool outlives_agent = false;  // if Gauntlet is killed, it runs on until its time-out; its output is dropped
 };
 
 struct Ending {

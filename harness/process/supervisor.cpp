@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstring>
 
+#include "process/child_monitor.hpp"
 #include "process/deadline.hpp"
 #include "process/files.hpp"
 #include "process/process_tree.hpp"
@@ -18,10 +18,6 @@
 
 namespace gauntlet::process::supervisor {
 namespace {
-
-void signal_descendants(int signal) {
-  for (const pid_t id : descendants_of(getpid())) kill(id, signal);
-}
 
 Spawned start(ReceivedOrder& received) {
   std::vector<char*> strings;
@@ -34,70 +30,27 @@ Spawned start(ReceivedOrder& received) {
   sched_setaffinity(0, sizeof received.order.cpus, &received.order.cpus);  // for the child to inherit
   const int output = received.descriptors.at(0).get();
   std::vector<int> descriptors{-1, output, output};
-  if (received.descriptors.size() > 1) descriptors.push_back(received.descriptors[1].get());
+  if (received.order.has_channel) descriptors.push_back(received.descriptors[1].get());
   const Spawned child =
       spawn(strings[0], &strings[1], &strings[variables_at], descriptors, Detach::process_group);
   // The channel must close when the child dies. The output stays open here, which saves its reader
   // from being woken twice.
-  received.descriptors.resize(1);
+  if (received.order.has_channel) received.descriptors[1] = {};
   return child;
 }
 
-// One child's life, up to the end of its last descendant.
-class ChildMonitor {
- public:
-  ChildMonitor(pid_t child, int child_signals) : child_(child), child_signals_(child_signals) {}
-
-  int wait_status() {
-    for (;;) {
-      wait_for_event();
-      if (!reap()) return status_;
-      if (ended_ && !asked_to_stop_) kill_at_ = Clock::now();
-      if (Clock::now() >= kill_at_) {
-        signal_descendants(SIGKILL);
-        kill_at_ = after_seconds(0.05);  // again, for any that forked meanwhile
-      }
-    }
+// The guard does nothing until the supervisor ends. If that was killed, its orphans come here, even
+// those in sessions of their own, and no other cell's do.
+void guard(pid_t supervisor) {
+  close(link_descriptor);
+  prctl(PR_SET_NAME, "gauntlet-guard");
+  waitpid(supervisor, nullptr, 0);
+  for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (ended != 0) continue;
+    signal_descendants(SIGKILL);
+    poll_until({}, after_seconds(0.02));
   }
-
- private:
-  void wait_for_event() {
-    std::array<pollfd, 2> ready{{{child_signals_, POLLIN, 0}, {link_, POLLIN, 0}}};
-    poll_until(ready, kill_at_);
-    signalfd_siginfo ignored{};
-    if (ready[0].revents != 0 && read(child_signals_, &ignored, sizeof ignored) < 0) return;
-    if (ready[1].revents == 0) return;
-    const auto received = receive_order(link_);
-    if (!received) link_ = -1;
-    const double grace = received ? received->order.grace_seconds : 0;
-    if (grace > 0 && !asked_to_stop_) {
-      signal_descendants(SIGTERM);
-      signal_descendants(SIGCONT);
-    }
-    asked_to_stop_ = true;
-    kill_at_ = std::min(kill_at_, after_seconds(grace));
-  }
-
-  // False when no descendant is left.
-  bool reap() {
-    for (;;) {
-      int status = 0;
-      const pid_t id = waitpid(-1, &status, WNOHANG);
-      if (id <= 0) return id == 0;
-      if (id != child_) continue;
-      status_ = status;
-      ended_ = true;
-    }
-  }
-
-  pid_t child_;
-  int child_signals_;
-  int link_ = link_descriptor;
-  int status_ = 0;
-  bool ended_ = false;
-  bool asked_to_stop_ = false;
-  Deadline kill_at_ = Deadline::max();
-};
+}
 
 }  // namespace
 
@@ -114,10 +67,16 @@ int serve() {
   sigset_t signals;
   sigfillset(&signals);
   sigprocmask(SIG_BLOCK, &signals, nullptr);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (const pid_t supervisor = fork(); supervisor > 0) {
+    guard(supervisor);
+    return 0;
+  }
+
   sigemptyset(&signals);
   sigaddset(&signals, SIGCHLD);
   const Descriptor child_signals(signalfd(-1, &signals, SFD_CLOEXEC));
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);  // fork does not pass it on
   prctl(PR_SET_NAME, "gauntlet-super");
 
   while (auto received = receive_order(link_descriptor)) {
@@ -125,7 +84,7 @@ int serve() {
     if (received->order.kind != Order::Kind::start) continue;
     const Spawned child = start(*received);
     Report report{.start_error = child.error};
-    if (child.error == 0) report.wait_status = ChildMonitor(child.id, child_signals.get()).wait_status();
+    if (child.error == 0) report = ChildMonitor(child.id, *received, child_signals.get()).wait();
     if (!send_report(link_descriptor, report)) break;
   }
   return 0;

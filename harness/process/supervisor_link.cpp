@@ -12,7 +12,7 @@ namespace gauntlet::process::supervisor {
 namespace {
 
 struct alignas(cmsghdr) DescriptorSpace {
-  std::array<char, CMSG_SPACE(2 * sizeof(int))> bytes{};
+  std::array<char, CMSG_SPACE(3 * sizeof(int))> bytes{};
 };
 
 bool receive_all(int link, void* into, std::size_t bytes) {

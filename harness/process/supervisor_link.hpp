@@ -20,14 +20,19 @@ struct Order {
   enum class Kind { start, stop };
 
   Kind kind = Kind::start;
-  double grace_seconds = 0;  // stop: between SIGTERM and SIGKILL
+  double grace_seconds = 0;  // between SIGTERM and SIGKILL; in a start, for what the child leaves running
+  double seconds_without_agent = 0;  // from the start, how long the child may run on if the agent dies
+  bool has_channel = false;
   std::size_t word_count = 0;
   std::size_t text_bytes = 0;
   cpu_set_t cpus{};
+
+  bool outlives_agent() const { return seconds_without_agent > 0; }
 };
 
 // The text is the program's path, its words and its environment, each ending in a zero byte. The
-// descriptors are its output and, if it has one, its channel.
+// descriptors are its output, its channel if it has one, and the output's reading end if it outlives
+// the agent.
 struct ReceivedOrder {
   Order order;
   std::string text;
@@ -37,6 +42,8 @@ struct ReceivedOrder {
 struct Report {
   int wait_status = 0;
   int start_error = 0;  // an errno
+  int left_running = 0;
+  bool ended_by_itself = false;
 };
 
 // Each gives false or nothing once the other end has gone.
