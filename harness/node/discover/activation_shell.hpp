@@ -8,8 +8,9 @@
 
 namespace gauntlet::node {
 
-// This process's environment without the launcher's variables. With them, a child could not start MPI
-// itself, and could take the whole job down.
+// This process's environment without what mpirun, srun or torchrun set for the outer job. With that, a child
+// would take itself for one of its ranks: it could not start MPI, and could take the whole job down.
+// A site's settings and a user's tuning stay.
 process::Environment environment_for_children();
 
 struct Activated {
