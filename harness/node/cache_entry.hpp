@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <optional>
 #include <stdexcept>
+#include <string>
+#include <thread>
 
 #include "process/descriptor.hpp"
 
@@ -15,9 +17,36 @@ struct Stopped : std::runtime_error {
   Stopped() : std::runtime_error("stopped") {}
 };
 
-// Holds `entry` against other threads and processes. Gives up after the time-out, with an exception.
-process::Descriptor lock_entry(const std::filesystem::path& entry, double timeout_seconds,
-                               const process::StopFlag& stop);
+// Holds an entry against other threads and processes.
+//
+// Many Lustre and NFS mounts have no flock, or one that holds only within a node. So the holder also makes
+// the file "<entry>.claim" and keeps changing it. A claim that stays the same for a whole lease, or whose
+// process is known to have gone, is taken over. No clocks are compared.
+class EntryLock {
+ public:
+  EntryLock(const std::filesystem::path& entry, double timeout_seconds, const process::StopFlag& stop,
+            double lease_seconds);
+  EntryLock(const EntryLock&) = delete;
+  ~EntryLock();
+
+  // Throws if another run took the entry over while this one was frozen. Call it before marking a folder
+  // as complete.
+  void confirm() const;
+
+ private:
+  bool is_held() const;
+
+  std::filesystem::path claim_path_;
+  std::string owner_;  // the claim's first line
+  process::Descriptor flock_;
+  process::Descriptor claim_;
+  process::StopFlag released_;
+  std::thread renewer_;
+};
+
+// Gives up after the time-out, with an exception.
+EntryLock lock_entry(const std::filesystem::path& entry, double timeout_seconds,
+                     const process::StopFlag& stop);
 
 // An entry's file is named "<entry>-<digest of its content><extension>", so one that was cut short in
 // copying is never served.
