@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -57,10 +58,12 @@ suites:
 
 TEST_F(Hosts, SlurmRunsTheTemplateAndRefusesTasksWithoutMpi) {
   write("matrix.yaml",
-        "matrix: {n: [1, 2]}\nrun: echo $CUDA_VISIBLE_DEVICES; mpirun --oversubscribe -np 2 true");
+        "matrix: {n: [1, 2]}\nrun: echo $CUDA_VISIBLE_DEVICES; mpirun --oversubscribe -np 2 true && "
+        "env | grep -E '^(SLURM|PMI|OMPI_MCA)' | cut -d= -f1 | LC_ALL=C sort | xargs > kept.$MATRIX_N");
   write_script("jobs", fmt::format(R"(export OMPI_MCA_btl=self,vader
 srun --ntasks 2 --mpi=none gauntlet run matrix.yaml --out refused; echo "separate: $?"
 srun --ntasks 2 --mpi=pmix gauntlet run matrix.yaml --out tasks; echo "together: $?"
+mv kept.1 kept
 sbatch --wait --nodes 1 --gpus-per-node 2 --output batch.log {} matrix.yaml)",
                                    (source_folder() / "ci/slurm.sbatch").string()));
   const Result result = within("one-slurm", "./jobs");
@@ -68,14 +71,35 @@ sbatch --wait --nodes 1 --gpus-per-node 2 --output batch.log {} matrix.yaml)",
   EXPECT_THAT(result, ExitsSaying(0, "add --mpi=pmix"));
   EXPECT_THAT(result.output, testing::AllOf(HasSubstr("separate: 2"), HasSubstr("together: 0")));
   EXPECT_EQ(report("tasks")["run"]["inventory"]["nodes"].size(), 1);
-  EXPECT_EQ(report()["summary"], Json({{"passed", 2}}));
-  EXPECT_THAT(log_of("n=1"), testing::StartsWith("0,1\n"));
+  EXPECT_EQ(read("kept"), "OMPI_MCA_btl SLURM_CLUSTER_NAME SLURM_CONF\n");
+  const Json batch = report("results/3");
+  EXPECT_EQ(batch["summary"], Json({{"passed", 2}}));
+  EXPECT_THAT(read("results/3/" + batch["cells"][0]["log"].get<std::string>()), testing::StartsWith("0,1\n"));
 }
 
 TEST_F(Hosts, ChildrenAreFreeOfTheLaunchersBindingAndCanStartMpi) {
   write("matrix.yaml", "run: nproc; env | grep -c '^PMIX_' || " + mpirun + "-np 2 echo nested");
   ASSERT_THAT(shell("mpirun " + loopback + "-np 1 --bind-to core gauntlet run matrix.yaml"), Exits(0));
   EXPECT_EQ(log_of("matrix["), shell("nproc").output + "0\nnested\nnested\n");
+}
+
+TEST_F(Hosts, CellsKeepTheSitesSettingsAndLoseTheOuterJobsIdentity) {
+  const std::vector<std::string> settings{"SLURM_CONF=site.conf", "OMPI_MCA_btl_tcp_if_include=lo",
+                                          "PMIX_MCA_gds=hash", "OMPI_CXX=g++"};
+  write("matrix.yaml", "run: env > seen; " + mpirun + "-np 2 echo nested");
+  const std::string outer = fmt::format(
+      "{} RANK=2 WORLD_SIZE=4 LOCAL_RANK=0 MASTER_ADDR=outer TORCHELASTIC_RUN_ID=1 SLURM_PROCID=0 ",
+      fmt::join(settings, " "));
+  for (const std::string& launcher : {std::string(), mpirun + "-np 2 --tag-output --map-by ppr:2:node "}) {
+    ASSERT_THAT(shell(outer + launcher + "gauntlet run matrix.yaml"), Exits(0));
+    EXPECT_EQ(log_of("matrix["), "nested\nnested\n");
+    for (const std::string& setting : settings) EXPECT_THAT(read("seen"), HasSubstr(setting + "\n"));
+    EXPECT_EQ(
+        shell("grep -E '^((LOCAL_)?RANK|WORLD_SIZE|MASTER_|TORCHELASTIC|SLURM_PROCID|PMIX_(RANK|SERVER)|"
+              "OMPI_(COMM|ARGV|MCA_(ess|orte|pmix|initial|rmaps_base_map)))' seen")
+            .output,
+        "");
+  }
 }
 
 TEST_F(Hosts, ExitCodesPassThroughMpirun) {
