@@ -10,6 +10,7 @@
 
 #include "diagnose/logs/cause.hpp"
 #include "matrix/checks/condition_checks.hpp"
+#include "matrix/checks/existence_checks.hpp"
 #include "matrix/checks/script_checks.hpp"
 #include "matrix/expand/expand.hpp"
 #include "matrix/expand/jobs.hpp"
@@ -17,6 +18,7 @@
 #include "model/limits.hpp"
 #include "process/environment.hpp"
 #include "schedule/discovered.hpp"
+#include "schedule/plan.hpp"
 #include "schedule/units.hpp"
 
 namespace gauntlet::commands {
@@ -58,6 +60,16 @@ void check_unit_count(const Selector::Jobs& jobs, const Inventory& inventory) {
   if (cells <= limits::cells) return;
   throw InputError(fmt::format("with `each`, this cluster gives up to {:.0f} cells; the limit is {}", cells,
                                limits::cells));
+}
+
+void check_suites_can_exist(const matrix::MatrixFile& file, const Inventory& inventory, bool share_gpus) {
+  const auto why_unsupported = [&](Job job) -> std::optional<std::string> {
+    const auto obstacle = schedule::make_plan({std::move(job)}, inventory, {share_gpus}).front().obstacle;
+    if (!obstacle || obstacle->status != Status::unsupported) return std::nullopt;
+    return obstacle->reason;
+  };
+  for (const matrix::SuiteDefinition& definition : file.suites)
+    matrix::check_some_cell_can_exist(definition, share_gpus, why_unsupported);
 }
 
 template <typename Ids>
@@ -110,6 +122,8 @@ std::vector<Condition> Selector::conditions(const std::vector<std::string>& text
   std::vector<Cell> all_values;
   for (const matrix::SuiteDefinition& definition : file_.suites) {
     for (const auto& value : definition.possible_values()) all_values.push_back({.axes = {value}});
+    for (Condition& condition : parsed)
+      condition.use_meanings(definition.suite->name, definition.suite->axis_meanings);
   }
   matrix::check_axes_exist(parsed, all_values);
   return parsed;
@@ -167,6 +181,7 @@ Selector::Jobs Selector::candidates() {
 }
 
 Selector::Jobs Selector::resolve(Jobs candidates, const Inventory& inventory) {
+  check_suites_can_exist(file_, inventory, selection_.share_gpus);
   check_unit_count(candidates, inventory);
   std::unordered_set<std::string> ids;
   for (std::vector<Job>* jobs : {&candidates.own, &candidates.of_other_shards}) {

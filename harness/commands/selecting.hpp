@@ -23,6 +23,8 @@ class Selector {
 
   explicit Selector(const Selection& selection);
 
+  const matrix::MatrixFile& file() const { return file_; }
+
   // For --rerun-failed: these cells and no fewer. Those of one shard are not cut into shards again.
   void narrow_to(std::set<std::string> ids, bool are_one_shard);
 
@@ -32,7 +34,8 @@ class Selector {
   // Those that are selected, or may be once `installed` and `present` have values.
   Jobs candidates();
 
-  // The selected jobs that the candidates stand for on this cluster.
+  // The selected jobs that the candidates stand for on this cluster. It refuses a suite whose cells are all
+  // `unsupported`, selected or not.
   Jobs resolve(Jobs candidates, const Inventory& inventory);
 
   // Those of these cells that the matrix has and `--only` admits, whatever the cover and the shard.

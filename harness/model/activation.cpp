@@ -5,6 +5,17 @@
 #include "model/text.hpp"
 
 namespace gauntlet::inline model {
+namespace {
+
+// The meaning of the axis or key that gives this variable, if it may have one.
+std::string meaning_of_variable(const std::string& name, const AxisMeanings& meanings) {
+  for (const auto& [path, meaning] : meanings) {
+    if (variable_name(path) == name) return meaning;
+  }
+  return lower_case(name.substr(name.find('_') + 1));
+}
+
+}  // namespace
 
 std::string Activation::key() const {
   if (script.empty()) return {};
@@ -26,10 +37,11 @@ Activation full_activation(const Job& job) {
 Activation shared_activation(const Job& job) {
   Activation activation = full_activation(job);
   std::erase_if(activation.variables, [&](const Variable& variable) {
+    const std::string meaning = meaning_of_variable(variable.name, job.suite->axis_meanings);
     // `installed` gets its value from discovery, and so cannot steer it.
-    if (variable.name == "MATRIX_CUDA") return job.needs->each_cuda;
-    if (variable.name == "MATRIX_NCCL") return job.needs->each_nccl;
-    if (variable.name == "MATRIX_ARCH" && job.needs->each_arch) return true;
+    if (meaning == "cuda") return job.needs->each_cuda;
+    if (meaning == "nccl") return job.needs->each_nccl;
+    if (meaning == "arch" && job.needs->each_arch) return true;
     return activation.script.find(variable.name) == std::string::npos;
   });
   return activation;

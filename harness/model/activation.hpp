@@ -16,8 +16,8 @@ struct Activation {
   std::string key() const;
 };
 
-// For discovery and builds, which many cells share: the snippet sees the `cuda` and `nccl` axes and those
-// that it mentions.
+// For discovery and builds, which many cells share: the snippet sees the axes that mean `cuda` and `nccl`,
+// and those that it mentions.
 Activation shared_activation(const Job& job);
 
 // For a command, whose snippet may call a script that reads any axis.

@@ -37,12 +37,13 @@ std::string id_text(const Value& value) {
 }
 
 // A key may itself hold dots, so each name is tried against the start of the path.
-const Value* descend(std::string_view name, const Value& value, std::string_view path) {
+template <typename SomeValue>
+SomeValue* descend(std::string_view name, SomeValue& value, std::string_view path) {
   if (!equal_ignoring_case(name, path.substr(0, name.size()))) return nullptr;
   if (path.size() == name.size()) return &value;
   if (path[name.size()] != '.') return nullptr;
-  for (const auto& [key, member] : value.members) {
-    if (const Value* found = descend(key, member, path.substr(name.size() + 1))) return found;
+  for (auto& [key, member] : value.members) {
+    if (SomeValue* found = descend(key, member, path.substr(name.size() + 1))) return found;
   }
   return nullptr;
 }
@@ -85,13 +86,39 @@ const Value* find_value(const Axes& axes, std::string_view path) {
   return nullptr;
 }
 
-const Value* value_with_meaning(const Axes& axes, const AxisMeanings& meanings, std::string_view meaning) {
+Axes with_text(Axes axes, std::string_view path, const std::string& text) {
+  for (auto& entry : axes) {
+    if (descend(entry->axis, entry->value, path) == nullptr) continue;
+    Value value = entry->value;
+    *descend(entry->axis, value, path) = {.text = text};
+    entry = std::make_shared<const AxisValue>(entry->axis, std::move(value), entry->position);
+  }
+  return axes;
+}
+
+std::string meaning_of(std::string_view path, const AxisMeanings& meanings) {
+  for (const auto& [mapped, meaning] : meanings) {
+    if (equal_ignoring_case(mapped, path)) return meaning;
+  }
+  return lower_case(path);
+}
+
+std::string_view path_with_meaning(const Axes& axes, const AxisMeanings& meanings, std::string_view meaning) {
+  const auto has_scalar = [&](std::string_view path) {
+    const Value* value = find_value(axes, path);
+    return value != nullptr && value->kind == Value::Kind::scalar;
+  };
   bool name_is_taken = false;
   for (const auto& [path, its_meaning] : meanings) {
     name_is_taken = name_is_taken || equal_ignoring_case(path, meaning);
-    if (const Value* value = its_meaning == meaning ? find_value(axes, path) : nullptr) return value;
+    if (its_meaning == meaning && has_scalar(path)) return path;
   }
-  return name_is_taken ? nullptr : find_value(axes, meaning);
+  return !name_is_taken && has_scalar(meaning) ? meaning : std::string_view{};
+}
+
+const Value* value_with_meaning(const Axes& axes, const AxisMeanings& meanings, std::string_view meaning) {
+  const std::string_view path = path_with_meaning(axes, meanings, meaning);
+  return path.empty() ? nullptr : find_value(axes, path);
 }
 
 Cell make_cell(std::string suite, Axes axes) {
@@ -117,6 +144,12 @@ std::vector<Variable> matrix_variables(const AxisValue& axis) {
   std::vector<Variable> variables;
   add_variables("MATRIX", axis.axis, axis.value, variables);
   return variables;
+}
+
+std::string variable_name(std::string_view path) {
+  std::vector<Variable> variables;
+  add_variables("MATRIX", path, {}, variables);
+  return variables.front().name;
 }
 
 }  // namespace gauntlet::inline model

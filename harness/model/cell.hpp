@@ -46,10 +46,22 @@ const AxisValue* find_axis(const Axes& axes, std::string_view axis);
 // The value of "axis" or "axis.key.key", whatever the case of the names; null where there is none.
 const Value* find_value(const Axes& axes, std::string_view path);
 
+// The same axes, with this text in place of the value of "axis" or "axis.key".
+Axes with_text(Axes axes, std::string_view path, const std::string& text);
+
 // A suite's `axes`: from "axis" or "axis.key" to a meaning such as "cuda", or to "text" for none.
 using AxisMeanings = std::map<std::string, std::string>;
 
-// The value that has this meaning, by `axes` or else by its own name; null where there is none.
+inline constexpr std::string_view no_meaning = "text";
+
+// What `axes` says of this path, or else the path itself in lower case, which may be the name of a meaning.
+std::string meaning_of(std::string_view path, const AxisMeanings& meanings);
+
+// The "axis" or "axis.key" whose scalar has this meaning, by `axes` or else by its own name; or "". It views
+// one of the last two arguments.
+std::string_view path_with_meaning(const Axes& axes, const AxisMeanings& meanings, std::string_view meaning);
+
+// The value at that path; null where there is none.
 const Value* value_with_meaning(const Axes& axes, const AxisMeanings& meanings, std::string_view meaning);
 
 struct Cell {
@@ -70,5 +82,8 @@ struct Variable {
 
 // MATRIX_<AXIS> for a scalar, and MATRIX_<AXIS>_<KEY> for each scalar inside an object or list.
 std::vector<Variable> matrix_variables(const AxisValue& axis);
+
+// MATRIX_CUDA for "cuda", and MATRIX_TOOLS_CC for "tools.cc".
+std::string variable_name(std::string_view path);
 
 }  // namespace gauntlet::inline model

@@ -133,7 +133,7 @@ struct Operand {
 }  // namespace
 
 struct Condition::Term {
-  explicit Term(std::string_view text) {
+  explicit Term(std::string_view text, const AxisMeanings& meanings = {}) {
     const std::size_t at = std::min(find_syntax(text, "=!<>"), text.size());
     const auto* const found = std::ranges::find_if(
         operators, [&](const Operator& row) { return text.substr(at).starts_with(row.text); });
@@ -142,9 +142,10 @@ struct Condition::Term {
       throw InputError(fmt::format("'{}' is not a term such as axis=a|b, axis!=a or axis>=4", text));
     }
     relation = found->relation;
-    is_arch = equal_ignoring_case(axis, "arch");
+    const std::string meaning = meaning_of(axis, meanings);
+    is_arch = meaning == "arch";
     is_suite = equal_ignoring_case(axis, "suite");
-    has_fixed_names = std::ranges::count(axes_with_fixed_names, lower_case(axis)) > 0;
+    has_fixed_names = std::ranges::count(axes_with_fixed_names, meaning) > 0;
     for (const auto spelling : split_syntax(text.substr(at + found->text.size()), "|")) {
       operands.emplace_back(spelling, is_arch);
     }
@@ -223,9 +224,21 @@ Condition Condition::parse(std::string_view text) {
   return condition;
 }
 
+void Condition::use_meanings(const std::string& suite, const AxisMeanings& meanings) {
+  const auto is_mapped = [&](const auto& term) {
+    return meaning_of(term->axis, meanings) != lower_case(term->axis);
+  };
+  if (std::ranges::none_of(terms_, is_mapped)) return;
+  Terms terms;
+  for (const auto term : term_texts()) terms.push_back(std::make_shared<const Term>(term, meanings));
+  terms_by_suite_[suite] = std::move(terms);
+}
+
 bool Condition::holds(const Cell& cell) const {
   if (is_cell_id_) return cell.id == text_;
-  return std::ranges::all_of(terms_, [&](const auto& term) { return term->holds(cell); });
+  const auto own = terms_by_suite_.find(cell.suite);
+  return std::ranges::all_of(own != terms_by_suite_.end() ? own->second : terms_,
+                             [&](const auto& term) { return term->holds(cell); });
 }
 
 std::vector<std::string_view> Condition::term_texts() const {
@@ -242,7 +255,8 @@ std::vector<std::string_view> Condition::term_texts() const {
 }
 
 std::string Condition::absent_value(const Axes& possible, Sense sense) const {
-  for (const auto& term : terms_) {
+  for (std::size_t at = 0; at < terms_.size(); ++at) {
+    const auto& term = terms_[at];
     if (term->relation != (sense == Sense::equal ? Relation::equal : Relation::different)) continue;
     std::vector<const Value*> values;
     for (const auto& axis : possible) {
@@ -253,7 +267,13 @@ std::string Condition::absent_value(const Axes& possible, Sense sense) const {
     };
     if (values.empty() || std::ranges::any_of(values, is_discovered)) continue;
     for (const Operand& operand : term->operands) {
-      if (std::ranges::none_of(values, [&](const Value* value) { return term->equals(*value, operand); }))
+      const auto finds_it = [&](const Term& reading) {
+        const Operand wanted(operand.spelling, reading.is_arch);
+        return std::ranges::any_of(values,
+                                   [&](const Value* value) { return reading.equals(*value, wanted); });
+      };
+      const auto suite_finds_it = [&](const auto& entry) { return finds_it(*entry.second[at]); };
+      if (!finds_it(*term) && std::ranges::none_of(terms_by_suite_, suite_finds_it))
         return term->axis + "=" + operand.spelling;
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ class Condition {
   // Throws InputError.
   static Condition parse(std::string_view text);
 
+  // In this suite's cells, values compare as their meaning says: 9.0 is sm_90 on an axis that means `arch`.
+  void use_meanings(const std::string& suite, const AxisMeanings& meanings);
+
   bool holds(const Cell& cell) const;
   const std::string& text() const { return text_; }
   bool is_cell_id() const { return is_cell_id_; }
@@ -38,10 +42,12 @@ class Condition {
 
  private:
   struct Term;
+  using Terms = std::vector<std::shared_ptr<const Term>>;
 
   std::string text_;
   bool is_cell_id_ = false;
-  std::vector<std::shared_ptr<const Term>> terms_;
+  Terms terms_;
+  std::map<std::string, Terms> terms_by_suite_;  // the same terms, for suites whose `axes` bear on them
 };
 
 }  // namespace gauntlet::inline model

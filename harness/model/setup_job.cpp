@@ -21,8 +21,8 @@ Job setup_job(const Job& job) {
       continue;
     }
     axes.push_back(axis);
-    if (is_named("cuda")) needs.cuda = job.needs->cuda;
   }
+  if (value_with_meaning(axes, job.suite->axis_meanings, "cuda") != nullptr) needs.cuda = job.needs->cuda;
   return {make_cell(job.cell.suite, std::move(axes)), job.suite, needs};
 }
 

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "model/activation.hpp"
-#include "model/text.hpp"
 #include "schedule/fitting.hpp"
 #include "schedule/units.hpp"
 
@@ -11,16 +10,14 @@ namespace gauntlet::schedule {
 namespace {
 
 template <typename Found>
-void multiply(std::vector<Job>& jobs, std::string_view axis, const std::set<Found>& found,
+void multiply(std::vector<Job>& jobs, std::string_view meaning, const std::set<Found>& found,
               auto Needs::* field) {
   if (found.empty()) return;
   std::vector<Job> resolved;
   for (const Job& job : jobs) {
+    const std::string_view path = path_with_meaning(job.cell.axes, job.suite->axis_meanings, meaning);
     for (const Found& value : found) {
-      Axes axes = job.cell.axes;
-      for (auto& entry : axes) {
-        if (equal_ignoring_case(entry->axis, axis)) entry = scalar_axis(entry->axis, value.text());
-      }
+      Axes axes = with_text(job.cell.axes, path, value.text());
       resolved.push_back({make_cell(job.cell.suite, std::move(axes)), job.suite, job.needs});
       resolved.back().needs.edit().*field = value;
     }

@@ -65,8 +65,4 @@ std::vector<std::string_view> placeholder_axes(std::string_view text) {
   return paths;
 }
 
-std::string variable_name(std::string_view axis_path) {
-  return matrix_variables(AxisValue(std::string(axis_path), {})).front().name;
-}
-
 }  // namespace gauntlet::matrix

@@ -18,7 +18,4 @@ void refuse_placeholders(const Field& shell_script);
 // The "axis" or "axis.key" of each `${{ matrix... }}` in a text that was checked.
 std::vector<std::string_view> placeholder_axes(std::string_view text);
 
-// MATRIX_CUDA for "cuda".
-std::string variable_name(std::string_view axis_path);
-
 }  // namespace gauntlet::matrix

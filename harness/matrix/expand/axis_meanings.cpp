@@ -6,6 +6,7 @@
 #include <array>
 
 #include "compat/nccl_choices.hpp"
+#include "matrix/file/axes_key.hpp"
 #include "model/limits.hpp"
 #include "model/text.hpp"
 #include "protocol/catalogue.hpp"
@@ -18,10 +19,10 @@ using Words = std::vector<std::string_view>;
 [[noreturn]] void refuse(const AxisValue& axis, std::string_view expected, const Words& words = {}) {
   constexpr std::size_t longest_value = 60;
   const std::string hint = suggestion(axis.value.text, words);
-  throw InputError(
-      axis.position,
-      fmt::format("'{}' can't be '{}'{} It takes {}. If the axis is your own, rename it.", axis.axis,
-                  shortened(display_text(axis.value), longest_value), hint.empty() ? "." : hint, expected));
+  throw InputError(axis.position,
+                   fmt::format("'{}' can't be '{}'{} It takes {}. {}", axis.axis,
+                               shortened(display_text(axis.value), longest_value), hint.empty() ? "." : hint,
+                               expected, own_axis_advice(axis.axis)));
 }
 
 bool says(const AxisValue& axis, std::string_view word) {
@@ -172,20 +173,46 @@ constexpr std::array meanings{
     Meaning{"feature", Scope::kernel_suites, read_kernel_word<&KernelRequest::feature, catalogue::features>},
 };
 
+bool applies(const Meaning& meaning, bool in_kernel_suite) {
+  return in_kernel_suite || meaning.scope != Scope::kernel_suites;
+}
+
 }  // namespace
 
-AxisEffect effect_of(const AxisValue& axis, bool in_kernel_suite) {
-  const Meaning* meaning = catalogue::find(meanings, lower_case(axis.axis));
-  if (meaning == nullptr || (meaning->scope == Scope::kernel_suites && !in_kernel_suite)) return {};
-  if (meaning->scope != Scope::implies_gpu) return meaning->read(axis);
-  return [effect = meaning->read(axis)](Request& request) {
+std::vector<MeaningfulValue> meaningful_values(const std::shared_ptr<const AxisValue>& axis,
+                                               const Suite& suite) {
+  std::vector<MeaningfulValue> found;
+  bool has_mapped_key = false;
+  for (const auto& [path, name] : suite.axis_meanings) {
+    const Value* key = path.size() > axis->axis.size() ? find_value({axis}, path) : nullptr;
+    has_mapped_key = has_mapped_key || is_inside(path, axis->axis);
+    if (const Meaning* meaning = key != nullptr ? catalogue::find(meanings, name) : nullptr)
+      found.push_back({meaning->name, std::make_shared<const AxisValue>(path, *key, axis->position)});
+  }
+  // With `cuda.version: cuda`, the object `cuda` only holds that key.
+  const std::string name = meaning_of(axis->axis, suite.axis_meanings);
+  if (has_mapped_key && axis->value.kind != Value::Kind::scalar && name == lower_case(axis->axis))
+    return found;
+  const Meaning* meaning = catalogue::find(meanings, name);
+  if (meaning != nullptr && applies(*meaning, !suite.run)) found.push_back({meaning->name, axis});
+  return found;
+}
+
+AxisEffect effect_of(const MeaningfulValue& meaningful) {
+  const Meaning& meaning = *catalogue::find(meanings, meaningful.meaning);
+  // The request may point to the value, so the effect keeps that alive.
+  return [&meaning, value = meaningful.value, effect = meaning.read(*meaningful.value)](Request& request) {
     effect(request);
-    request.implies_gpu = true;
+    if (meaning.scope == Scope::implies_gpu) request.implies_gpu = true;
   };
 }
 
-std::vector<std::string_view> axes_with_a_meaning() {
-  return names_in(meanings);
+std::vector<std::string_view> meaning_names(bool in_kernel_suite) {
+  Words names;
+  for (const Meaning& meaning : meanings) {
+    if (applies(meaning, in_kernel_suite)) names.push_back(meaning.name);
+  }
+  return names;
 }
 
 }  // namespace gauntlet::matrix

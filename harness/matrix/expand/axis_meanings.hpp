@@ -3,6 +3,7 @@
 // The axes that mean something to Gauntlet, and the values that each can take.
 
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -10,12 +11,23 @@
 
 namespace gauntlet::matrix {
 
-// Records one value, already parsed, in a request. The AxisValue must outlive it.
+// An axis's value, or one key of it, that has a meaning.
+struct MeaningfulValue {
+  std::string_view meaning;
+  std::shared_ptr<const AxisValue> value;  // a key stands as an axis named "axis.key"
+};
+
+// By the suite's `axes`, or else by the axis's own name. Empty for a plain axis.
+std::vector<MeaningfulValue> meaningful_values(const std::shared_ptr<const AxisValue>& axis,
+                                               const Suite& suite);
+
+// Records one value, already parsed, in a request. The request must not outlive it.
 using AxisEffect = std::function<void(Request&)>;
 
-// Empty for a plain axis. Throws InputError for a value that the axis can't take.
-AxisEffect effect_of(const AxisValue& axis, bool in_kernel_suite);
+// Throws InputError for a value that its meaning can't take.
+AxisEffect effect_of(const MeaningfulValue& meaningful);
 
-std::vector<std::string_view> axes_with_a_meaning();
+// Those of commands, and in a kernel suite six more.
+std::vector<std::string_view> meaning_names(bool in_kernel_suite);
 
 }  // namespace gauntlet::matrix

@@ -43,12 +43,12 @@ class BlockCover {
   }
 
   bool has_row_for(const Condition& condition) const {
-    return !std::ranges::all_of(chosen_, selection_check(rows_, suite_->name, {condition}).rejects);
+    return !std::ranges::all_of(chosen_, selection_check(rows_, *suite_, {condition}).rejects);
   }
 
   bool add_row_for(const Condition& condition, bool must_be_feasible) {
     if (!rows_.has_rows()) return false;
-    std::vector<covering::RowCheck> checks{selection_check(rows_, suite_->name, {condition})};
+    std::vector<covering::RowCheck> checks{selection_check(rows_, *suite_, {condition})};
     if (must_be_feasible) checks.push_back(feasibility());
     const std::size_t axes = rows_.block().axes.size();
     auto row =
@@ -60,8 +60,7 @@ class BlockCover {
   void keep_named_rows() {
     for (const Condition& condition : coverage_->only) {
       if (!rows_.has_rows() || !condition.is_cell_id()) continue;
-      for (covering::Row& row : rows_with_id(rows_, suite_->name, condition))
-        chosen_.push_back(std::move(row));
+      for (covering::Row& row : rows_with_id(rows_, *suite_, condition)) chosen_.push_back(std::move(row));
     }
   }
 
@@ -76,15 +75,18 @@ class BlockCover {
     const std::vector<Condition>& only = coverage_->only;
     for (const Axes& entry : rows_.new_cells()) {
       Cell cell = make_cell(suite_->name, entry);
-      if (only.empty() ||
-          std::ranges::any_of(only, [&](const Condition& one) { return may_hold(one, cell); }))
+      if (only.empty() || std::ranges::any_of(only, [&](const Condition& one) {
+            return may_hold(one, cell, suite_->axis_meanings);
+          }))
         cells.push_back(std::move(cell));
     }
   }
 
  private:
-  covering::RowCheck selection() const { return selection_check(rows_, suite_->name, coverage_->only); }
-  covering::RowCheck feasibility() const { return feasibility_check(rows_, *suite_, coverage_->share_gpus); }
+  covering::RowCheck selection() const { return selection_check(rows_, *suite_, coverage_->only); }
+  covering::RowCheck feasibility() const {
+    return feasibility_check(rows_, *suite_, {coverage_->share_gpus});
+  }
 
   void note_values(const covering::Row& row, IdTerms& seen) const {
     for (std::size_t axis = 0; axis < row.size(); ++axis)

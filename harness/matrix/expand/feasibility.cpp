@@ -4,29 +4,38 @@
 
 #include "compat/impossibility.hpp"
 #include "matrix/expand/axis_meanings.hpp"
-#include "model/text.hpp"
 
 namespace gauntlet::matrix {
 namespace {
 
-struct MeaningfulKey {
-  const BlockRows::Key* key;
-  std::string name;                   // in lower case
-  std::vector<AxisEffect> effects{};  // of each value; empty where it can't be parsed
+// What one value of a key says.
+struct KeyValue {
+  std::vector<AxisEffect> effects{};
+  std::vector<std::string_view> unreadable{};  // the meanings that can't take what it gives them
 };
 
-std::vector<MeaningfulKey> meaningful_keys(const BlockRows& rows, bool in_kernel_suite) {
+struct MeaningfulKey {
+  const BlockRows::Key* key;
+  std::set<std::string_view> meanings{};  // of any of its values
+  std::vector<KeyValue> values{};
+};
+
+std::vector<MeaningfulKey> meaningful_keys(const BlockRows& rows, const Suite& suite) {
   std::vector<MeaningfulKey> found;
   for (const BlockRows::Key& key : rows.keys()) {
-    MeaningfulKey meaningful{&key, lower_case(key.name)};
+    MeaningfulKey meaningful{&key};
     for (const auto& value : key.values) {
-      try {
-        meaningful.effects.push_back(effect_of(*value, in_kernel_suite));
-      } catch (const InputError&) {
-        meaningful.effects.emplace_back();
+      KeyValue& said = meaningful.values.emplace_back();
+      for (const MeaningfulValue& part : meaningful_values(value, suite)) {
+        meaningful.meanings.insert(part.meaning);
+        try {
+          said.effects.push_back(effect_of(part));
+        } catch (const InputError&) {
+          said.unreadable.push_back(part.meaning);
+        }
       }
     }
-    if (std::ranges::any_of(meaningful.effects, [](const AxisEffect& effect) { return effect != nullptr; }))
+    if (std::ranges::any_of(meaningful.values, [](const KeyValue& said) { return !said.effects.empty(); }))
       found.push_back(std::move(meaningful));
   }
   return found;
@@ -52,32 +61,35 @@ Needs settle_leniently(Request request) {
   }
 }
 
-bool is_unsupported(const std::vector<MeaningfulKey>& keys, const covering::Row& row, bool share_gpus) {
+bool is_unsupported(const std::vector<MeaningfulKey>& keys, const covering::Row& row, const Suite& suite,
+                    const Leeway& leeway) {
   Request request;
   std::set<std::string_view> unknown;
-  for (const auto& [key, name, effects] : keys) {
-    const bool is_decided = key->is_decided(row);
-    const int choice = is_decided ? key->choice(row) : covering::unset;
-    if (choice != covering::unset && effects[choice]) {
-      effects[choice](request);
-    } else if (!is_decided || choice != covering::unset) {
-      unknown.insert(name);
+  for (const auto& [key, meanings, values] : keys) {
+    if (!key->is_decided(row)) {
+      unknown.insert(meanings.begin(), meanings.end());
+    } else if (const int choice = key->choice(row); choice != covering::unset) {
+      for (const AxisEffect& effect : values[choice].effects) effect(request);
+      unknown.insert(values[choice].unreadable.begin(), values[choice].unreadable.end());
     }
   }
+  if (!apply_each(suite, request)) return false;
   assume_the_best(unknown, request);
-  const auto found = compat::find_impossibility(settle_leniently(std::move(request)), share_gpus);
+  const auto found = compat::find_impossibility(settle_leniently(std::move(request)), leeway.share_gpus,
+                                                [&] { return leeway.any_target_builds; });
   return found && !found->is_discovered;
 }
 
 }  // namespace
 
-covering::RowCheck feasibility_check(const BlockRows& rows, const Suite& suite, bool share_gpus) {
-  std::vector<MeaningfulKey> keys = meaningful_keys(rows, !suite.run);
-  if (!suite.run && std::ranges::count(keys, "kernel", &MeaningfulKey::name) == 0) keys.clear();
+covering::RowCheck feasibility_check(const BlockRows& rows, const Suite& suite, Leeway leeway) {
+  std::vector<MeaningfulKey> keys = meaningful_keys(rows, suite);
+  const auto names_kernel = [](const MeaningfulKey& key) { return key.meanings.contains("kernel"); };
+  if (!suite.run && std::ranges::none_of(keys, names_kernel)) keys.clear();
   std::vector<int> axes;
   for (const MeaningfulKey& meaningful : keys) merge_axes(meaningful.key->axes, axes);
-  return {std::move(axes), [keys = std::move(keys), share_gpus](const covering::Row& row) {
-            return is_unsupported(keys, row, share_gpus);
+  return {std::move(axes), [keys = std::move(keys), &suite, leeway](const covering::Row& row) {
+            return is_unsupported(keys, row, suite, leeway);
           }};
 }
 

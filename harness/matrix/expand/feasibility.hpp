@@ -5,8 +5,14 @@
 
 namespace gauntlet::matrix {
 
+// What makes more cells feasible.
+struct Leeway {
+  bool share_gpus = false;
+  bool any_target_builds = false;  // leaves it to the installed compilers, whose word beats the tables
+};
+
 // Rejects the rows whose cells would be `unsupported`. A value that its axis can't take rules nothing out,
-// and neither does anything in a suite with nothing to run. The rows must outlive the check.
-covering::RowCheck feasibility_check(const BlockRows& rows, const Suite& suite, bool share_gpus);
+// and neither does anything in a suite with nothing to run. The rows and the suite must outlive it.
+covering::RowCheck feasibility_check(const BlockRows& rows, const Suite& suite, Leeway leeway);
 
 }  // namespace gauntlet::matrix

@@ -11,4 +11,7 @@ namespace gauntlet::matrix {
 // a meaning has a value that it can't take, or where a suite could not test what its cells name.
 std::vector<Job> make_jobs(const MatrixFile& file, std::vector<Cell> cells);
 
+// The same for one cell, without the checks of the whole file.
+Job make_job(const SuiteDefinition& definition, Cell cell);
+
 }  // namespace gauntlet::matrix

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "matrix/file/axes_key.hpp"
 #include "protocol/catalogue.hpp"
 
 namespace gauntlet::matrix {
@@ -19,7 +20,8 @@ void settle_devices(Request& request, const catalogue::Kernel* kernel) {
     throw InputError(request.choice_axis->position,
                      named(*request.choice_axis) +
                          " needs a 'devices' axis, because NCCL makes no such choice on "
-                         "one GPU. If the axis is your own, rename it.");
+                         "one GPU. " +
+                         own_axis_advice(request.choice_axis->axis));
   }
   if (!request.devices) {
     if (kernel == nullptr && !request.implies_gpu) return;
@@ -28,7 +30,8 @@ void settle_devices(Request& request, const catalogue::Kernel* kernel) {
       throw InputError(request.nodes_axis->position,
                        named(*request.nodes_axis) +
                            " needs a 'devices' axis that says how many GPUs to spread over "
-                           "the nodes. If the axis is your own, rename it.");
+                           "the nodes. " +
+                           own_axis_advice(request.nodes_axis->axis));
     }
   }
   needs.devices = *request.devices;
@@ -104,6 +107,19 @@ std::string device_contradiction(const Request& request) {
 }
 
 }  // namespace
+
+bool apply_each(const Suite& suite, Request& request) {
+  if (suite.each == Each::anywhere) return true;
+  const int nodes = suite.each == Each::node_pair ? 2 : 1;
+  const int devices = suite.each == Each::gpu ? 1 : suite.each == Each::pair ? 2 : all_found;
+  const bool nodes_differ = request.nodes_axis != nullptr && request.needs.nodes != nodes;
+  if (nodes_differ || (devices != all_found && request.devices.value_or(devices) != devices)) return false;
+  request.needs.nodes = nodes;
+  const bool uses_gpus =
+      devices != all_found || !suite.run || request.implies_gpu || request.choice_axis != nullptr;
+  if (uses_gpus && !request.devices) request.devices = devices;
+  return true;
+}
 
 Needs settle(Request request) {
   Needs& needs = request.needs;

@@ -19,6 +19,10 @@ struct Request {
   const AxisValue* nodes_axis = nullptr;
 };
 
+// The unit decides how many nodes a cell has, and how many GPUs unless it is made of whole nodes. False where
+// the axes say otherwise.
+bool apply_each(const Suite& suite, Request& request);
+
 // Fills in the defaults and finds contradictions. Throws InputError where `devices` can't be left out.
 Needs settle(Request request);
 

@@ -1,42 +1,61 @@
 #include "matrix/expand/row_selection.hpp"
 
+#include "matrix/file/value_paths.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::matrix {
 namespace {
 
-bool awaits_discovery(const AxisValue& value) {
-  const auto is = [&](std::string_view axis, std::string_view text) {
-    return equal_ignoring_case(value.axis, axis) && equal_ignoring_case(value.value.text, text);
+// Those of the axis and its keys that say `installed` or `present`.
+std::vector<std::string> paths_to_discover(const AxisValue& value, const AxisMeanings& meanings) {
+  std::vector<std::string> paths;
+  for (Scalar& scalar : scalars_of(value)) {
+    const bool is_present = equal_ignoring_case(scalar.text, "present");
+    if (!is_present && !equal_ignoring_case(scalar.text, "installed")) continue;
+    const std::string meaning = meaning_of(scalar.path, meanings);
+    if (is_present ? meaning == "arch" : meaning == "cuda" || meaning == "nccl")
+      paths.push_back(std::move(scalar.path));
+  }
+  return paths;
+}
+
+bool is_in_id(const AxisValue& value, const std::vector<std::string_view>& id_terms,
+              const AxisMeanings& meanings) {
+  if (paths_to_discover(value, meanings).empty()) return std::ranges::count(id_terms, value.id_term) > 0;
+  const std::string start = scalar_axis(value.axis, "")->id_term;
+  return std::ranges::any_of(id_terms, [&](std::string_view term) { return term.starts_with(start); });
+}
+
+Condition parse_term(std::string_view text, const std::string& suite, const AxisMeanings& meanings) {
+  Condition term = Condition::parse(text);
+  term.use_meanings(suite, meanings);
+  return term;
+}
+
+bool term_may_hold(const Condition& term, const Cell& cell, const AxisMeanings& meanings) {
+  const auto is_read = [&](const std::string& path) {
+    const std::string named = term.axes().front();
+    return equal_ignoring_case(path, named) || is_inside(path, named);
   };
-  return is("cuda", "installed") || is("nccl", "installed") || is("arch", "present");
-}
-
-bool is_in_id(const AxisValue& value, const std::vector<std::string_view>& id_terms) {
-  if (!awaits_discovery(value)) return std::ranges::count(id_terms, value.id_term) > 0;
-  return std::ranges::any_of(id_terms,
-                             [&](std::string_view term) { return term.starts_with(value.axis + "="); });
-}
-
-bool term_may_hold(const Condition& term, const Cell& cell) {
   return term.holds(cell) || std::ranges::any_of(cell.axes, [&](const auto& value) {
-           return awaits_discovery(*value) && equal_ignoring_case(value->axis, term.axes().front());
+           return std::ranges::any_of(paths_to_discover(*value, meanings), is_read);
          });
 }
 
 // One term of a condition, judged once for each value that it could read.
 class RowTerm {
  public:
-  RowTerm(const BlockRows& rows, const std::string& suite, const Condition& term)
-      : holds_without_value_(term.holds({"", suite, {}})) {
+  RowTerm(const BlockRows& rows, const Suite& suite, const Condition& term)
+      : holds_without_value_(term.holds({"", suite.name, {}})) {
     const std::string path = term.axes().front();
     for (const BlockRows::Key& key : rows.keys()) {
       if (find_value(key.values, path) == nullptr) continue;
       Source& source = sources_.emplace_back(Source{&key});
       for (const auto& value : key.values) {
         const bool has_path = find_value({value}, path) != nullptr;
-        source.verdicts.push_back(has_path ? std::optional(term_may_hold(term, {"", suite, {value}}))
-                                           : std::nullopt);
+        source.verdicts.push_back(
+            has_path ? std::optional(term_may_hold(term, {"", suite.name, {value}}, suite.axis_meanings))
+                     : std::nullopt);
       }
     }
   }
@@ -66,17 +85,18 @@ class RowTerm {
 
 }  // namespace
 
-bool may_hold(const Condition& condition, const Cell& cell) {
+bool may_hold(const Condition& condition, const Cell& cell, const AxisMeanings& meanings) {
   const std::vector<std::string_view> terms = condition.term_texts();
   if (!condition.is_cell_id()) {
-    return std::ranges::all_of(
-        terms, [&](std::string_view term) { return term_may_hold(Condition::parse(term), cell); });
+    return std::ranges::all_of(terms, [&](std::string_view term) {
+      return term_may_hold(parse_term(term, cell.suite, meanings), cell, meanings);
+    });
   }
   return condition.text().starts_with(cell.suite + "[") && terms.size() == cell.axes.size() &&
-         std::ranges::all_of(cell.axes, [&](const auto& value) { return is_in_id(*value, terms); });
+         std::ranges::all_of(cell.axes, [&](const auto& value) { return is_in_id(*value, terms, meanings); });
 }
 
-covering::RowCheck selection_check(const BlockRows& rows, const std::string& suite,
+covering::RowCheck selection_check(const BlockRows& rows, const Suite& suite,
                                    const std::vector<Condition>& only) {
   std::vector<std::vector<RowTerm>> conditions;
   std::vector<int> axes;
@@ -85,7 +105,7 @@ covering::RowCheck selection_check(const BlockRows& rows, const std::string& sui
     if (condition.is_cell_id()) continue;
     std::vector<RowTerm>& terms = conditions.emplace_back();
     for (const std::string_view term : condition.term_texts())
-      terms.emplace_back(rows, suite, Condition::parse(term)).add_axes(axes);
+      terms.emplace_back(rows, suite, parse_term(term, suite.name, suite.axis_meanings)).add_axes(axes);
   }
   return {std::move(axes), [conditions = std::move(conditions)](const covering::Row& row) {
             return std::ranges::all_of(conditions, [&](const std::vector<RowTerm>& terms) {
@@ -94,20 +114,20 @@ covering::RowCheck selection_check(const BlockRows& rows, const std::string& sui
           }};
 }
 
-std::vector<covering::Row> rows_with_id(const BlockRows& rows, const std::string& suite,
-                                        const Condition& id) {
+std::vector<covering::Row> rows_with_id(const BlockRows& rows, const Suite& suite, const Condition& id) {
   const std::vector<std::string_view> terms = id.term_texts();
   std::vector<covering::Row> found{{}};
   for (const MatrixAxis& axis : rows.block().axes) {
     std::vector<covering::Row> longer;
     for (int value = 0; value < std::ssize(axis.values); ++value) {
-      if (!is_in_id(*axis.values[value], terms)) continue;
+      if (!is_in_id(*axis.values[value], terms, suite.axis_meanings)) continue;
       for (const covering::Row& start : found) longer.emplace_back(start).push_back(value);
     }
     found = std::move(longer);
   }
   std::erase_if(found, [&](const covering::Row& row) {
-    return !may_hold(id, {"", suite, rows.values(row)}) || !rows.solver({}).complete(row, row);
+    return !may_hold(id, {"", suite.name, rows.values(row)}, suite.axis_meanings) ||
+           !rows.solver({}).complete(row, row);
   });
   return found;
 }

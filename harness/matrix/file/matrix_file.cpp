@@ -7,9 +7,11 @@
 #include <cmath>
 
 #include "matrix/checks/placeholder_checks.hpp"
+#include "matrix/file/axes_key.hpp"
 #include "matrix/file/read_matrix.hpp"
 #include "matrix/file/suite_draft.hpp"
 #include "matrix/file/verdict_keys.hpp"
+#include "matrix/scripts/named_reports.hpp"
 #include "matrix/yaml/field.hpp"
 #include "matrix/yaml/quantities.hpp"
 #include "model/limits.hpp"
@@ -97,6 +99,7 @@ void read_suite_matrix(const Field& field, SuiteDraft& draft) {
 
 constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
     {"matrix", read_suite_matrix},
+    {"axes", [](const Field& field, SuiteDraft& draft) { draft.axes = field; }},
     {"run", [](const Field& field, SuiteDraft& draft) { draft.suite.run = read_command(field, draft); }},
     {"setup", read_setup},
     {"probe", [](const Field& field, SuiteDraft& draft) { draft.suite.probe = read_command(field, draft); }},
@@ -113,6 +116,7 @@ constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
                    SuiteDraft& draft) { draft.suite.retries = field.whole_number(0, limits::retries); }},
     {"expect", read_expectations},
     {"require", read_requirements},
+    {"results", read_results},
     {"causes",
      [](const Field& field, SuiteDraft& draft) { draft.suite.cause_rules = read_cause_rules(field); }},
     {"cover",
@@ -145,12 +149,15 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
     definition.matrix = {{MatrixBlock{.position = definition.position}}, definition.position};
   }
   ValuePaths axes(definition.matrix.possible_values());
+  if (draft.axes) draft.suite.axis_meanings = read_axis_meanings(*draft.axes, axes, !draft.suite.run);
   if (draft.suite.each != Each::anywhere) {
     if (axes.contains(unit_axis))
       throw InputError(definition.position, "'each' adds the axis 'unit', so rename your own");
     axes.add(*scalar_axis(unit_axis, ""));
   }
   check_references(draft, axes);
+  finish_verdict_keys(draft);
+  if (!mapping.has("results")) draft.suite.named_reports = named_reports(draft.suite);
   draft.suite.digest = hex_digest(mapping.canonical_text());
   for (const Field& member : mapping.members())
     definition.key_positions.emplace(member.key(), member.key_position());
@@ -202,7 +209,7 @@ MatrixFile load_matrix_file(const std::filesystem::path& path) {
 }
 
 MatrixFile parse_matrix_file(std::string path, std::string_view bytes) {
-  MatrixFile file{std::move(path)};
+  MatrixFile file{.path = std::move(path), .text = std::string(bytes)};
   const YamlTree tree = parse_yaml(file.path, bytes, limits::matrix_file_bytes);
   const Field root(*tree);
   if (root.has("suites")) {

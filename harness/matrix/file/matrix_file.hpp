@@ -28,6 +28,7 @@ struct SuiteDefinition {
 struct MatrixFile {
   std::string path;
   std::vector<SuiteDefinition> suites{};  // in the order of the file
+  std::string text{};  // the very bytes that were parsed, whatever became of the file since
 };
 
 // Both throw InputError. A file without `suites` has one suite, named after the file.

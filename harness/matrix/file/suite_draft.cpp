@@ -86,7 +86,8 @@ void check_references(const SuiteDraft& draft, const ValuePaths& axes) {
   for (const Field& text : draft.templates) check_placeholders(text, axes, draft.suite.setup.has_value());
   Axes values = draft.definition.matrix.possible_values();
   for (const auto& [field, sense] : draft.conditions) {
-    const Condition condition = Condition::parse(field.text());
+    Condition condition = Condition::parse(field.text());
+    condition.use_meanings(draft.suite.name, draft.suite.axis_meanings);
     for (const std::string& axis : condition.axes()) {
       if (!equal_ignoring_case(axis, "suite")) require_axis(field, axis);
     }

@@ -2,6 +2,7 @@
 
 // A suite while its keys are being read, and the readers of the keys that hold commands and times.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct SuiteDraft {
   std::vector<std::pair<Field, Condition::Sense>> conditions{};  // with the terms in which a slip weakens it
   std::vector<Field> setup_axes{};
   std::vector<Field> setup_templates{};
+  std::optional<Field> axes{};
+
+  std::vector<Field> about_tests{};  // these need `run`, which may follow them
 };
 
 std::string read_script(const Field& field);

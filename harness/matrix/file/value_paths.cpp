@@ -3,6 +3,25 @@
 #include "model/text.hpp"
 
 namespace gauntlet::matrix {
+namespace {
+
+void add_scalars(const std::string& path, const Value& value, std::vector<Scalar>& scalars) {
+  if (value.kind == Value::Kind::scalar) scalars.push_back({path, value.text});
+  for (const auto& [key, member] : value.members) add_scalars(path + "." + key, member, scalars);
+}
+
+}  // namespace
+
+bool is_inside(std::string_view path, std::string_view outer) {
+  return path.size() > outer.size() && path[outer.size()] == '.' &&
+         equal_ignoring_case(path.substr(0, outer.size()), outer);
+}
+
+std::vector<Scalar> scalars_of(const AxisValue& axis) {
+  std::vector<Scalar> scalars;
+  add_scalars(axis.axis, axis.value, scalars);
+  return scalars;
+}
 
 ValuePaths::ValuePaths(const Axes& values) {
   for (const auto& value : values) add(*value);

@@ -3,10 +3,22 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/cell.hpp"
 
 namespace gauntlet::matrix {
+
+// Whether the path leads to a key, at any depth, of `outer`. Case is ignored.
+bool is_inside(std::string_view path, std::string_view outer);
+
+struct Scalar {
+  std::string path;
+  std::string_view text;
+};
+
+// The value itself, or each scalar inside it. They view the axis.
+std::vector<Scalar> scalars_of(const AxisValue& axis);
 
 // Each "axis" and "axis.key" that some values have: what a placeholder, a condition or `exclude` may name.
 class ValuePaths {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "matrix/file/matrix_file.hpp"
+
+namespace gauntlet::matrix {
+
+// Makes sure that a suite of built-in kernels does something with each of its axes. Otherwise a slip such as
+// `algoritm` would give green cells for something that was never tested.
+class UseChecks {
+ public:
+  explicit UseChecks(const SuiteDefinition& definition) : definition_(&definition) {}
+
+  // Throws InputError. `has_meaning` is whether the value, or some key of it, has one.
+  void check(const AxisValue& axis, bool has_meaning);
+
+ private:
+  void require_use(const std::string& path, const AxisValue& axis);
+
+  const SuiteDefinition* definition_;
+  std::set<std::string> used_paths_;
+};
+
+}  // namespace gauntlet::matrix

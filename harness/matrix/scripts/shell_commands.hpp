@@ -1,0 +1,36 @@
+#pragma once
+
+// A shell script as a list of simple commands. It is a sketch, made without running anything: any text gives
+// some answer, and what it can't follow, such as a here-document, is left out.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gauntlet::matrix {
+
+// In a word, these stand for the cell's folder and for any other variable, placeholder or substitution.
+inline constexpr char cell_folder_mark = '\1';
+inline constexpr char unknown_text_mark = '\2';
+
+struct ShellWord {
+  std::string text{};         // without its quotes
+  bool has_wildcard = false;  // a `*`, `?` or `{` outside quotes
+  bool is_output = false;     // it follows `>`
+};
+
+struct ShellCommand {
+  std::vector<ShellWord> words{};
+  bool is_conditional = false;  // under `if`, `case`, a loop or a function, or after `||` or a test's `&&`
+
+  // Without its folder, and past assignments and the likes of `sudo`; "" if there is none.
+  std::string_view program() const;
+};
+
+// Variables are marked whatever their quotes, because quoted text is often for a second shell.
+std::vector<ShellCommand> shell_commands(std::string_view script);
+
+// The same marks, for text that no shell splits or unquotes.
+std::string with_marks(std::string_view text);
+
+}  // namespace gauntlet::matrix
