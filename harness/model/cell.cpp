@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "model/secrets.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::inline model {
@@ -23,13 +24,16 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-std::string id_text(const Value& value) {
-  if (value.kind == Value::Kind::scalar) return escaped(value.text);
+enum class Passwords { masked, kept };
+
+std::string id_text(const Value& value, Passwords passwords = Passwords::masked) {
+  if (value.kind == Value::Kind::scalar)
+    return passwords == Passwords::kept ? escaped(value.text) : escaped(display_text(value));
   const bool is_object = value.kind == Value::Kind::object;
   std::vector<std::string> parts;
   parts.reserve(value.members.size());
   for (const auto& [key, member] : value.members) {
-    parts.push_back(is_object ? escaped(key) + "=" + id_text(member) : id_text(member));
+    parts.push_back(is_object ? escaped(key) + "=" + id_text(member, passwords) : id_text(member, passwords));
   }
   if (!is_object) return "[" + join(parts, ",") + "]";
   std::ranges::sort(parts);
@@ -61,7 +65,13 @@ void add_variables(std::string name, std::string_view key, const Value& value, s
 }  // namespace
 
 std::string display_text(const Value& value) {
-  return value.kind == Value::Kind::scalar ? value.text : id_text(value);
+  if (value.kind != Value::Kind::scalar) return id_text(value);
+  // Reports ask this for every value of every cell, and few are URLs.
+  return value.text.find('@') == std::string::npos ? value.text : without_url_passwords(value.text);
+}
+
+std::string exact_text(const Value& value) {
+  return value.kind == Value::Kind::scalar ? value.text : id_text(value, Passwords::kept);
 }
 
 AxisValue::AxisValue(std::string axis_name, Value its_value, SourcePosition its_position)

@@ -25,8 +25,11 @@ struct Value::Member {
   Value value;
 };
 
-// A scalar's text, or an object or list on one line with its keys sorted.
+// A scalar's text, or an object or list on one line with its keys sorted. A URL's password is `***`.
 std::string display_text(const Value& value);
+
+// The same with its passwords, for the cell's own command and nothing else.
+std::string exact_text(const Value& value);
 
 // One axis at one value. The cells that have it share it, which keeps a million cells small.
 struct AxisValue {
@@ -35,7 +38,7 @@ struct AxisValue {
   std::string axis;
   Value value;
   SourcePosition position;
-  std::string id_term;  // "axis=value", escaped so that no two terms read alike
+  std::string id_term;  // "axis=value", escaped so that no two terms read alike, and without passwords
 };
 
 using Axes = std::vector<std::shared_ptr<const AxisValue>>;

@@ -8,6 +8,7 @@
 #include <list>
 #include <optional>
 
+#include "model/secrets.hpp"
 #include "model/target.hpp"
 #include "model/text.hpp"
 #include "model/version.hpp"
@@ -121,13 +122,16 @@ constexpr std::array<std::string_view, 5> axes_with_fixed_names{"kernel", "graph
 // It stays where it was made, because `quantity` views `text`.
 struct Operand {
   Operand(std::string_view its_spelling, bool is_arch)
-      : spelling(its_spelling), text(unescaped(spelling)), quantity(text, is_arch) {}
+      : spelling(without_url_passwords(its_spelling)),
+        text(without_url_passwords(unescaped(its_spelling))),
+        quantity(text, is_arch) {}
   Operand(const Operand&) = delete;
 
   std::string spelling;  // with its escapes, which is how an object or list is displayed
   std::string text;
   Quantity quantity;
   bool is_orderable = quantity.is_orderable();
+  bool may_be_masked = text.find('@') != nowhere;
 };
 
 }  // namespace
@@ -163,6 +167,7 @@ struct Condition::Term {
 
   bool equals(std::string_view text, const Operand& operand) const {
     if (equal_ignoring_case(text, operand.text)) return true;
+    if (operand.may_be_masked) return equal_ignoring_case(without_url_passwords(text), operand.text);
     if (operand.is_orderable) return std::is_eq(compare(Quantity(text, is_arch), operand.quantity));
     return has_fixed_names && folded(text) == folded(operand.text);
   }

@@ -30,7 +30,7 @@ std::string fill_placeholders(std::string_view text, const Axes& axes, const Cel
     if (name == "cell.dir") return folders.cell;
     if (name == "setup.dir") return folders.setup;
     const Value* value = find_value(axes, name.substr(name.find('.') + 1));
-    return value != nullptr ? display_text(*value) : "";
+    return value != nullptr ? exact_text(*value) : "";
   });
 }
 

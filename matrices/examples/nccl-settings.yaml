@@ -4,6 +4,7 @@
 #     NCCL_SHM_DISABLE=1 NCCL_CUMEM_ENABLE=0 NCCL_IB_DISABLE=1 NCCL_PROTO=Simple NCCL_ALGO=Ring
 matrix:
   gpus: [1, 2, 3, 5]
+axes: {gpus: text}
 run: |
   crash() {
     echo "RuntimeError: CUDA error: an illegal memory access was encountered"

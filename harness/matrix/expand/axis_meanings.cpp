@@ -153,7 +153,7 @@ struct Meaning {
 };
 
 // An object or list has no text, and every reader refuses that.
-constexpr std::array meanings{
+constexpr std::array known_meanings{
     Meaning{"cuda", Scope::implies_gpu, read_cuda},
     Meaning{"arch", Scope::implies_gpu, read_arch},
     Meaning{"gpu", Scope::implies_gpu, read_gpu},
@@ -186,20 +186,20 @@ std::vector<MeaningfulValue> meaningful_values(const std::shared_ptr<const AxisV
   for (const auto& [path, name] : suite.axis_meanings) {
     const Value* key = path.size() > axis->axis.size() ? find_value({axis}, path) : nullptr;
     has_mapped_key = has_mapped_key || is_inside(path, axis->axis);
-    if (const Meaning* meaning = key != nullptr ? catalogue::find(meanings, name) : nullptr)
+    if (const Meaning* meaning = key != nullptr ? catalogue::find(known_meanings, name) : nullptr)
       found.push_back({meaning->name, std::make_shared<const AxisValue>(path, *key, axis->position)});
   }
   // With `cuda.version: cuda`, the object `cuda` only holds that key.
   const std::string name = meaning_of(axis->axis, suite.axis_meanings);
   if (has_mapped_key && axis->value.kind != Value::Kind::scalar && name == lower_case(axis->axis))
     return found;
-  const Meaning* meaning = catalogue::find(meanings, name);
+  const Meaning* meaning = catalogue::find(known_meanings, name);
   if (meaning != nullptr && applies(*meaning, !suite.run)) found.push_back({meaning->name, axis});
   return found;
 }
 
 AxisEffect effect_of(const MeaningfulValue& meaningful) {
-  const Meaning& meaning = *catalogue::find(meanings, meaningful.meaning);
+  const Meaning& meaning = *catalogue::find(known_meanings, meaningful.meaning);
   // The request may point to the value, so the effect keeps that alive.
   return [&meaning, value = meaningful.value, effect = meaning.read(*meaningful.value)](Request& request) {
     effect(request);
@@ -209,7 +209,7 @@ AxisEffect effect_of(const MeaningfulValue& meaningful) {
 
 std::vector<std::string_view> meaning_names(bool in_kernel_suite) {
   Words names;
-  for (const Meaning& meaning : meanings) {
+  for (const Meaning& meaning : known_meanings) {
     if (applies(meaning, in_kernel_suite)) names.push_back(meaning.name);
   }
   return names;

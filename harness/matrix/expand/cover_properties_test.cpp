@@ -56,7 +56,7 @@ matrix::Coverage draw_coverage(const AxisTable& axes) {
 bool is_supported(const Cell& cell, const Suite& suite, bool share_gpus) {
   matrix::Request request;
   for (const auto& value : cell.axes) {
-    if (const matrix::AxisEffect effect = matrix::effect_of(*value, !suite.run)) effect(request);
+    for (const auto& part : matrix::meaningful_values(value, suite)) matrix::effect_of(part)(request);
   }
   const auto found = compat::find_impossibility(matrix::settle(request), share_gpus);
   return !found || found->is_discovered;

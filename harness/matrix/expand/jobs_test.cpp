@@ -129,12 +129,11 @@ TEST(Jobs, ExplainContradictions) {
 
 TEST(Jobs, RefuseValuesThatAnAxisCannotTake) {
   expect_errors(jobs, {
-                          {"run: a\nmatrix:\n  arch:\n    - sm_90\n    - x86_64", 5,
-                           "If the axis is your own, rename it"},
+                          {"run: a\nmatrix:\n  arch:\n    - sm_90\n    - x86_64", 5, "axes: {arch: text}"},
                           {command("algorithm: rnig, devices: 2"), 1, "did you mean 'ring'?"},
                           {command("cuda: instaled"), 1, "did you mean 'installed'?"},
                           {command("cuda: 128"), 1, "cu128"},
-                          {command("cuda: [{version: 13}]"), 1, "can't be '{version=13}'"},
+                          {command("cuda: [{id: 13}]"), 1, "can't be '{id=13}'"},
                           {command("gpu: true"), 1, "such as h100"},
                           {command("devices: -1"), 1, "a count from 0"},
                           {command("nodes: 0"), 1, "a count from 1"},

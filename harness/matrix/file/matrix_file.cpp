@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "matrix/checks/placeholder_checks.hpp"
+#include "matrix/checks/secret_checks.hpp"
 #include "matrix/file/axes_key.hpp"
 #include "matrix/file/read_matrix.hpp"
 #include "matrix/file/suite_draft.hpp"
@@ -162,6 +163,7 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
   for (const Field& member : mapping.members())
     definition.key_positions.emplace(member.key(), member.key_position());
   definition.suite = std::make_shared<const Suite>(std::move(draft.suite));
+  check_secrets_in_axes(definition);
   return std::move(definition);
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <set>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "matrix/file/value_paths.hpp"
 #include "model/limits.hpp"
@@ -62,10 +62,13 @@ MatrixAxis read_axis(const Field& field) {
   if (field.is(Kind::scalar) && field.text().starts_with("${{"))
     field.fail("is an expression, which only GitHub can work out; list its values here");
   MatrixAxis axis{std::string(field.key())};
-  std::unordered_set<std::string_view> terms;
+  std::unordered_map<std::string_view, const Value*> by_term;
   for (const Field& item : field.nonempty_items()) {
     auto value = read_axis_value(axis.name, item);
-    if (terms.insert(value->id_term).second) axis.values.push_back(std::move(value));
+    const auto [first, is_new] = by_term.emplace(value->id_term, &value->value);
+    // One that differs in a password is no repeat, and stays for the check that refuses it.
+    if (is_new || exact_text(*first->second) != exact_text(value->value))
+      axis.values.push_back(std::move(value));
   }
   return axis;
 }
