@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "commands/run_info.hpp"
-#include "engine/engine.hpp"
+#include "commands/runner.hpp"
 #include "schedule/test_helpers.hpp"
 
 namespace gauntlet {
@@ -24,12 +24,12 @@ void answer_at_once(cluster::MpiTransport& transport) {
       if (const auto* survey = std::get_if<cluster::SurveyOrder>(&order))
         reply(cluster::Surveyed{survey->node, *survey->survey.declared});
       if (const auto* cell = std::get_if<Assignment>(&order)) {
-        reply(cluster::Finished{cell->task,
-                                0,
-                                {.status = Status::passed,
-                                 .log = cell->folder + "/output.log",
-                                 .places = {{"node", cell->part.gpus}},
-                                 .observed = {{"arch", "sm_90"}, {"gpu", "H100"}}}});
+        reply(engine::Finished{cell->task,
+                               0,
+                               {.end = {TaskEnd::Kind::exited},
+                                .place = {"node", cell->part.gpus},
+                                .log = cell->folder + "/output.log",
+                                .observed = {{"gpu", "H100"}, {"gpu_arch", "sm_90"}}}});
       }
       if (std::holds_alternative<cluster::QuitOrder>(order)) reply(cluster::AgentDone{});
       if (std::holds_alternative<cluster::LeaveOrder>(order)) return;
@@ -42,7 +42,8 @@ void coordinate(cluster::MpiTransport& transport) {
   Inventory declared = test::cluster_of(transport.size());
   declared.nodes.front().gpus.clear();  // the first rank's agent is a real one
   const process::TemporaryFolder scratch;
-  cluster::Cluster cluster(&transport);
+  const node::GpuPrograms programs;
+  cluster::Cluster cluster(&transport, programs);
   commands::Plan plan{cluster.survey({.find_software = false}, declared, scratch.path())};
   std::vector<Job> jobs(cells, test::job_on(1));
   for (int number = 0; Job& job : jobs)
@@ -51,12 +52,11 @@ void coordinate(cluster::MpiTransport& transport) {
   results::RunRecord record{{.inventory = plan.inventory}};
   for (const schedule::PlannedJob& job : plan.jobs) record.cells.push_back(commands::first_result(job));
   history::ResultsFolder folder(scratch.path());
-  folder.begin(record);
-  report::Progress progress(stderr, 0, cells);
+  report::Progress progress(stderr, 0);
+  commands::Runner runner(cluster, {}, record, folder, progress, {});
 
   const auto start = process::Clock::now();
-  engine::Engine({cluster, record.info, folder, progress}, plan.jobs, std::vector(cells, 1.0), record.cells)
-      .run();
+  runner.run(plan.jobs, 0, std::vector(cells, 1.0), {});
   folder.secure();
   const auto results = static_cast<double>(results::verdict_of(record).count(Status::passed));
   fmt::print("{} ranks: {:.0f} results in the journal, {:.0f} a second\n", transport.size(), results,

@@ -3,6 +3,7 @@
 
 #include "report/files/all_reports.hpp"
 #include "results/journal.hpp"
+#include "verdict/judge.hpp"
 
 namespace gauntlet {
 namespace {
@@ -22,7 +23,9 @@ results::RunRecord benchmark_run(std::int64_t cells, bool failures) {
                     .places = {{"node-1", {0, 1}}},
                     .observed = {{"cuda", "13.0"}, {"driver", "580.65.06"}, {"gpu", "H100"}}};
     if (failures && number % 10 == 0) {
-      outcome.fail(Cause::illegal_address, "an illegal memory access was encountered");
+      verdict::add_comparison(
+          outcome,
+          {ProblemKind::run_failed, "an illegal memory access was encountered", Cause::illegal_address}, {});
       for (int line = 0; line < 20; ++line)
         outcome.log_tail += fmt::format("step {} of cell {}: ok\n", line, number);
     }
@@ -38,18 +41,26 @@ std::string journal_text(const results::RunRecord& record) {
   return text + results::journal::end_line(record.info);
 }
 
+std::size_t report_bytes(const results::RunRecord& record) {
+  std::size_t bytes = 0;
+  report::write_all_reports(record, [&](const std::string& /*name*/, const auto& write) {
+    write([&](std::string_view text) { bytes += text.size(); });
+  });
+  return bytes;
+}
+
 void write_journal_and_reports(benchmark::State& state) {
   const results::RunRecord record = benchmark_run(state.range(0), state.range(1) != 0);
   while (state.KeepRunning()) {
     benchmark::DoNotOptimize(journal_text(record));
-    benchmark::DoNotOptimize(report::all_reports(record));
+    benchmark::DoNotOptimize(report_bytes(record));
   }
 }
 
 void read_journal_and_write_reports(benchmark::State& state) {
   const std::string text = journal_text(benchmark_run(state.range(0), state.range(1) != 0));
   while (state.KeepRunning())
-    benchmark::DoNotOptimize(report::all_reports(results::journal::read(text, "journal.jsonl")));
+    benchmark::DoNotOptimize(report_bytes(results::journal::read(text, "journal.jsonl")));
 }
 
 void report_sizes(benchmark::internal::Benchmark* sizes) {

@@ -17,7 +17,8 @@ if(GAUNTLET_TESTS)
   target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(test_support PUBLIC GAUNTLET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(test_support PUBLIC -O0)
-  target_link_libraries(test_support PUBLIC gauntlet_model gauntlet_process GTest::gmock rapidcheck)
+  target_link_libraries(test_support PUBLIC gauntlet_model gauntlet_process GTest::gmock rapidcheck
+                        nlohmann_json::nlohmann_json)
   target_precompile_headers(test_support PRIVATE <filesystem> <fmt/format.h> <gmock/gmock.h> <nlohmann/json.hpp>)
 endif()
 

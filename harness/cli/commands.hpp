@@ -1,7 +1,6 @@
 #pragma once
 
-// Each subcommand's file describes its options and says what to call. CLI11 is slow to compile, so only
-// main.cpp includes it.
+// Each subcommand is a list of options and a call. Only program.cpp knows CLI11.
 
 #include <functional>
 #include <string>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "commands/options.hpp"
+#include "node/gpu_programs.hpp"
 
 namespace gauntlet::cli {
 
@@ -20,6 +20,11 @@ struct Option {
   std::vector<std::string> choices{};  // the first is the default
   bool value_is_optional = false;      // for a named option it follows "=", and is otherwise empty
   bool takes_several = false;          // "--try A B" as well as "--try A --try B"
+};
+
+struct Context {
+  std::string program;  // as it was called
+  const node::GpuPrograms& gpu_programs;
 };
 
 struct Subcommand {
@@ -36,16 +41,16 @@ std::vector<Option> run_options(commands::RunOptions& run);
 Option allow_unavailable_option(commands::RunOptions& run);
 Option format_option(std::string& format, std::vector<std::string> choices);
 
-Subcommand init_command();
+Subcommand init_command(const Context& context);
 Subcommand expand_command();
-Subcommand plan_command();
-Subcommand build_command();
-Subcommand run_command(const std::string& program);
+Subcommand plan_command(const Context& context);
+Subcommand build_command(const Context& context);
+Subcommand run_command(const Context& context);
 Subcommand report_command();
 Subcommand compare_command();
 Subcommand diagnose_command();
-Subcommand minimize_command(const std::string& program);
+Subcommand minimize_command(const Context& context);
 Subcommand toolkit_command();
-Subcommand doctor_command();
+Subcommand doctor_command(const Context& context);
 
 }  // namespace gauntlet::cli

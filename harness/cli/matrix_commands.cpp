@@ -62,7 +62,7 @@ Subcommand expand_command() {
           }};
 }
 
-Subcommand plan_command() {
+Subcommand plan_command(const Context& context) {
   static commands::PlanRequest request;
   static std::string format;
   std::vector<Option> options = plan_options(request);
@@ -70,29 +70,30 @@ Subcommand plan_command() {
   return {"plan", "Say what would run, and why the rest would not",
           "  gauntlet plan matrix.yaml\n"
           "  gauntlet plan matrix.yaml --inventory cluster.yaml --format json",
-          options, [] {
-            return cluster::with_cluster([](cluster::Cluster& cluster) {
+          options, [&context] {
+            return cluster::with_cluster(context.gpu_programs, [](cluster::Cluster& cluster) {
               commands::print_plan(cluster, request, format);
               return 0;
             });
           }};
 }
 
-Subcommand build_command() {
+Subcommand build_command(const Context& context) {
   static commands::RunOptions build;
   std::vector<Option> options = plan_options(build.plan);
   options.push_back(allow_unavailable_option(build));
   return {"build", "Fill the cache with a matrix's workers and set-ups; needs no GPU",
           "  gauntlet build matrix.yaml\n"
           "  GAUNTLET_CACHE_DIR=cache gauntlet build matrix.yaml --inventory gpu-runners.yaml",
-          options, [] {
-            return cluster::with_cluster(
-                [](cluster::Cluster& cluster) { return commands::fill_cache(cluster, build); });
+          options, [&context] {
+            return cluster::with_cluster(context.gpu_programs, [](cluster::Cluster& cluster) {
+              return commands::fill_cache(cluster, build);
+            });
           }};
 }
 
-Subcommand run_command(const std::string& program) {
-  static commands::RunOptions run{.program = program};
+Subcommand run_command(const Context& context) {
+  static commands::RunOptions run{.program = context.program};
   std::vector<Option> options = run_options(run);
   options.insert(
       options.end(),
@@ -115,14 +116,15 @@ Subcommand run_command(const std::string& program) {
           "  gauntlet run matrix.yaml --share-gpus\n"
           "  gauntlet run matrix.yaml --cover 2 --shard 1/4 --fail-fast\n"
           "  mpirun --map-by ppr:1:node gauntlet run matrix.yaml --out results/nightly",
-          options, [] {
-            return cluster::with_cluster(
-                [](cluster::Cluster& cluster) { return commands::run_matrix(cluster, run); });
+          options, [&context] {
+            return cluster::with_cluster(context.gpu_programs, [](cluster::Cluster& cluster) {
+              return commands::run_matrix(cluster, run);
+            });
           }};
 }
 
-Subcommand minimize_command(const std::string& program) {
-  static commands::RunOptions run{.program = program};
+Subcommand minimize_command(const Context& context) {
+  static commands::RunOptions run{.program = context.program};
   static std::vector<std::string> candidates;
   static std::string format;
   std::vector<Option> options = run_options(run);
@@ -135,8 +137,8 @@ Subcommand minimize_command(const std::string& program) {
   return {"minimize", "Find the fewest settings that make a failing cell pass",
           "  gauntlet minimize matrix.yaml --only devices=8,graph=none\n"
           "  gauntlet minimize matrix.yaml --only devices=8 --try NCCL_SHM_DISABLE=1 NCCL_ALGO=Ring",
-          options, [] {
-            return cluster::with_cluster([](cluster::Cluster& cluster) {
+          options, [&context] {
+            return cluster::with_cluster(context.gpu_programs, [](cluster::Cluster& cluster) {
               return commands::minimize_settings(cluster, run, candidates, format);
             });
           }};

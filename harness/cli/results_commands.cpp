@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "commands/inspect.hpp"
 #include "commands/reporting.hpp"
+#include "results/run_settings.hpp"
 
 namespace gauntlet::cli {
 
@@ -27,15 +28,18 @@ Subcommand compare_command() {
   static std::string old_path;
   static std::string new_path;
   static std::string tolerance;
-  return {
-      "compare",
-      "Say what broke, was fixed, slowed down or is no longer tested",
-      "  gauntlet compare results/v1.2 results/v1.3\n"
-      "  gauntlet compare release.json results --tolerance 5",
-      {{"OLD", &old_path, "", "A folder of results, or a JSON report"},
-       {"NEW", &new_path, "", "Likewise"},
-       {"--tolerance", &tolerance, "PERCENT", "How much worse a metric may get (default: 10)"}},
-      [] { return commands::print_comparison(old_path, new_path, commands::parse_tolerance(tolerance)); }};
+  return {"compare",
+          "Say what broke, was fixed, slowed down or is no longer tested",
+          "  gauntlet compare results/v1.2 results/v1.3\n"
+          "  gauntlet compare release.json results --tolerance 5",
+          {{"OLD", &old_path, "", "A folder of results, or a JSON report"},
+           {"NEW", &new_path, "", "Likewise"},
+           {"--tolerance", &tolerance, "PERCENT", "How much worse a metric may get (default: 10)"}},
+          [] {
+            return commands::print_comparison(
+                old_path, new_path,
+                results::parse_tolerance(tolerance).value_or(results::default_tolerance_percent));
+          }};
 }
 
 Subcommand diagnose_command() {

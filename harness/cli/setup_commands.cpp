@@ -6,7 +6,7 @@
 
 namespace gauntlet::cli {
 
-Subcommand init_command() {
+Subcommand init_command(const Context& context) {
   static std::string file = "gauntlet.yaml";
   return {"init",
           "Write a starting matrix for this machine",
@@ -16,23 +16,23 @@ Subcommand init_command() {
             .target = &file,
             .help = "Where to write it (default: gauntlet.yaml)",
             .value_is_optional = true}},
-          [] {
-            return cluster::with_cluster([](cluster::Cluster& cluster) {
+          [&context] {
+            return cluster::with_cluster(context.gpu_programs, [](cluster::Cluster& cluster) {
               commands::write_first_matrix(cluster, file);
               return 0;
             });
           }};
 }
 
-Subcommand doctor_command() {
+Subcommand doctor_command(const Context& context) {
   static std::string format;
   return {"doctor",
           "List the GPUs, drivers, toolkits and NCCLs that are found",
           "  gauntlet doctor\n"
           "  mpirun --map-by ppr:1:node gauntlet doctor --format json > cluster.json",
           {format_option(format, {"table", "json"})},
-          [] {
-            return cluster::with_cluster([](cluster::Cluster& cluster) {
+          [&context] {
+            return cluster::with_cluster(context.gpu_programs, [](cluster::Cluster& cluster) {
               commands::print_inventory(cluster, format);
               return 0;
             });

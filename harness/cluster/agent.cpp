@@ -6,8 +6,9 @@ namespace gauntlet::cluster {
 
 namespace fs = std::filesystem;
 
-Agent::Agent(MessageQueue<AgentMessage>& outbox, std::optional<fs::path> results)
-    : outbox_(outbox), results_(std::move(results)) {}
+Agent::Agent(MessageQueue<AgentMessage>& outbox, std::optional<fs::path> results,
+             const node::GpuPrograms& programs)
+    : outbox_(outbox), programs_(programs), results_(std::move(results)) {}
 
 // What is left when the run has failed. Nobody reads the messages any more, so they are thrown away here.
 Agent::~Agent() {
@@ -40,7 +41,8 @@ void Agent::handle(SurveyOrder order) {
     Surveyed surveyed{order.node};
     try {
       if (const std::scoped_lock lock(mutex_); !results_ && !scratch_) scratch_.emplace();
-      auto node = std::make_unique<node::Node>(order.survey, results_ ? *results_ : scratch_->path());
+      auto node =
+          std::make_unique<node::Node>(order.survey, results_ ? *results_ : scratch_->path(), programs_);
       surveyed.inventory = node->inventory();
       const std::scoped_lock lock(mutex_);
       nodes_[order.node] = std::move(node);
@@ -62,14 +64,12 @@ void Agent::handle(Assignment assignment) {
   lock.unlock();
 
   begin([this, &node, entry, link, assignment = std::move(assignment)] {
-    Finished finished{assignment.task, assignment.part_index, node.run(assignment, *link)};
+    engine::Finished finished{assignment.task, assignment.part_index, node.run(assignment, *link)};
     try {
-      const auto send_piece = [&](const std::string& path, std::string bytes) {
-        outbox_.push(FilePiece{path, std::move(bytes)});
-      };
+      const auto send_piece = [&](node::FilePiece piece) { outbox_.push(std::move(piece)); };
       if (scratch_) scratch_->hand_over(assignment.folder, send_piece);
     } catch (const std::exception& error) {
-      finished.outcome.conclude(Status::error, "its files could not be sent: " + printable(error.what()));
+      finished.evidence.errors.push_back("its files could not be sent: " + printable(error.what()));
     }
     {
       const std::scoped_lock ending(mutex_);

@@ -18,7 +18,8 @@ class Agent {
  public:
   // The coordinator's own agent writes straight into the results folder. Any other is given none: it
   // works in a scratch folder, and sends the files.
-  Agent(MessageQueue<AgentMessage>& outbox, std::optional<std::filesystem::path> results);
+  Agent(MessageQueue<AgentMessage>& outbox, std::optional<std::filesystem::path> results,
+        const node::GpuPrograms& programs);
   Agent(const Agent&) = delete;
   ~Agent();
 
@@ -36,6 +37,7 @@ class Agent {
   void begin(std::function<void()> work);
 
   MessageQueue<AgentMessage>& outbox_;
+  const node::GpuPrograms& programs_;
   std::optional<std::filesystem::path> results_;
   std::optional<node::ScratchResults> scratch_;
 

@@ -3,17 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "cluster/deadlines.hpp"
 #include "cluster/interrupts.hpp"
+#include "model/text.hpp"
 #include "node/discover/launcher.hpp"
+#include "process/child.hpp"
 
 namespace gauntlet::cluster {
 
 using namespace std::chrono_literals;
 
-Cluster::Cluster(MpiTransport* transport)
+Cluster::Cluster(MpiTransport* transport, const node::GpuPrograms& programs)
     : transport_(transport),
+      programs_(programs),
       peers_(transport != nullptr ? transport->size() : 1),
       silence_limit_(silence_limit()) {
   peers_[0].hello = {node::host_name(), node::own_grant()};
@@ -42,33 +46,45 @@ std::vector<SurveyOrder> Cluster::assign_nodes(const node::Survey& request,
 Inventory Cluster::survey(const node::Survey& request, const std::optional<Inventory>& declared,
                           const std::filesystem::path& results) {
   const auto listen = [&] {
-    std::vector<AgentMessage> messages = wait(10ms);
+    wait(10ms);
     const auto lost = std::ranges::find_if(peers_, &Peer::lost);
     if (lost != peers_.end())
       throw std::runtime_error(fmt::format("rank {} does not answer", lost - peers_.begin()));
     if (interrupt() != 0) throw Interrupted();
-    return messages;
   };
   while (!std::ranges::all_of(peers_, [](const Peer& peer) { return peer.hello.has_value(); })) listen();
 
   std::vector<SurveyOrder> orders = assign_nodes(request, declared);
   node::run_on_cpus(node::granted_cpus(orders.front().survey.grants));
-  own_agent_.emplace(own_messages_, results);
+  own_agent_.emplace(own_messages_, results, programs_);
+  results_ = results;
   Inventory inventory{std::vector<NodeInventory>(orders.size()), declared.has_value()};
-  for (const SurveyOrder& order : orders) send(order.node, order);
-  for (std::size_t answers = 0; answers < orders.size();) {
-    for (AgentMessage& messages : listen()) {
-      auto& surveyed = std::get<Surveyed>(messages);
-      if (!surveyed.error.empty()) throw std::runtime_error(surveyed.error);
-      inventory.nodes[surveyed.node] = std::move(surveyed.inventory);
-      ++answers;
-    }
+  for (const SurveyOrder& order : orders) send_to_rank(rank_of_node_[order.node], order);
+  while (surveyed_.size() < orders.size()) listen();
+  for (Surveyed& surveyed : std::exchange(surveyed_, {})) {
+    if (!surveyed.error.empty()) throw std::runtime_error(surveyed.error);
+    inventory.nodes[surveyed.node] = std::move(surveyed.inventory);
   }
   return inventory;
 }
 
-void Cluster::send(int node, const Order& order) {
-  send_to_rank(rank_of_node_.at(node), order);
+void Cluster::start(const Assignment& assignment) {
+  if (assignment.part_index > 0) later_parts_.emplace(assignment.task, assignment.part.node);
+  send_to_rank(rank_of_node_.at(assignment.part.node), assignment);
+}
+
+void Cluster::stop(TaskId task, int node) {
+  send_to_rank(rank_of_node_.at(node), StopOrder{task});
+}
+
+std::optional<engine::Signal> Cluster::signal() const {
+  if (interrupt() == 0) return std::nullopt;
+  // mpirun kills its ranks a second after any other signal, and the reports must be written by then.
+  return engine::Signal{process::signal_name(interrupt()), interrupt() == SIGUSR1 ? 60 : 0.55};
+}
+
+double Cluster::now() const {
+  return std::chrono::duration<double>(Clock::now() - began_).count();
 }
 
 void Cluster::send_to_rank(int rank, const Order& order) {
@@ -88,48 +104,67 @@ void Cluster::stop_all() {
   send_to_all(StopOrder{});
 }
 
-std::vector<int> Cluster::lost_nodes() const {
-  std::vector<int> lost;
-  for (int node = 0; node < std::ssize(rank_of_node_); ++node) {
-    if (peers_[rank_of_node_[node]].lost) lost.push_back(node);
-  }
-  return lost;
-}
-
-std::vector<AgentMessage> Cluster::wait(std::chrono::milliseconds patience) {
+std::vector<engine::Update> Cluster::wait(std::chrono::milliseconds patience) {
   const auto deadline = Clock::now() + patience;
+  const std::size_t surveys_before = surveyed_.size();
   constexpr std::size_t most_at_once = 256;
-  std::vector<AgentMessage> messages;
+  std::vector<engine::Update> updates;
+  const auto is_over = [&] {
+    return !updates.empty() || surveyed_.size() > surveys_before || have_all_quit();
+  };
   do {
-    for (std::size_t count = 0; transport_ != nullptr && count < most_at_once; ++count) {
+    bool has_more = transport_ != nullptr;
+    for (std::size_t count = 0; has_more && count < most_at_once; ++count) {
       auto delivery = transport_->receive();
-      if (!delivery) break;
-      handle(delivery->from, unpack_agent_message(std::move(delivery->bytes)), messages);
+      has_more = delivery.has_value();
+      if (has_more) handle(delivery->from, unpack_agent_message(std::move(delivery->bytes)), updates);
     }
-    std::chrono::nanoseconds pause = messages.empty() ? deadline - Clock::now() : Clock::duration{};
+    std::chrono::nanoseconds pause = has_more || is_over() ? Clock::duration{} : deadline - Clock::now();
     if (transport_ != nullptr) pause = std::min(pause, transport_->pause());
-    for (AgentMessage& own : own_messages_.take_all(pause)) handle(0, std::move(own), messages);
-    check_heartbeats(messages);
-  } while (messages.empty() && Clock::now() < deadline);
-  return messages;
+    for (AgentMessage& own : own_messages_.take_all(pause)) handle(0, std::move(own), updates);
+    check_heartbeats(updates);
+  } while (!is_over() && Clock::now() < deadline);
+  return updates;
 }
 
-void Cluster::handle(int rank, AgentMessage messages, std::vector<AgentMessage>& passed_on) {
+void Cluster::handle(int rank, AgentMessage message, std::vector<engine::Update>& updates) {
   Peer& peer = peers_[rank];
   if (peer.lost) return;
   peer.last_seen = Clock::now();
-  if (const auto* heartbeat = std::get_if<Heartbeat>(&messages)) {
+  if (const auto* heartbeat = std::get_if<Heartbeat>(&message)) {
     if (heartbeat->signal != 0) note_interrupt(heartbeat->signal);
-  } else if (auto* hello = std::get_if<Hello>(&messages)) {
+    return;
+  }
+  if (rank != 0) transport_->note_work();
+  if (auto* finished = std::get_if<engine::Finished>(&message)) {
+    if (finished->part_index == 0) later_parts_.erase(finished->task);
+    updates.emplace_back(std::move(*finished));
+  } else if (const auto* piece = std::get_if<node::FilePiece>(&message)) {
+    store(*piece);
+  } else if (const auto* rendezvous = std::get_if<Rendezvous>(&message)) {
+    for (auto [part, end] = later_parts_.equal_range(rendezvous->task); part != end; ++part)
+      send_to_rank(rank_of_node_[part->second], *rendezvous);
+  } else if (auto* surveyed = std::get_if<Surveyed>(&message)) {
+    surveyed_.push_back(std::move(*surveyed));
+  } else if (auto* hello = std::get_if<Hello>(&message)) {
     peer.hello = std::move(*hello);
   } else {
-    peer.has_quit = peer.has_quit || std::holds_alternative<AgentDone>(messages);
-    if (rank != 0) transport_->note_work();
-    passed_on.push_back(std::move(messages));
+    peer.has_quit = true;
   }
 }
 
-void Cluster::check_heartbeats(std::vector<AgentMessage>& passed_on) {
+// The logs of cells that were slow to stop still arrive after the reports are written. By then nothing may
+// keep the ranks from ending together.
+void Cluster::store(const node::FilePiece& piece) const {
+  try {
+    if (!is_quitting_ || std::filesystem::exists(results_)) node::write_piece(results_, piece);
+  } catch (const std::system_error& error) {
+    if (!is_quitting_) throw;
+    fmt::print(stderr, "gauntlet: {}\n", terminal_text(error.what()));
+  }
+}
+
+void Cluster::check_heartbeats(std::vector<engine::Update>& updates) {
   const auto since_check = Clock::now() - last_silence_check_;
   if (since_check < heartbeat_period / 2) return;
   last_silence_check_ = Clock::now();
@@ -141,9 +176,14 @@ void Cluster::check_heartbeats(std::vector<AgentMessage>& passed_on) {
     peer.lost = true;
     send_to_rank(rank, StopOrder{});  // for when it wakes up
     for (int node = 0; node < std::ssize(rank_of_node_); ++node) {
-      if (rank_of_node_[node] == rank) passed_on.emplace_back(NodeLost{node});
+      if (rank_of_node_[node] == rank) updates.emplace_back(engine::NodeLost{node});
     }
   }
+}
+
+bool Cluster::have_all_quit() const {
+  return is_quitting_ &&
+         std::ranges::all_of(peers_, [](const Peer& peer) { return peer.has_quit || peer.lost; });
 }
 
 void Cluster::release_gpus() {
@@ -151,11 +191,10 @@ void Cluster::release_gpus() {
 }
 
 bool Cluster::quit() {
+  is_quitting_ = true;
   peers_[0].has_quit = !own_agent_;
   send_to_all(QuitOrder{});
-  while (!std::ranges::all_of(peers_, [](const Peer& peer) { return peer.has_quit || peer.lost; })) {
-    wait(50ms);
-  }
+  while (!have_all_quit()) wait(50ms);
   if (std::ranges::any_of(peers_, &Peer::lost)) return false;
   send_to_all(LeaveOrder{});
   return true;

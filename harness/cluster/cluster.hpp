@@ -2,8 +2,8 @@
 
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "cluster/agent.hpp"
@@ -12,26 +12,24 @@
 namespace gauntlet::cluster {
 
 // The coordinator's view of the agents: its own, and under MPI one for each other host.
-class Cluster {
+class Cluster : public engine::Executor {
  public:
   // `post` is null for a run on one machine.
-  explicit Cluster(MpiTransport* transport);
+  Cluster(MpiTransport* transport, const node::GpuPrograms& programs);
+
+  const node::GpuPrograms& gpu_programs() const { return programs_; }
 
   // Finds the nodes, one for each host. With a declared inventory, rank i plays node i instead, and
   // ranks play several each if there are too few. Tasks' folders go under `results`.
   Inventory survey(const node::Survey& request, const std::optional<Inventory>& declared,
                    const std::filesystem::path& results);
 
-  void send(int node, const Order& order);
-  void stop_all();
-  std::vector<int> lost_nodes() const;
-
-  // Nodes and their GPUs that have failed a probe. Nothing is done to them; they are only remembered.
-  void quarantine(int node, int gpu) { quarantined_.emplace(node, gpu); }
-  std::set<std::pair<int, int>> quarantined() const { return quarantined_; }
-
-  // Waits until there is a message but no longer than this. Nothing more is heard from a node that was lost.
-  std::vector<AgentMessage> wait(std::chrono::milliseconds patience);
+  void start(const Assignment& assignment) override;
+  void stop(TaskId task, int node) override;
+  void stop_all() override;
+  std::vector<engine::Update> wait(std::chrono::milliseconds patience) override;
+  std::optional<engine::Signal> signal() const override;
+  double now() const override;
 
   // Has the agents end their workers, without waiting for it.
   void release_gpus();
@@ -53,13 +51,20 @@ class Cluster {
                                         const std::optional<Inventory>& declared);
   void send_to_rank(int rank, const Order& order);
   void send_to_all(const Order& order);
-  void handle(int rank, AgentMessage messages, std::vector<AgentMessage>& passed_on);
-  void check_heartbeats(std::vector<AgentMessage>& passed_on);
+  void handle(int rank, AgentMessage message, std::vector<engine::Update>& updates);
+  void store(const node::FilePiece& piece) const;
+  void check_heartbeats(std::vector<engine::Update>& updates);
+  bool have_all_quit() const;
 
   MpiTransport* transport_;
+  const node::GpuPrograms& programs_;
+  std::filesystem::path results_;
+  bool is_quitting_ = false;
+  std::vector<Surveyed> surveyed_;
+  std::multimap<TaskId, int> later_parts_;  // the nodes that wait to hear where a task's first part is
+  Clock::time_point began_ = Clock::now();
   std::vector<Peer> peers_;  // by rank
   std::vector<int> rank_of_node_;
-  std::set<std::pair<int, int>> quarantined_;
   std::chrono::duration<double> silence_limit_;
   Clock::time_point last_silence_check_ = Clock::now();
   MessageQueue<AgentMessage> own_messages_;

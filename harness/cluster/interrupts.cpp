@@ -24,8 +24,7 @@ int interrupt() {
 }
 
 void note_interrupt(int signal) {
-  int none = 0;
-  first_signal.compare_exchange_strong(none, signal);
+  for (int earlier : {0, SIGUSR1}) first_signal.compare_exchange_strong(earlier, signal);
 }
 
 }  // namespace gauntlet::cluster

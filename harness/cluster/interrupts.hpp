@@ -8,7 +8,7 @@ namespace gauntlet::cluster {
 // does not end it.
 void catch_interrupts();
 
-// The first such signal that has come, or 0.
+// The first such signal that has come, or 0. Any other takes the place of SIGUSR1, which leaves more time.
 int interrupt();
 void note_interrupt(int signal);
 

@@ -3,7 +3,9 @@
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
+#include <cereal/types/set.hpp>
 #include <cereal/types/string.hpp>
+#include <cereal/types/utility.hpp>
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
 
@@ -58,25 +60,32 @@ GAUNTLET_FIELDS(NodeInventory, name, cpus, driver, driver_cuda, gpus, gpu_proble
                 activated)
 GAUNTLET_FIELDS(node::Grant, cpus, visible_devices)
 GAUNTLET_FIELDS(Activation, script, variables)
-GAUNTLET_FIELDS(node::Survey, grants, declared, find_software, activations)
+GAUNTLET_FIELDS(node::Survey, grants, declared, find_software, activations, secrets)
 
 GAUNTLET_FIELDS(Metric, name, value, unit, labels, noise)
 GAUNTLET_FIELDS(Place, node, gpus, quarantined)
-GAUNTLET_FIELDS(TestCase, class_name, name, result, seconds, message, text)
-GAUNTLET_FIELDS(Attempt, status, cause, reason, seconds, log)
-GAUNTLET_FIELDS(Outcome, status, cause, detail, reason, evidence, advice, seconds, log, log_tail, places,
-                shared_gpu, observed, declared, settings, metrics, tests, artifacts, checked_launches,
-                attempts, bug_report, ran_before)
-
+GAUNTLET_FIELDS(TaskEnd, kind, exit_code, text, waits_for_peers)
+GAUNTLET_FIELDS(TestReports, files, tests, runner_errors, is_cut_short, unreadable, named_but_missing,
+                results_matched, no_test_line)
+GAUNTLET_FIELDS(ProbeEvidence, failure, facts)
+GAUNTLET_FIELDS(protocol::Verdict, rank, kind, reason, checked_launches)
+GAUNTLET_FIELDS(protocol::Identity, runtime, target, driver, nccl, capability)
+GAUNTLET_FIELDS(WorkerEvidence, answers, identities, are_alive, ranks, cuda, target, nccl, capability)
+GAUNTLET_FIELDS(NcclEvidence::Route, transport, words, is_network)
+GAUNTLET_FIELDS(NcclEvidence::Call, collective, algorithm, protocol)
+GAUNTLET_FIELDS(NcclEvidence, version, routes, calls, network_cards, gpu_direct, warnings)
+GAUNTLET_FIELDS(GpuFault, gpu, text, failed_probe)
+GAUNTLET_FIELDS(Evidence, end, log_error, reports, probe, workers, nccl, gpu_faults, cleanup_failure, errors,
+                came_after_signal, place, shared_gpu, seconds, log, log_tail, observed, declared, settings,
+                metrics, artifacts)
 GAUNTLET_FIELDS(SurveyOrder, node, survey)
 GAUNTLET_FIELDS(StopOrder, task)
 GAUNTLET_FIELDS(Rendezvous, task, value)
 GAUNTLET_FIELDS(Hello, host, grant)
 GAUNTLET_FIELDS(Surveyed, node, inventory, error)
-GAUNTLET_FIELDS(FilePiece, path, bytes)
-GAUNTLET_FIELDS(Finished, task, part_index, outcome)
+GAUNTLET_FIELDS(node::FilePiece, path, offset, bytes, mode, size)
+GAUNTLET_FIELDS(engine::Finished, task, part_index, evidence)
 GAUNTLET_FIELDS(Heartbeat, signal)
-GAUNTLET_FIELDS(NodeLost, node)
 GAUNTLET_NO_FIELDS(ReleaseOrder)
 GAUNTLET_NO_FIELDS(QuitOrder)
 GAUNTLET_NO_FIELDS(LeaveOrder)

@@ -5,6 +5,8 @@
 #include <string>
 #include <variant>
 
+#include "engine/executor.hpp"
+#include "node/collect/scratch_results.hpp"
 #include "node/node.hpp"
 
 namespace gauntlet::cluster {
@@ -45,31 +47,15 @@ struct Surveyed {
   std::string error{};
 };
 
-// Part of a file in a task's folder. All of them come before the task's Finished.
-struct FilePiece {
-  std::string path{};  // relative to the results folder
-  std::string bytes{};
-};
-
-struct Finished {
-  TaskId task = 0;
-  int part_index = 0;
-  Outcome outcome{};
-};
-
 struct Heartbeat {
   int signal = 0;  // one that asks the run to stop, if the agent has had one
 };
 
 struct AgentDone {};
 
-// Never sent: the coordinator's side concludes it from silence.
-struct NodeLost {
-  int node = 0;
-};
-
+// All the pieces of a task's files come before its Finished.
 using AgentMessage =
-    std::variant<Hello, Surveyed, FilePiece, Finished, Rendezvous, Heartbeat, AgentDone, NodeLost>;
+    std::variant<Hello, Surveyed, node::FilePiece, engine::Finished, Rendezvous, Heartbeat, AgentDone>;
 
 std::string pack(const Order& order);
 std::string pack(const AgentMessage& messages);

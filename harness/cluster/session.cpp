@@ -10,15 +10,19 @@
 #include "cluster/deadlines.hpp"
 #include "cluster/interrupts.hpp"
 #include "model/text.hpp"
+#include "node/collect/masking.hpp"
 #include "node/discover/launcher.hpp"
 
 namespace gauntlet::cluster {
 
-void serve_coordinator(MpiTransport& transport) {
+namespace {
+
+// The life of every rank but the first. It returns when the coordinator lets it leave.
+void serve_coordinator(MpiTransport& transport, const node::GpuPrograms& programs) {
   constexpr int coordinator = 0;
   constexpr std::size_t most_backlog_bytes = 8 << 20;
   MessageQueue<AgentMessage> outbox;
-  Agent agent(outbox, std::nullopt);
+  Agent agent(outbox, std::nullopt, programs);
   transport.send(coordinator, pack(AgentMessage{Hello{node::host_name(), node::own_grant()}}));
 
   int signal_reported = 0;
@@ -50,8 +54,6 @@ void serve_coordinator(MpiTransport& transport) {
   }
 }
 
-namespace {
-
 // Each running cell takes several descriptors, and the usual limit of 1,024 is too few for a large node.
 void allow_more_open_files() {
   rlimit limit{};
@@ -61,7 +63,7 @@ void allow_more_open_files() {
 }
 
 int refuse_separate_tasks(const node::Launch& launch) {
-  if (!launch.is_first) return 0;
+  if (!launch.is_first) return 2;  // the first task says why
   throw InputError(
       fmt::format("the launcher started {} tasks, but MPI sees only one, so each would run the whole "
                   "matrix; with srun, add --mpi=pmix",
@@ -70,7 +72,7 @@ int refuse_separate_tasks(const node::Launch& launch) {
 
 }  // namespace
 
-int with_cluster(const std::function<int(Cluster&)>& coordinate) {
+int with_cluster(const node::GpuPrograms& programs, const std::function<int(Cluster&)>& coordinate) {
   allow_more_open_files();
   catch_interrupts();
   const node::Launch launch = node::how_launched();
@@ -81,14 +83,14 @@ int with_cluster(const std::function<int(Cluster&)>& coordinate) {
 
   if (transport && transport->rank() != 0) {
     const int code = reporting_errors([&] {
-      serve_coordinator(*transport);
+      serve_coordinator(*transport, programs);
       return 0;
     });
     if (code != 0) MpiTransport::abort(code);
     leave_in_time_with(0);
     return 0;
   }
-  Cluster cluster(transport ? &*transport : nullptr);
+  Cluster cluster(transport ? &*transport : nullptr, programs);
   const int code = reporting_errors([&] { return coordinate(cluster); });
   std::fflush(nullptr);
   if (transport) refuse_to_stay_stopped();
@@ -105,7 +107,7 @@ int reporting_errors(const std::function<int()>& command) {
     return 1;
   } catch (const std::exception& error) {
     std::fflush(stdout);
-    std::fprintf(stderr, "gauntlet: %s\n", terminal_text(error.what()).c_str());
+    std::fprintf(stderr, "gauntlet: %s\n", terminal_text(node::own_secrets().masked(error.what())).c_str());
     if (dynamic_cast<const InputError*>(&error) != nullptr) return 2;
     return dynamic_cast<const Interrupted*>(&error) != nullptr ? 3 : 1;
   }

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands/findings.hpp"
-#include "commands/run_info.hpp"
 #include "diagnose/search/deciding_cells.hpp"
-#include "history/durations.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::commands {
@@ -38,7 +36,7 @@ std::vector<schedule::PlannedJob> runnable_neighbours(Selector& selector, const 
 
 }  // namespace
 
-void run_deciding_cells(const engine::RunContext& context, Selector& selector, const Plan& plan,
+void run_deciding_cells(Runner& runner, engine::JobOptions options, Selector& selector, const Plan& plan,
                         results::RunRecord& record) {
   for (int round = 0; round < most_rounds && record.info.stopped_by.empty(); ++round) {
     add_findings(record);
@@ -48,17 +46,12 @@ void run_deciding_cells(const engine::RunContext& context, Selector& selector, c
     for (const schedule::PlannedJob& planned : neighbours) candidates.push_back(planned.job->cell);
 
     std::vector<schedule::PlannedJob> jobs;
-    for (const std::size_t chosen : diagnose::deciding_cells(record.findings, candidates)) {
-      record.cells.emplace_back(first_result(jobs.emplace_back(neighbours[chosen]))).is_deciding = true;
-      context.folder.add_cell(record.cells.back());
-    }
+    for (const std::size_t chosen : diagnose::deciding_cells(record.findings, candidates))
+      jobs.push_back(neighbours[chosen]);
     if (jobs.empty()) return;
-    context.progress.say(
+    runner.progress().say(
         fmt::format("Running {} to tell the explanations apart", counted(jobs.size(), "more cell")));
-    context.progress.expect_more(jobs.size());
-    engine::Engine(context, jobs, std::vector(jobs.size(), history::unknown_duration_seconds),
-                   std::span(record.cells).last(jobs.size()))
-        .run();
+    runner.add_and_run(jobs, options, true);
   }
 }
 

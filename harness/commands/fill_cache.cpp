@@ -5,6 +5,7 @@
 #include <map>
 
 #include "commands/run_info.hpp"
+#include "commands/runner.hpp"
 #include "history/durations.hpp"
 #include "matrix/file/inventory_file.hpp"
 #include "model/activation.hpp"
@@ -87,7 +88,7 @@ class CacheJobs {
           placed.obstacle->reason + "; to build without the GPU, name `arch` or give --inventory";
       jobs_.push_back(
           {placed.job, nullptr,
-           std::make_shared<const schedule::Obstacle>(schedule::Obstacle{placed.obstacle->status, reason})});
+           std::make_shared<const schedule::Obstacle>(schedule::Obstacle{placed.obstacle->kind, reason})});
     }
   }
 
@@ -107,6 +108,9 @@ class CacheJobs {
     suite.probe = suite.cleanup = std::nullopt;
     suite.expectations.clear();
     suite.requirements.clear();
+    suite.test_requirements.clear();
+    suite.results.clear();
+    suite.named_reports.clear();
     suite.books_whole_node = false;
     return std::make_shared<const Suite>(std::move(suite));
   }
@@ -142,28 +146,23 @@ int fill_cache(cluster::Cluster& cluster, const RunOptions& options) {
   const process::TemporaryFolder logs;
   Selector selector(options.plan.selection);
   Selector::Jobs jobs = selector.candidates();
-  results::RunRecord record{{.inventory = cluster.survey(survey_for(jobs.own), std::nullopt, logs.path())}};
+  results::RunRecord record{
+      {.inventory = cluster.survey(survey_for(jobs.own, selector.secrets()), std::nullopt, logs.path())}};
   const Inventory runners = gpus_to_build_for(record.info.inventory, options.plan.inventory_file);
   CacheJobs cache_jobs(record.info.inventory, runners);
   for (const Job& job : selector.resolve(std::move(jobs), runners).own) {
     const auto obstacle = schedule::obstacle_anywhere(job, runners, true);
-    if (!obstacle || obstacle->status != Status::unsupported) cache_jobs.add(job);
+    if (!obstacle || obstacle->kind != ProblemKind::impossible) cache_jobs.add(job);
   }
 
   const std::vector<schedule::PlannedJob> planned = std::move(cache_jobs).take();
-  std::vector<double> expected_seconds;
-  for (const schedule::PlannedJob& cache_job : planned) {
-    record.cells.push_back(first_result(cache_job));
-    expected_seconds.push_back(cache_job.demand ? history::unknown_duration_seconds : -1);
-  }
+  for (const schedule::PlannedJob& cache_job : planned) record.cells.push_back(first_result(cache_job));
   allow_unavailable(selector, options.allow_unavailable, record.cells);
+
   history::ResultsFolder folder(logs.path());
-  folder.begin(record);
-  report::Progress progress(stdout, node::watched_columns(),
-                            std::ranges::count(expected_seconds, history::unknown_duration_seconds));
-  engine::Engine({cluster, record.info, folder, progress, {options.plan.jobs}}, planned, expected_seconds,
-                 record.cells)
-      .run();
+  report::Progress progress(stdout, node::watched_columns());
+  Runner(cluster, engine_options(options, cluster), record, folder, progress, {})
+      .run(planned, 0, std::vector(planned.size(), history::unknown_duration_seconds), {});
   progress.clear();
   return report_cache_jobs(record);
 }

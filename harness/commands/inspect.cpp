@@ -9,9 +9,10 @@
 #include "diagnose/logs/cause.hpp"
 #include "history/durations.hpp"
 #include "matrix/file/verdict_keys.hpp"
-#include "model/json.hpp"
 #include "model/text.hpp"
+#include "node/collect/masking.hpp"
 #include "report/terminal/listings.hpp"
+#include "results/json_stream.hpp"
 #include "schedule/simulation.hpp"
 
 namespace gauntlet::commands {
@@ -43,7 +44,7 @@ std::string estimate_text(const Plan& plan, const PlanRequest& request) {
                             counted(guessed, "cell"), history::unknown_duration_seconds);
 }
 
-diagnose::Diagnosis diagnose_file(const std::filesystem::path& log, const std::vector<CauseRule>& rules) {
+Diagnosis diagnose_file(const std::filesystem::path& log, const std::vector<CauseRule>& rules) {
   const auto diagnose = [&](std::string_view bytes) {
     if (bytes.starts_with("\x1f\x8b") || bytes.starts_with("PK\3\4"))
       throw InputError(log.string() + " is compressed; unpack it, or pipe it to: gauntlet diagnose -");
@@ -75,7 +76,7 @@ void print_plan(cluster::Cluster& cluster, const PlanRequest& request, const std
   cells.reserve(plan.jobs.size());
   for (const auto& [job, demand, obstacle] : plan.jobs) {
     if (obstacle) {
-      cells.push_back({&job->cell, obstacle->status == Status::unsupported ? "unsupported" : "unavailable",
+      cells.push_back({&job->cell, obstacle->kind == ProblemKind::impossible ? "unsupported" : "unavailable",
                        obstacle->reason});
     } else {
       const schedule::Fit& fit = demand->fits.front();
@@ -109,13 +110,15 @@ void print_diagnosis(const std::string& log, const std::string& rules_file, cons
     if (!why.empty())
       throw InputError(fmt::format("{}: a pattern is no regular expression: {}", rules_file, why));
   }
-  const diagnose::Diagnosis found = diagnose_file(log == "-" ? "/dev/stdin" : log, rules);
+  Diagnosis found = diagnose_file(log == "-" ? "/dev/stdin" : log, rules);
+  found.evidence = node::own_secrets().masked(found.evidence);
   if (format == "json") {
-    const Json json{{"cause", found.cause},
-                    {"detail", found.detail},
-                    {"evidence", found.evidence},
-                    {"advice", found.advice}};
-    return fmt::print("{}\n", json_text(json, 1));
+    results::JsonStream json = results::JsonStream::indented();
+    json.open('{').always("cause", found.cause);
+    json.always("detail", found.detail);
+    json.always("evidence", found.evidence);
+    json.always("advice", found.advice);
+    return fmt::print("{}", json.close('}').end_line().take());
   }
   fmt::print("cause:    {}{}\nevidence: {}\nadvice:   {}\n", name_of(found.cause),
              found.detail.empty() ? "" : " (" + printable(found.detail) + ")", found.evidence,

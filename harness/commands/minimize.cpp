@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "commands/run_info.hpp"
+#include "commands/runner.hpp"
 #include "diagnose/search/minimizer.hpp"
-#include "history/durations.hpp"
-#include "model/json.hpp"
 #include "model/text.hpp"
+#include "results/json_stream.hpp"
 
 namespace gauntlet::commands {
 namespace {
@@ -16,7 +16,8 @@ namespace {
 std::vector<std::string> texts_of(const std::vector<Variable>& settings) {
   std::vector<std::string> texts;
   texts.reserve(settings.size());
-  for (const auto& [name, value] : settings) texts.push_back(name + "=" + value);
+  for (const auto& [name, value] : settings)
+    texts.push_back(name + "=" + Secrets().masked_value(name, value));
   return texts;
 }
 
@@ -76,37 +77,41 @@ void print_table(const diagnose::Minimized& found) {
     }
     text += "\n";
     for (const auto& [name, value] : found.required)
-      text += fmt::format("export {}={}\n", name, shell_quote(value));
+      text += fmt::format("export {}={}\n", name, shell_quote(Secrets().masked_value(name, value)));
   }
   std::fputs(printable(text).c_str(), stdout);
 }
 
 void print_json(const diagnose::Minimized& found) {
-  Json trials = Json::array();
+  using Verdict = diagnose::Minimized::Verdict;
+  results::JsonStream json = results::JsonStream::indented();
+  json.open('{').always("required", texts_of(found.required));
+  json.always("verdict", found.verdict == Verdict::cured           ? "cured"
+                         : found.verdict == Verdict::nothing_helps ? "nothing-helps"
+                                                                   : "did-not-fail");
+  json.always("summary", verdict_sentence(found));
+  json.always("runs", found.runs);
+  json.always("intermittent", found.is_intermittent);
+  json.key("trials").open('[');
   for (const diagnose::Trial& trial : found.trials) {
-    trials.push_back(
-        {{"settings", texts_of(trial.settings)}, {"passes", trial.passes}, {"failures", trial.failures}});
+    json.open('{').always("settings", texts_of(trial.settings));
+    json.always("passes", trial.passes);
+    json.always("failures", trial.failures);
+    json.close('}');
   }
-  const char* verdict = found.verdict == diagnose::Minimized::Verdict::cured           ? "cured"
-                        : found.verdict == diagnose::Minimized::Verdict::nothing_helps ? "nothing-helps"
-                                                                                       : "did-not-fail";
-  fmt::print("{}\n", json_text({{"required", texts_of(found.required)},
-                                {"verdict", verdict},
-                                {"summary", verdict_sentence(found)},
-                                {"runs", found.runs},
-                                {"intermittent", found.is_intermittent},
-                                {"trials", trials}},
-                               1));
+  std::fputs(json.close(']').close('}').end_line().take().c_str(), stdout);
 }
 
 }  // namespace
 
 int minimize_settings(cluster::Cluster& cluster, const RunOptions& options,
                       const std::vector<std::string>& candidates, const std::string& format) {
-  diagnose::Minimizer minimizer(parse_candidates(candidates), {.runs_per_trial = options.repeat});
-  const engine::RunRules rules{.deadline = rules_of(options).deadline};
+  const std::vector<Variable> switches = parse_candidates(candidates);
+  diagnose::Minimizer minimizer(switches, {.runs_per_trial = options.repeat});
+  const engine::EngineOptions limits = engine_options(options, cluster);
   const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal() / "minimize";
   Selector selector(options.plan.selection);
+  for (const auto& [name, value] : switches) selector.secrets().add(name, value);
   const Plan plan = plan_run(cluster, selector, options.plan, out);
   if (plan.jobs.size() != 1) {
     throw InputError(
@@ -114,30 +119,26 @@ int minimize_settings(cluster::Cluster& cluster, const RunOptions& options,
                     plan.jobs.size()));
   }
   const schedule::PlannedJob& cell = plan.jobs.front();
-  results::RunRecord record = first_record({plan.inventory}, options);
+  results::RunRecord record =
+      first_record({plan.inventory}, options, settings_of(options, selector.secrets()));
   history::ResultsFolder folder(out);
   folder.move_aside();
-  folder.begin(record);
 
-  report::Progress progress(format == "json" ? stderr : stdout, 0, 0);
+  report::Progress progress(format == "json" ? stderr : stdout, 0);
+  Runner runner(cluster, limits, record, folder, progress, selector.masked_text());
   while (const auto settings = minimizer.next_trial()) {
     const int run = static_cast<int>(record.cells.size()) + 1;
     const std::vector<schedule::PlannedJob> trial{
         {std::make_shared<const Job>(with_settings(*cell.job, *settings, run)), cell.demand, cell.obstacle}};
-    folder.add_cell(record.cells.emplace_back(first_result(trial.front())));
-    progress.expect_more(1);
     progress.say(
         fmt::format("Trial {}: {}", run, settings->empty() ? "as it is" : join(texts_of(*settings), " ")));
-    if (cell.demand)
-      engine::Engine({cluster, record.info, folder, progress, rules}, trial,
-                     {history::unknown_duration_seconds}, std::span(record.cells).last(1))
-          .run();
+    runner.add_and_run(trial, {});
     const Outcome& outcome = record.cells.back().outcome;
     if (outcome.status == Status::cancelled || (settings->empty() && !was_tested(outcome.status))) {
       progress.say(fmt::format("The cell is {}: {}", name_of(outcome.status), outcome.reason));
       return outcome.status == Status::error ? 1 : 3;
     }
-    if (!cluster.quarantined().empty() || !cluster.lost_nodes().empty()) {
+    if (runner.has_lost_hardware()) {
       progress.say(
           "Further trials would run on other hardware, since a GPU was quarantined or a node lost: " +
           outcome.reason);

@@ -8,8 +8,8 @@
 
 namespace gauntlet::commands {
 
-node::Survey survey_for(const std::vector<Job>& jobs) {
-  node::Survey survey{.find_software = false};
+node::Survey survey_for(const std::vector<Job>& jobs, const Secrets& secrets) {
+  node::Survey survey{.find_software = false, .secrets = secrets.values()};
   std::set<std::string> keys{""};
   for (const Job& job : jobs) {
     const Needs& needs = *job.needs;
@@ -26,11 +26,12 @@ Plan plan_run(cluster::Cluster& cluster, Selector& selector, const PlanRequest& 
   Selector::Jobs jobs = selector.candidates();
   std::optional<Inventory> declared;
   if (!request.inventory_file.empty()) declared = matrix::load_inventory_file(request.inventory_file);
-  node::Survey survey = survey_for(jobs.own);
+  node::Survey survey = survey_for(jobs.own, selector.secrets());
   survey.find_software =
       survey.find_software || std::ranges::any_of(jobs.of_other_shards, schedule::depends_on_discovery);
   Plan plan{declared && !results ? *declared : cluster.survey(survey, declared, results.value_or("")),
-            {request.selection.share_gpus, !declared || !results || !node::stand_in_worker().empty()}};
+            {request.selection.share_gpus,
+             !declared || !results || cluster.gpu_programs().can_use_declared_gpus()}};
   jobs = selector.resolve(std::move(jobs), plan.inventory);
   plan.jobs = schedule::make_plan(std::move(jobs.own), plan.inventory, plan.options);
   plan.other_shards = std::move(jobs.of_other_shards);

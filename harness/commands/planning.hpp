@@ -19,7 +19,7 @@ struct Plan {
 };
 
 // What the nodes must find out for these jobs.
-node::Survey survey_for(const std::vector<Job>& jobs);
+node::Survey survey_for(const std::vector<Job>& jobs, const Secrets& secrets);
 
 // From the matrix file to where each cell can run, on the cluster as it is now. `results` is where the
 // tasks' folders will go. Without it nothing is going to run, and a declared inventory is taken at its word.

@@ -49,15 +49,15 @@ results::RunRecord merged_results(const ReportRequest& request) {
   return record;
 }
 
-std::string report_text(const results::RunRecord& record, const ReportRequest& request) {
-  if (request.format == "json") return results::json_report(record);
-  if (request.format == "junit") return std::move(report::junit_reports(record).front());
+void write_report(const results::RunRecord& record, const ReportRequest& request, const TextSink& sink) {
+  if (request.format == "json") return results::write_json_report(record, sink);
+  if (request.format == "junit") return report::write_junit(record, sink);
   const report::Grid grid(record);
-  const auto write = request.format == "html"  ? report::html_report
-                     : request.format == "csv" ? report::csv_report
-                                               : report::markdown_report;
-  return write(record, grid,
-               report::choose_layouts(grid, {axis_names(request.rows), axis_names(request.columns)}));
+  const auto text_of = request.format == "html"  ? report::html_report
+                       : request.format == "csv" ? report::csv_report
+                                                 : report::markdown_report;
+  sink(text_of(record, grid,
+               report::choose_layouts(grid, {axis_names(request.rows), axis_names(request.columns)})));
 }
 
 }  // namespace
@@ -66,17 +66,8 @@ void print_report(const ReportRequest& request) {
   const bool has_tables = request.format != "json" && request.format != "junit";
   if (!has_tables && (!request.rows.empty() || !request.columns.empty()))
     throw InputError("--rows and --columns shape tables, which only markdown, html and csv have");
-  const std::string text = report_text(merged_results(request), request);
-  std::fwrite(text.data(), 1, text.size(), stdout);
-}
-
-double parse_tolerance(std::string_view percent) {
-  if (percent.empty()) return results::default_tolerance_percent;
-  const auto number =
-      parse_number<double>(percent.substr(0, percent.size() - (percent.ends_with('%') ? 1 : 0)));
-  if (!number || !std::isfinite(*number) || *number < 0)
-    throw InputError(fmt::format("--tolerance takes a percentage such as 10, not '{}'", percent));
-  return *number;
+  write_report(merged_results(request), request,
+               [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); });
 }
 
 int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent) {

@@ -16,9 +16,6 @@ struct ReportRequest {
 // `gauntlet report`, to standard output.
 void print_report(const ReportRequest& request);
 
-// "10", "2.5" or "10%"; the default for "". Throws InputError.
-double parse_tolerance(std::string_view percent);
-
 // `gauntlet compare`. Gives the exit code.
 int print_comparison(const std::string& old_path, const std::string& new_path, double tolerance_percent);
 

@@ -5,42 +5,13 @@
 
 #include <algorithm>
 
-#include "commands/gates.hpp"
-#include "matrix/yaml/quantities.hpp"
+#include "history/checkout.hpp"
 #include "model/text.hpp"
-#include "process/run_process.hpp"
+#include "verdict/expectations.hpp"
+#include "verdict/judge.hpp"
 
 namespace gauntlet::commands {
 namespace {
-
-// Never the whole environment, which holds a CI system's secrets.
-std::map<std::string, std::string> inherited_settings(const process::Environment& environment) {
-  std::map<std::string, std::string> settings;
-  for (const auto& [name, value] : environment.variables()) {
-    if (name.starts_with("NCCL_") || name.starts_with("CUDA_")) settings[name] = value;
-  }
-  return settings;
-}
-
-// A CI system's word comes first: its container often has the checkout but no git, or git distrusts the
-// owner.
-std::string commit_under_test(const process::Environment& environment) {
-  for (const char* name : {"GITHUB_SHA", "CI_COMMIT_SHA", "GIT_COMMIT"}) {
-    if (std::string commit = environment.get(name); !commit.empty()) return commit;
-  }
-  const auto [ending, output] = process::capture_process({"git", "rev-parse", "--verify", "--quiet", "HEAD"},
-                                                         environment, {.timeout_seconds = 10});
-  return ending.succeeded() ? std::string(trim(output)) : "";
-}
-
-std::map<std::string, std::string> parse_labels(const std::vector<std::string>& texts) {
-  std::map<std::string, std::string> labels;
-  for (const std::string& text : texts) {
-    const Variable label = parse_assignment("--label", text);
-    labels[label.name] = label.value;
-  }
-  return labels;
-}
 
 std::string reproduce_prefix(const RunOptions& options) {
   const PlanRequest& plan = options.plan;
@@ -61,22 +32,36 @@ Variable parse_assignment(std::string_view option, const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-engine::RunRules rules_of(const RunOptions& options) {
-  engine::RunRules rules{options.plan.jobs, options.repeat, options.fail_fast};
-  if (options.max_time.empty()) return rules;
-  const double seconds = matrix::parse_seconds(options.max_time).value_or(0);
-  if (seconds <= 0)
-    throw InputError(fmt::format("--max-time takes a time such as 90s or 1h30m, not '{}'", options.max_time));
-  rules.deadline = process::after_seconds(seconds);
-  return rules;
+results::RunSettings settings_of(const RunOptions& options, const Secrets& secrets) {
+  results::RunSettings settings{.repeat = options.repeat,
+                                .baseline = options.baseline,
+                                .tolerance_percent = results::parse_tolerance(options.tolerance),
+                                .required_inventory = options.required_inventory,
+                                .share_gpus = options.plan.selection.share_gpus,
+                                .shard = options.plan.selection.shard};
+  for (const std::string& text : options.labels) {
+    const Variable label = parse_assignment("--label", text);
+    settings.labels[label.name] = secrets.masked(label.value);
+  }
+  const process::Environment environment = process::Environment::current();
+  for (const auto& [name, value] : environment.variables()) {
+    if (name.starts_with("NCCL_") || name.starts_with("CUDA_"))
+      settings.environment[name] = secrets.masked_value(name, value);
+  }
+  history::Checkout checkout = history::inspect_checkout(environment, options.out);
+  settings.commit = std::move(checkout.commit);
+  settings.uncommitted = std::move(checkout.uncommitted);
+  return settings;
 }
 
 results::CellResult first_result(const schedule::PlannedJob& planned) {
   const auto& [job, demand, obstacle] = planned;
   results::CellResult result{job->cell, demand ? demand->nodes : std::max(1, job->needs->nodes),
                              job->needs->gpu_use, job->needs->kernel.has_value(), !job->pins.empty()};
-  if (obstacle)
-    result.outcome = {.status = obstacle->status, .detail = obstacle->detail, .reason = obstacle->reason};
+  if (obstacle) result.outcome = verdict::judge_without_running({obstacle->kind, obstacle->reason});
+  if (obstacle && obstacle->kind == ProblemKind::driver_too_old)
+    result.outcome.detail = name_of(obstacle->kind);
+  if (result.is_on_a_unit) result.expectations = verdict::expectations_of(*job);
   return result;
 }
 
@@ -90,22 +75,19 @@ void allow_unavailable(const Selector& selector, std::vector<std::string> texts,
   }
 }
 
-results::RunRecord first_record(const Plan& plan, const RunOptions& options) {
-  const process::Environment environment = process::Environment::current();
+results::RunRecord first_record(const Plan& plan, const RunOptions& options, results::RunSettings settings) {
   results::RunRecord record{{.version = GAUNTLET_VERSION,
                              .matrix_file = options.plan.selection.file,
                              .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
                              .reproduce = reproduce_prefix(options),
                              .inventory = plan.inventory,
-                             .environment = inherited_settings(environment),
-                             .commit = commit_under_test(environment),
-                             .labels = parse_labels(options.labels),
-                             .shard = options.plan.selection.shard,
-                             .gates = gates_of(options)}};
+                             .settings = std::move(settings)}};
   record.cells.reserve(plan.jobs.size());
   for (const schedule::PlannedJob& planned : plan.jobs) {
     record.cells.push_back(first_result(planned));
-    record.info.suite_digests.try_emplace(planned.job->suite->name, planned.job->suite->digest);
+    const Suite& suite = *planned.job->suite;
+    record.info.settings.suite_digests.try_emplace(suite.name, suite.digest);
+    if (!suite.axis_meanings.empty()) record.info.axis_meanings.try_emplace(suite.name, suite.axis_meanings);
   }
   for (const Job& job : plan.other_shards)
     record.other_shards.push_back(first_result({.job = std::make_shared<const Job>(job)}));

@@ -4,17 +4,15 @@
 
 #include "commands/options.hpp"
 #include "commands/planning.hpp"
-#include "engine/engine.hpp"
 #include "results/run_record.hpp"
 
 namespace gauntlet::commands {
 
-// The record of a run that is about to begin: cells that cannot run have their results, and the others none.
-// Throws InputError for a bad label.
-results::RunRecord first_record(const Plan& plan, const RunOptions& options);
+// Throws InputError for a bad --label or --tolerance. The suites' digests come with the plan.
+results::RunSettings settings_of(const RunOptions& options, const Secrets& secrets);
 
-// Throws InputError for a bad --max-time.
-engine::RunRules rules_of(const RunOptions& options);
+// The record of a run that is about to begin: cells that cannot run have their results, and the others none.
+results::RunRecord first_record(const Plan& plan, const RunOptions& options, results::RunSettings settings);
 
 results::CellResult first_result(const schedule::PlannedJob& planned);
 

@@ -4,17 +4,16 @@
 
 #include <algorithm>
 
-#include "commands/baseline.hpp"
 #include "commands/explain.hpp"
 #include "commands/findings.hpp"
-#include "commands/rerun.hpp"
-#include "commands/resume.hpp"
 #include "commands/run_info.hpp"
-#include "engine/engine.hpp"
+#include "commands/runner.hpp"
 #include "fleet/required_inventory.hpp"
 #include "fleet/suspects.hpp"
+#include "history/baseline.hpp"
 #include "history/durations.hpp"
 #include "history/reading.hpp"
+#include "history/second_run.hpp"
 #include "matrix/file/inventory_file.hpp"
 #include "model/text.hpp"
 #include "node/discover/launcher.hpp"
@@ -24,7 +23,10 @@
 namespace gauntlet::commands {
 namespace {
 
-std::string opening_line(const Plan& plan, std::size_t to_run) {
+std::string opening_line(const Plan& plan, const results::RunRecord& record) {
+  const auto to_run =
+      std::ranges::count(std::span(record.cells).first(plan.jobs.size()), Status::cancelled,
+                         [](const results::CellResult& result) { return result.outcome.status; });
   std::size_t gpus = 0;
   for (const NodeInventory& node : plan.inventory.nodes) gpus += node.gpus.size();
   return fmt::format("Running {} of {} on {} with {}{}", to_run, counted(plan.jobs.size(), "cell"),
@@ -32,41 +34,22 @@ std::string opening_line(const Plan& plan, std::size_t to_run) {
                      plan.inventory.declared ? " (declared)" : "");
 }
 
-// Cells that have a result already, from the plan or from an earlier run, are not run.
-std::vector<double> seconds_still_to_run(const Plan& plan, const results::RunRecord& record,
-                                         const history::Durations& durations) {
-  std::vector<double> seconds = durations.expected_seconds(plan.jobs);
-  for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
-    if (record.cells[job].outcome.status != Status::cancelled) seconds[job] = -1;
-  }
-  return seconds;
+// Such a run is no attempt to test all that a baseline did.
+bool names_single_cells(const RunOptions& options) {
+  const std::vector<std::string>& only = options.plan.selection.only;
+  const auto is_id = [](const std::string& text) { return Condition::parse(text).is_cell_id(); };
+  return !options.rerun_failed.empty() || (!only.empty() && std::ranges::all_of(only, is_id));
 }
 
-void judge_units(const engine::RunContext& context, const Plan& plan, results::RunRecord& record) {
+void judge_units(Runner& runner, const Plan& plan, results::RunRecord& record) {
   fleet::FleetVerdict verdict = fleet::judge_fleet(
       plan.jobs, record.cells, plan.inventory, [&](const std::vector<schedule::PlannedJob>& jobs) {
-        context.progress.say(fmt::format("Trying {} again with partners that are known to be good",
-                                         counted(jobs.size(), "unit")));
-        engine::RunContext apart = context;
-        apart.rules = {.jobs = context.rules.jobs, .deadline = context.rules.deadline, .is_journaled = false};
-        std::vector<results::CellResult> results(jobs.size());
-        engine::Engine(apart, jobs, std::vector(jobs.size(), history::unknown_duration_seconds), results)
-            .run();
-        std::vector<Outcome> outcomes;
-        outcomes.reserve(results.size());
-        for (results::CellResult& result : results) outcomes.push_back(std::move(result.outcome));
-        return outcomes;
+        runner.progress().say(fmt::format("Trying {} again with partners that are known to be good",
+                                          counted(jobs.size(), "unit")));
+        return runner.run_apart(jobs);
       });
-  for (const std::size_t job : verdict.changed) context.folder.add_result(record.cells[job]);
+  for (const std::size_t cell : verdict.changed) runner.note_result(cell);
   record.info.suspects = std::move(verdict.suspects);
-}
-
-void add_shortfalls(const Inventory& required, results::RunRecord& record, history::ResultsFolder& folder) {
-  for (results::CellResult& result : fleet::inventory_shortfalls(required, record)) {
-    folder.add_cell(result);
-    folder.add_result(result);
-    record.cells.push_back(std::move(result));
-  }
 }
 
 void tell_github(const results::RunRecord& record, const history::ResultsFolder& folder) {
@@ -86,47 +69,59 @@ void tell_github(const results::RunRecord& record, const history::ResultsFolder&
 }  // namespace
 
 int run_matrix(cluster::Cluster& cluster, const RunOptions& options) {
-  const auto began = process::Clock::now();
-  const engine::RunRules rules = rules_of(options);
-  const Baseline baseline(options);
+  const double began = cluster.now();
+  const engine::EngineOptions limits = engine_options(options, cluster);
+  const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal();
+
+  // Other runs are read before this one's folder is cleared: it may be the same.
+  std::optional<results::RunRecord> baseline;
+  if (!options.baseline.empty()) baseline = history::read_reference_results(options.baseline);
   const Inventory required = options.required_inventory.empty()
                                  ? Inventory{}
                                  : matrix::load_inventory_file(options.required_inventory);
-  const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal();
   Selector selector(options.plan.selection);
-  const Rerun rerun(options, selector);
-  const Plan plan = plan_run(cluster, selector, options.plan, out);
-  results::RunRecord record = first_record(plan, options);
-  allow_unavailable(selector, options.allow_unavailable, record.cells);
-  rerun.refuse_excuses(record.cells);
+  std::optional<results::RunRecord> earlier;
+  if (!options.rerun_failed.empty()) {
+    earlier = history::read_judged_results(options.rerun_failed);
+    selector.narrow_to(history::ids_to_rerun(*earlier), !earlier->info.settings.shard.empty());
+  }
 
+  const Plan plan = plan_run(cluster, selector, options.plan, out);
+  results::RunRecord record = first_record(plan, options, settings_of(options, selector.secrets()));
+  allow_unavailable(selector, options.allow_unavailable, record.cells);
+  if (earlier) history::prepare_rerun(*std::exchange(earlier, std::nullopt), record);
   std::ranges::move(fleet::inventory_shortfalls(required, record), std::back_inserter(record.cells));
 
   history::ResultsFolder folder(out);
   if (options.resume && folder.has_journal()) {
-    take_over(history::read_stored_results(out), record);
+    history::take_over(history::read_stored_results(out), record);
   } else {
     folder.move_aside();
   }
-  folder.begin(record);
-
+  report::Progress progress(stdout, node::watched_columns());
+  Runner runner(cluster, limits, record, folder, progress, selector.masked_text());
   history::Durations durations(options.plan.selection.file);
-  const std::vector<double> expected_seconds = seconds_still_to_run(plan, record, durations);
-  const auto to_run = std::ranges::count_if(expected_seconds, [](double seconds) { return seconds >= 0; });
-  report::Progress progress(stdout, node::watched_columns(), to_run);
-  progress.say(opening_line(plan, to_run));
-  const engine::RunContext context{cluster, record.info, folder, progress, rules};
-  engine::Engine(context, plan.jobs, expected_seconds, record.cells).run();
-  judge_units(context, plan, record);
-  if (options.explain) run_deciding_cells(context, selector, plan, record);
-  progress.clear();
+  const engine::JobOptions each_job{options.repeat, options.fail_fast};
 
+  progress.say(opening_line(plan, record));
+  runner.run(plan.jobs, 0, durations.expected_seconds(plan.jobs), each_job);
+  judge_units(runner, plan, record);
+  if (options.explain) run_deciding_cells(runner, each_job, selector, plan, record);
+  progress.clear();
   cluster.release_gpus();  // which takes a while, so it happens while the reports are written
-  add_shortfalls(required, record, folder);
-  baseline.judge(record, folder);
+
+  for (results::CellResult& shortfall : fleet::inventory_shortfalls(required, record)) {
+    record.cells.push_back(std::move(shortfall));
+    runner.note_new_cell(record.cells.size() - 1);
+  }
+  if (baseline) {
+    for (const std::size_t cell :
+         history::judge_against_baseline(*baseline, record, names_single_cells(options)))
+      runner.note_result(cell);
+  }
   add_findings(record);
-  record.info.seconds += process::seconds_since(began);
-  folder.end(record);
+  record.info.seconds += cluster.now() - began;
+  runner.finish();
   durations.store(record.cells);
   std::fputs(report::closing_summary(record, options.out).c_str(), stdout);
   tell_github(record, folder);

@@ -16,6 +16,7 @@
 #include "matrix/expand/jobs.hpp"
 #include "matrix/expand/shard.hpp"
 #include "model/limits.hpp"
+#include "node/collect/masking.hpp"
 #include "process/environment.hpp"
 #include "schedule/discovered.hpp"
 #include "schedule/plan.hpp"
@@ -44,6 +45,15 @@ void check_only_values(const std::vector<Condition>& only, const matrix::MatrixF
   }
 }
 
+Secrets secrets_of(const matrix::MatrixFile& file) {
+  Secrets secrets = node::own_secrets();
+  for (const matrix::SuiteDefinition& definition : file.suites) {
+    for (const auto& [name, value] : definition.suite->env) secrets.add(name, value);
+    for (const auto& value : definition.matrix.possible_values()) secrets.add({}, exact_text(value->value));
+  }
+  return secrets;
+}
+
 std::set<std::string> inherited_names() {
   const process::Environment environment = process::Environment::current();
   const auto names = std::views::keys(environment.variables());
@@ -65,7 +75,7 @@ void check_unit_count(const Selector::Jobs& jobs, const Inventory& inventory) {
 void check_suites_can_exist(const matrix::MatrixFile& file, const Inventory& inventory, bool share_gpus) {
   const auto why_unsupported = [&](Job job) -> std::optional<std::string> {
     const auto obstacle = schedule::make_plan({std::move(job)}, inventory, {share_gpus}).front().obstacle;
-    if (!obstacle || obstacle->status != Status::unsupported) return std::nullopt;
+    if (!obstacle || obstacle->kind != ProblemKind::impossible) return std::nullopt;
     return obstacle->reason;
   };
   for (const matrix::SuiteDefinition& definition : file.suites)
@@ -99,7 +109,8 @@ Selector::Selector(const Selection& selection)
     : selection_(selection),
       file_(matrix::load_matrix_file(selection.file)),
       only_(conditions(selection.only)),
-      has_matched_(only_.size()) {
+      has_matched_(only_.size()),
+      secrets_(secrets_of(file_)) {
   for (const matrix::SuiteDefinition& definition : file_.suites) {
     for (const CauseRule& rule : definition.suite->cause_rules) {
       const std::string why = diagnose::why_pattern_is_invalid(rule.pattern);
@@ -108,6 +119,12 @@ Selector::Selector(const Selection& selection)
     }
   }
   check_only_values(only_, file_);
+}
+
+std::string Selector::masked_text() const {
+  const std::string& text = file_.suites.front().position.file->text;  // as UTF-8
+  const std::string masked = secrets_.masked(without_secret_assignments(text));
+  return masked == text ? file_.text : masked;
 }
 
 void Selector::narrow_to(std::set<std::string> ids, bool are_one_shard) {

@@ -10,6 +10,7 @@
 #include "model/condition.hpp"
 #include "model/inventory.hpp"
 #include "model/job.hpp"
+#include "model/secrets.hpp"
 
 namespace gauntlet::commands {
 
@@ -23,7 +24,11 @@ class Selector {
 
   explicit Selector(const Selection& selection);
 
-  const matrix::MatrixFile& file() const { return file_; }
+  // Those of this process's environment and of all the file's suites.
+  Secrets& secrets() { return secrets_; }
+
+  // The file as it was read, but for its secrets.
+  std::string masked_text() const;
 
   // For --rerun-failed: these cells and no fewer. Those of one shard are not cut into shards again.
   void narrow_to(std::set<std::string> ids, bool are_one_shard);
@@ -53,6 +58,7 @@ class Selector {
   matrix::MatrixFile file_;
   std::vector<Condition> only_;
   std::vector<bool> has_matched_;
+  Secrets secrets_;
   std::optional<std::set<std::string>> failed_ids_;
   std::set<std::string> failed_ids_missing_;
 };

@@ -1,93 +1,112 @@
 #pragma once
 
+#include <functional>
+#include <limits>
 #include <map>
-#include <optional>
 #include <set>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "cluster/cluster.hpp"
+#include "engine/events.hpp"
+#include "engine/executor.hpp"
 #include "engine/time_left.hpp"
-#include "history/results_folder.hpp"
-#include "report/terminal/progress.hpp"
 #include "schedule/scheduler.hpp"
-#include "verdict/attempts.hpp"
+#include "verdict/retries.hpp"
 
 namespace gauntlet::engine {
 
-struct RunRules {
-  int jobs = 0;
+inline constexpr double never = std::numeric_limits<double>::infinity();
+
+struct EngineOptions {
+  int slots = 0;            // the most tasks at once on a node; 0 for one for each CPU or GPU
+  double deadline = never;  // by the executor's clock
+
+  // Gives a folder that no task has had, for a task of this name.
+  std::function<std::string(std::string_view)> new_folder{};
+};
+
+struct JobOptions {
   int repeat = 1;
   bool fail_fast = false;
-  process::Deadline deadline = process::Deadline::max();
-  bool is_journaled = true;  // not so for trials whose results are only evidence
 };
 
-// What stays the same when a command runs several batches of jobs, one after the other.
-struct RunContext {
-  cluster::Cluster& cluster;
-  results::RunInfo& info;
-  history::ResultsFolder& folder;
-  report::Progress& progress;
-  RunRules rules{};
-};
-
-// The loop between the scheduler, the agents and the journal, for one batch.
+// The loop between the scheduler, the executor and the verdict. It does no I/O of its own. Lost nodes,
+// quarantined GPUs and finished builds are remembered from one `run` to the next.
 class Engine {
  public:
-  // Each job has its place in `results` and `expected_seconds`. It is not run if the latter is negative.
-  Engine(const RunContext& context, const std::vector<schedule::PlannedJob>& jobs,
-         const std::vector<double>& expected_seconds, std::span<results::CellResult> results);
+  // Gets what has happened since its last call. It may add jobs.
+  using Listener = std::function<void(std::span<Event>)>;
 
-  // Returns when every job has a result, or the run was stopped and nothing is running any more.
-  void run();
+  Engine(Executor& executor, const Inventory& inventory, EngineOptions options);
+
+  // Gives the number of the first of these jobs. One whose `expected_seconds` is negative is not run.
+  std::size_t add(std::span<const schedule::PlannedJob> jobs, std::span<const double> expected_seconds,
+                  JobOptions options = {});
+
+  // Returns when every job has been judged, or the run was stopped and nothing is running any more.
+  void run(const Listener& listener);
+
+  bool has_lost_hardware() const { return !last_lost_node_.empty() || !last_quarantined_.empty(); }
 
  private:
+  struct AddedJob {
+    std::shared_ptr<const Job> job;
+    JobOptions options;
+  };
+
   // A task, from its first attempt to its last.
   struct RunningTask {
     schedule::Start start;
-    verdict::Attempts attempts;
     double started_at = 0;
     std::string folder{};
     int port_slot = 0;
-    std::vector<std::optional<Outcome>> parts{};
-    std::optional<process::Deadline> stop_others_at{};
-    bool lost_a_node = false;
+    std::vector<verdict::Attempt> attempts{};
+    verdict::Repetition repetition{};
+
+    // Of the attempt that is running. A part that has not finished counts as stopped.
+    verdict::Purpose purpose = verdict::Purpose::first;
+    std::vector<Evidence> parts{};
+    std::set<int> unfinished{};
+    std::optional<double> stop_others_at{};
+    bool has_lost_a_node = false;
   };
 
-  void start(const schedule::Start& start);
-  void send_attempt(RunningTask& running);
-  void handle(cluster::Finished& finished);
-  void handle(const cluster::FilePiece& piece);
-  void handle(const cluster::Rendezvous& rendezvous);
-  void handle(const cluster::NodeLost& lost);
-  void handle(const auto& /*other*/) {}
-  void end_attempt_if_complete(RunningTask& running);
-  bool end_cell_attempt(RunningTask& running, Outcome outcome, bool workers_usable);
-  void end_on_lost_node(RunningTask& running);
-  void end_preparation(const RunningTask& running, const Outcome& outcome);
-  void settle(std::size_t job, Outcome outcome, std::string folder = {});
-  void settle_for_lost_node(std::size_t job);
-  void quarantine(int node, int gpu);
-  void record_settled();
-  void keep_time();
-  void stop(std::string why, process::Deadline stop_waiting_at = process::Deadline::max());
+  const Job& job_of(const RunningTask& task) const { return *jobs_[task.start.job].job; }
   std::string name_of_task(const schedule::Start& start) const;
-  double now() const { return process::seconds_since(began_); }
 
-  RunContext context_;
-  const std::vector<schedule::PlannedJob>& jobs_;
-  std::span<results::CellResult> results_;
+  void start(const schedule::Start& start);
+  void start_attempt(RunningTask& task);
+  void handle(Finished& finished);
+  void handle(const NodeLost& lost);
+  void end_attempt_if_complete(RunningTask& task);
+  bool end_cell_attempt(RunningTask& task);
+  void end_on_lost_node(RunningTask& task);
+  void end_preparation(const RunningTask& task);
+  void judge(const RunningTask& task);
+  void settle(std::size_t job, Outcome outcome, std::string folder = {});
+  void settle_unplaced(const std::vector<std::size_t>& jobs, schedule::Unplaced::Lack lack);
+  void keep_time();
+  void stop(std::string why);
+
+  Executor& executor_;
+  const Inventory& inventory_;
+  EngineOptions options_;
   schedule::Scheduler scheduler_;
   TimeLeft time_left_;
+
+  std::vector<AddedJob> jobs_;
   std::map<TaskId, RunningTask> running_;
-  std::vector<std::size_t> settled_;  // not yet in the journal
+  std::vector<Event> events_;  // that the listener has not yet had
   std::set<int> port_slots_in_use_;
   int last_port_slot_;
-  process::Clock::time_point began_ = process::Clock::now();
-  process::Deadline next_tick_ = began_;
-  process::Deadline stop_waiting_at_ = process::Deadline::max();
+
+  std::string last_lost_node_;
+  std::string last_quarantined_;
+  Outcome last_failed_preparation_;
+
+  bool is_stopping_ = false;
+  double next_tick_ = 0;
+  double stop_waiting_at_ = never;
 };
 
 }  // namespace gauntlet::engine

@@ -8,6 +8,7 @@
 
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
+#include "verdict/judge.hpp"
 
 namespace gauntlet::fleet {
 namespace {
@@ -29,16 +30,19 @@ double median_of(std::vector<double> values) {
   return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
 }
 
+// A known failure of some test does not vouch for the unit's speed.
 bool can_be_judged(const Outcome& outcome) {
   const Status status = outcome.status;
-  return (status == Status::passed || status == Status::flaky || status == Status::xpassed) &&
-         !outcome.shared_gpu;
+  const bool has_run_through = status == Status::passed || status == Status::flaky ||
+                               status == Status::xpassed ||
+                               (status == Status::xfailed && !outcome.metrics.empty());
+  return has_run_through && !outcome.shared_gpu && !results::is_outlier(outcome);
 }
 
 // What a comparison has already failed counts too, or the norms would move with each --resume.
 bool counts_for_the_norm(const Outcome& outcome) {
-  return can_be_judged(outcome) || outcome.detail == results::outlier_detail ||
-         outcome.detail == results::baseline_detail;
+  return can_be_judged(outcome) || results::is_outlier(outcome) ||
+         outcome.has(ProblemKind::slower_than_baseline);
 }
 
 // Units are alike if they have the same models, as many of them, and the same kind of path between them.
@@ -87,28 +91,29 @@ Norms::Norms(const std::vector<const Outcome*>& outcomes) {
   }
 }
 
-void Norms::fail_if_outlier(Outcome& outcome) const {
-  if (!can_be_judged(outcome)) return;
-  if (outcome.metrics.empty()) return fail_if_silent(outcome);
+bool Norms::judge(Outcome& outcome, std::span<const Expectation> rules) const {
+  std::optional<Problem> problem = can_be_judged(outcome) ? problem_of(outcome) : std::nullopt;
+  if (problem) verdict::add_comparison(outcome, *std::move(problem), rules);
+  return problem.has_value();
+}
+
+std::optional<Problem> Norms::problem_of(const Outcome& outcome) const {
   for (const Metric& metric : outcome.metrics) {
     const auto norm = norms_.find(metric.key());
     const std::string why = norm == norms_.end() ? "" : why_slow(metric, norm->second);
     if (why.empty()) continue;
-    outcome.fail(Cause::too_slow,
-                 fmt::format("{} is {:.4g} {}, where {}", metric.name, metric.value, metric.unit, why),
-                 results::outlier_detail);
-    return;
+    return Problem{ProblemKind::outlier,
+                   fmt::format("{} is {:.4g} {}, where {}", metric.name, metric.value, metric.unit, why),
+                   Cause::too_slow, "outlier"};
   }
-}
-
-void Norms::fail_if_silent(Outcome& outcome) const {
+  if (!outcome.metrics.empty()) return std::nullopt;
   for (const auto& [key, norm] : norms_) {
     if (norm.units < fewest_units_for_a_median || norm.units * 2 <= units_) continue;
-    outcome.fail(Cause::test_failure,
-                 fmt::format("it measured nothing, where {} like it measured {}", norm.units, key.name),
-                 results::outlier_detail);
-    return;
+    return Problem{ProblemKind::measured_nothing,
+                   fmt::format("it measured nothing, where {} like it measured {}", norm.units, key.name),
+                   Cause::test_failure, "outlier"};
   }
+  return std::nullopt;
 }
 
 std::string Norms::why_slow(const Metric& metric, const Norm& norm) {
@@ -139,6 +144,17 @@ std::vector<Peers> find_peers(std::span<const results::CellResult> results, cons
     found.push_back({std::move(members), Norms(outcomes)});
   }
   return found;
+}
+
+std::vector<std::size_t> judge_outliers(std::span<results::CellResult> results,
+                                        std::span<const Peers> peers) {
+  std::vector<std::size_t> changed;
+  for (const auto& [members, norms] : peers) {
+    for (const std::size_t at : members) {
+      if (norms.judge(results[at].outcome, results[at].expectations)) changed.push_back(at);
+    }
+  }
+  return changed;
 }
 
 }  // namespace gauntlet::fleet

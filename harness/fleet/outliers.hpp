@@ -15,8 +15,9 @@ class Norms {
   // Only those that ran well count.
   explicit Norms(const std::vector<const Outcome*>& outcomes);
 
-  // Fails a pass if one of its metrics is clearly worse than usual, or if it has none where most do.
-  void fail_if_outlier(Outcome& outcome) const;
+  // Fails a cell that is not failing yet if one of its metrics is clearly worse than usual, or if it has
+  // none where most do. True if it did.
+  bool judge(Outcome& outcome, std::span<const Expectation> rules) const;
 
  private:
   struct Norm {
@@ -26,7 +27,7 @@ class Norms {
     std::size_t units = 0;
   };
 
-  void fail_if_silent(Outcome& outcome) const;
+  std::optional<Problem> problem_of(const Outcome& outcome) const;
   static std::string why_slow(const Metric& metric, const Norm& norm);
 
   std::map<Metric::Key, Norm> norms_;
@@ -41,5 +42,8 @@ struct Peers {
 
 // Of the cells that ran on a unit of `each`.
 std::vector<Peers> find_peers(std::span<const results::CellResult> results, const Inventory& inventory);
+
+// For a run that has ended, was resumed or was killed alike. Gives the results that changed.
+std::vector<std::size_t> judge_outliers(std::span<results::CellResult> results, std::span<const Peers> peers);
 
 }  // namespace gauntlet::fleet

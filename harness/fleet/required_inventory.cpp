@@ -6,9 +6,12 @@
 #include <set>
 
 #include "schedule/fitting.hpp"
+#include "verdict/judge.hpp"
 
 namespace gauntlet::fleet {
 namespace {
+
+enum class Lack { missing, lost, quarantined };
 
 class InventoryCheck {
  public:
@@ -22,11 +25,11 @@ class InventoryCheck {
   }
 
   void check_node(const NodeInventory& wanted, const NodeInventory* found) {
-    if (found == nullptr) return add(wanted.name, missing_detail, "the node is not part of the run");
+    if (found == nullptr) return add(wanted.name, Lack::missing, "the node is not part of the run");
     if (std::ranges::count(record_.info.lost_nodes, found->name) > 0)
-      return add(found->name, "lost", "the node stopped answering");
+      return add(found->name, Lack::lost, "the node stopped answering");
     if (wanted.ib && !found->ib)
-      add(found->name, missing_detail, "the node has no active InfiniBand or RoCE port");
+      add(found->name, Lack::missing, "the node has no active InfiniBand or RoCE port");
     std::vector<Gpu> unclaimed = found->gpus;
     std::vector<const Gpu*> unmatched;
     // A missing GPU shifts the indices of those after it, so the same index is only tried first.
@@ -35,7 +38,7 @@ class InventoryCheck {
     }
     for (const Gpu* gpu : unmatched) {
       if (claim(*gpu, *found, unclaimed, false)) continue;
-      add(fmt::format("{}/gpu{}", found->name, gpu->index), missing_detail,
+      add(fmt::format("{}/gpu{}", found->name, gpu->index), Lack::missing,
           fmt::format("{} lacks a required GPU: {} sm_{} {}{}", found->name, gpu->name, gpu->capability,
                       gpu->uuid, found->gpu_problem.empty() ? "" : "(" + found->gpu_problem + ")"));
     }
@@ -52,16 +55,21 @@ class InventoryCheck {
     });
     if (match == unclaimed.end()) return false;
     if (quarantined_.contains({node.name, match->index})) {
-      add(fmt::format("{}/gpu{}", node.name, match->index), "quarantined",
+      add(fmt::format("{}/gpu{}", node.name, match->index), Lack::quarantined,
           "the GPU failed its probe, and was quarantined");
     }
     unclaimed.erase(match);
     return true;
   }
 
-  void add(const std::string& unit, const char* detail, std::string reason) {
+  void add(const std::string& unit, Lack lack, std::string reason) {
     results::CellResult result{make_cell(results::shortfall_suite, {scalar_axis(unit_axis, unit)})};
-    result.outcome.fail(Cause::hardware_fault, std::move(reason), detail);
+    result.outcome = verdict::judge_without_running(
+        {lack == Lack::missing ? ProblemKind::hardware_missing : ProblemKind::hardware_lost,
+         std::move(reason), Cause::hardware_fault,
+         lack == Lack::missing ? "missing"
+         : lack == Lack::lost  ? "lost"
+                               : "quarantined"});
     if (ids_.insert(result.cell.id).second) cells_.push_back(std::move(result));
   }
 

@@ -6,8 +6,6 @@
 
 namespace gauntlet::fleet {
 
-inline constexpr const char* missing_detail = "missing";
-
 // `run --require-inventory`: a failed cell of the suite "inventory" for each required node or GPU that is
 // missing, or that the run has lost or quarantined, unless the record has that cell already.
 //

@@ -11,13 +11,9 @@
 #include "model/text.hpp"
 #include "results/wording.hpp"
 #include "schedule/units.hpp"
-#include "verdict/expectations.hpp"
 
 namespace gauntlet::fleet {
 namespace {
-
-// A resumed run finds this in the reasons that it has already added to.
-constexpr const char* culprit_words = "; the culprit is ";
 
 // One cell on all of its units.
 using Kind = std::vector<std::size_t>;
@@ -33,10 +29,7 @@ class FleetJudge {
  public:
   FleetJudge(const std::vector<schedule::PlannedJob>& jobs, std::span<results::CellResult> results,
              const Inventory& inventory)
-      : jobs_(jobs),
-        results_(results),
-        inventory_(inventory),
-        peers_(find_peers(results.first(jobs.size()), inventory)) {
+      : jobs_(jobs), results_(results), inventory_(inventory), peers_(find_peers(results, inventory)) {
     for (std::size_t at = 0; at < jobs.size(); ++at) {
       if (!jobs[at].demand || jobs[at].job->pins.empty()) continue;
       kinds_[results::on_any_unit(results[at].cell).id].push_back(at);
@@ -99,16 +92,9 @@ class FleetJudge {
 
   void find_outliers() {
     for (const auto& [members, norms] : peers_) {
-      for (const std::size_t job : members) {
-        norms_[job] = &norms;
-        Outcome& judged = results_[job].outcome;
-        const Status before = judged.status;
-        norms.fail_if_outlier(judged);
-        if (judged.status == before) continue;
-        if (judged.cause == Cause::too_slow) verdict::apply_expectations(*jobs_[job].job, judged);
-        changed_.insert(job);
-      }
+      for (const std::size_t job : members) norms_[job] = &norms;
     }
+    for (const std::size_t job : judge_outliers(results_, peers_)) changed_.insert(job);
   }
 
   // What fails on most units is the cell's own fault.
@@ -175,14 +161,14 @@ class FleetJudge {
     std::set<Pin> cleared;
     for (std::size_t at = 0; const auto& [member, job] : trials) {
       Outcome& second = outcomes[at++];
-      if (norms_.contains(job)) norms_.at(job)->fail_if_outlier(second);
+      if (norms_.contains(job)) norms_.at(job)->judge(second, results_[job].expectations);
       if (second.status == Status::passed) cleared.insert(member);
       if (second.status == Status::failed)
         name({member}, "it fails with a partner that is known to be good too: " + second.reason);
     }
 
     for (const std::size_t job : kind) {
-      if (!has_failed(job) || outcome(job).reason.find(culprit_words) != std::string::npos) continue;
+      if (!has_failed(job) || !outcome(job).culprit.empty()) continue;
       const std::vector<Pin> members = members_of(*jobs_[job].job);
       std::vector<std::string> units = suspects_at(members[0]);
       for (std::string& unit : suspects_at(members[1])) {
@@ -195,7 +181,8 @@ class FleetJudge {
              "each end passes with another partner, but not this link: " + sentence(job));
       }
       if (culprit.empty()) continue;
-      results_[job].outcome.reason += culprit_words + culprit;
+      results_[job].outcome.reason += "; the culprit is " + culprit;
+      results_[job].outcome.culprit = std::move(culprit);
       changed_.insert(job);
     }
   }

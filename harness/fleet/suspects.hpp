@@ -1,6 +1,6 @@
 #pragma once
 
-// Suites with `each`: judging each unit against its like, and naming the part that is at fault.
+// Suites with `each`: judging each unit against others like it, and naming the part that is at fault.
 
 #include <functional>
 #include <span>

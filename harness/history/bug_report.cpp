@@ -7,6 +7,7 @@
 #include "model/text.hpp"
 #include "process/files.hpp"
 #include "report/terminal/listings.hpp"
+#include "results/merge.hpp"
 #include "results/reproduce.hpp"
 
 namespace gauntlet::history {
@@ -21,7 +22,7 @@ std::string section(std::string_view title, const std::map<std::string, std::str
 }  // namespace
 
 void complete_bug_report(const std::filesystem::path& folder, const results::RunInfo& info,
-                         const results::CellResult& result) {
+                         const results::CellResult& result, std::string_view matrix_copy) {
   const Outcome& outcome = result.outcome;
   std::string text =
       fmt::format("{}\n{}{}: {}\n", result.cell.id, name_of(outcome.status),
@@ -30,9 +31,9 @@ void complete_bug_report(const std::filesystem::path& folder, const results::Run
   text += fmt::format("\nTo reproduce it (matrix.yaml here is a copy of that file)\n  {}\n",
                       results::reproduce_command(info, result));
   text += fmt::format("\nGauntlet {}, {}{}\n", info.version, info.started,
-                      info.commit.empty() ? "" : ", commit " + info.commit);
+                      info.settings.commit.empty() ? "" : ", commit " + results::commit_text(info.settings));
   text += section("Observed", outcome.observed) + section("Declared, but not observed", outcome.declared);
-  text += section("Set by Gauntlet", outcome.settings) + section("Inherited", info.environment);
+  text += section("Set by Gauntlet", outcome.settings) + section("Inherited", info.settings.environment);
 
   Inventory used;
   std::ranges::copy_if(info.inventory.nodes, std::back_inserter(used.nodes), [&](const NodeInventory& node) {
@@ -40,7 +41,7 @@ void complete_bug_report(const std::filesystem::path& folder, const results::Run
   });
   std::filesystem::create_directories(folder);
   process::AppendedFile(folder / "README.txt").write(printable(text + "\n" + report::inventory_text(used)));
-  process::AppendedFile(folder / "matrix.yaml").write(process::read_if_present(info.matrix_file));
+  process::AppendedFile(folder / "matrix.yaml").write(matrix_copy);
 }
 
 }  // namespace gauntlet::history

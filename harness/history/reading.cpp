@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+
 #include "fleet/outliers.hpp"
 #include "process/files.hpp"
 #include "results/journal.hpp"
@@ -18,10 +20,16 @@ results::RunRecord read_stored_results(const std::filesystem::path& path) try {
   const auto file = is_directory(path) ? path / "journal.jsonl" : path;
   const process::MappedFile content(file);
   std::string_view text = content.bytes();
-  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  const std::size_t mark_bytes = text.starts_with("\uFEFF") ? 3 : 0;
+  text.remove_prefix(mark_bytes);
   if (text.substr(0, 4).find('\0') != std::string_view::npos)
     throw InputError(file.string() + " is UTF-16 or not text; save it as UTF-8");
-  return (is_json_report(file) ? results::read_json_report : results::journal::read)(text, file);
+  if (is_json_report(file)) return results::read_json_report(text, file);
+
+  // Line by line, since a journal can be larger than the memory that a run may take.
+  std::ifstream lines(file);
+  lines.ignore(static_cast<std::streamsize>(mark_bytes));
+  return results::journal::read(lines, text.size(), file);
 } catch (const std::system_error& error) {
   throw InputError(fmt::format("there are no results in {}: {}", path.string(), error.what()));
 }
@@ -29,10 +37,8 @@ results::RunRecord read_stored_results(const std::filesystem::path& path) try {
 results::RunRecord read_judged_results(const std::filesystem::path& path) {
   results::RunRecord record = read_stored_results(path);
   if (record.has_ended) return record;
-  for (const auto& [members, norms] : fleet::find_peers(record.cells, record.info.inventory)) {
-    for (const std::size_t at : members) norms.fail_if_outlier(record.cells[at].outcome);
-  }
-  if (record.info.gates.contains(results::gate::baseline))
+  fleet::judge_outliers(record.cells, fleet::find_peers(record.cells, record.info.inventory));
+  if (!record.info.settings.baseline.empty())
     record.info.regressions.emplace_back("the run was killed before it met its baseline; --resume does that");
   return record;
 }

@@ -15,7 +15,14 @@ namespace gauntlet::history {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t buffer_bytes = 1 << 20;
+
 ResultsFolder::ResultsFolder(fs::path path) : path_(std::move(path)) {
+  claim();
+}
+
+void ResultsFolder::claim() {
+  lock_ = {};
   std::error_code error;
   fs::create_directories(path_, error);
   lock_ = process::Descriptor(open((path_ / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
@@ -51,15 +58,23 @@ void ResultsFolder::begin(const results::RunRecord& record) {
   const process::AppendedFile created(path_ / empty_log);
   for (const auto& earlier : fs::directory_iterator(path_ / "cells"))
     task_folders_.insert(earlier.path().filename());
-  std::string text = results::journal::run_line(record);
-  for (const results::CellResult& result : record.cells) text += results::journal::cell_line(result);
-  for (const results::CellResult& result : record.other_shards)
-    text += results::journal::other_shard_line(result);
-  for (const results::CellResult& result : record.cells) {
-    if (result.outcome.status != Status::cancelled) text += results::journal::result_line(result);
-  }
-  write_whole("journal.jsonl", text);
+  write_whole("journal.jsonl", [&](const TextSink& sink) {
+    sink(results::journal::run_line(record));
+    for (const results::CellResult& result : record.cells) sink(results::journal::cell_line(result));
+    for (const results::CellResult& result : record.other_shards)
+      sink(results::journal::other_shard_line(result));
+    for (const results::CellResult& result : record.cells) {
+      if (!result.outcome.problems.empty() || result.outcome.status != Status::cancelled)
+        sink(results::journal::result_line(result));
+    }
+  });
   journal_.emplace(path_ / "journal.jsonl");
+}
+
+void ResultsFolder::begin_again(const results::RunRecord& record) {
+  claim();
+  unwritten_.clear();
+  begin(record);
 }
 
 void ResultsFolder::add_cell(const results::CellResult& result) {
@@ -68,6 +83,7 @@ void ResultsFolder::add_cell(const results::CellResult& result) {
 
 void ResultsFolder::add_result(const results::CellResult& result) {
   unwritten_ += results::journal::result_line(result);
+  if (unwritten_.size() >= buffer_bytes) flush();
 }
 
 void ResultsFolder::flush() {
@@ -87,23 +103,24 @@ void ResultsFolder::secure() {
 void ResultsFolder::end(const results::RunRecord& record) {
   unwritten_ += results::journal::end_line(record.info);
   secure();
-  for (const auto& [name, content] : report::all_reports(record)) write_whole(name, content);
+  report::write_all_reports(record, std::bind_front(&ResultsFolder::write_whole, this));
 }
 
 // A reader sees all of a report or none of it.
-void ResultsFolder::write_whole(const std::string& name, std::string_view content) const {
+void ResultsFolder::write_whole(const std::string& name,
+                                const std::function<void(const TextSink&)>& write) const {
   const fs::path partial = path_ / ("." + name + ".partial");
   fs::remove(partial);
   const process::AppendedFile file(partial);
-  file.write(content);
+  std::string buffer;
+  write([&](std::string_view text) {
+    if (buffer.size() + text.size() < buffer_bytes) return void(buffer += text);
+    file.write(std::exchange(buffer, {}));
+    file.write(text);
+  });
+  file.write(buffer);
   file.sync();
   fs::rename(partial, path_ / name);
-}
-
-void ResultsFolder::append_file(const std::string& relative_path, std::string_view bytes) const {
-  const fs::path file = path_ / relative_path;
-  fs::create_directories(file.parent_path());
-  process::AppendedFile(file).write(bytes);
 }
 
 std::string ResultsFolder::new_task_folder(std::string_view name) {

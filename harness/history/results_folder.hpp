@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_set>
 
+#include "model/text.hpp"
 #include "process/deadline.hpp"
 #include "process/files.hpp"
 #include "results/run_record.hpp"
@@ -24,6 +25,10 @@ class ResultsFolder {
   // replaced in one step.
   void begin(const results::RunRecord& record);
 
+  // As after `git clean` in a cell. `begin_again` then makes the folder and the journal anew.
+  bool has_lost_its_journal() const { return journal_->is_deleted(); }
+  void begin_again(const results::RunRecord& record);
+
   void add_cell(const results::CellResult& result);
   void add_result(const results::CellResult& result);
 
@@ -38,13 +43,11 @@ class ResultsFolder {
   // A folder that no task has had, relative to this one. Its name is safe whatever the text.
   std::string new_task_folder(std::string_view name);
 
-  // Adds to a file that an agent has sent.
-  void append_file(const std::string& relative_path, std::string_view bytes) const;
-
   const std::filesystem::path& path() const { return path_; }
 
  private:
-  void write_whole(const std::string& name, std::string_view content) const;
+  void claim();
+  void write_whole(const std::string& name, const std::function<void(const TextSink&)>& write) const;
 
   std::filesystem::path path_;
   process::Descriptor lock_;

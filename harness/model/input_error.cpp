@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/secrets.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::inline model {
@@ -29,7 +30,7 @@ std::string located(const SourcePosition& position, std::string_view message) {
   const auto lines = split(position.file->text, '\n');
   if (static_cast<std::size_t>(position.line) > lines.size()) return text;
   const std::string_view line = lines[position.line - 1];
-  return text + with_caret(line.substr(0, line.find('\r')), column - 1);
+  return text + with_caret(without_secret_assignments(line.substr(0, line.find('\r'))), column - 1);
 }
 
 }  // namespace

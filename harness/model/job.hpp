@@ -43,6 +43,12 @@ enum class GpuUse {
   held,
 };
 
+inline constexpr std::array<std::string_view, 3> gpu_use_names{"inherited", "hidden", "held"};
+
+inline std::string_view name_of(GpuUse use) {
+  return gpu_use_names.at(static_cast<std::size_t>(use));
+}
+
 // `devices: all` and `nodes: all`.
 inline constexpr int all_found = -1;
 

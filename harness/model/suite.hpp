@@ -8,7 +8,7 @@
 
 #include "model/cell.hpp"
 #include "model/condition.hpp"
-#include "model/outcome.hpp"
+#include "model/status.hpp"
 
 namespace gauntlet::inline model {
 

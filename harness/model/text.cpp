@@ -1,6 +1,7 @@
 #include "model/text.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <utf8.h>
 #include <xxhash.h>
 
@@ -108,16 +109,20 @@ std::string shell_quote(std::string_view text) {
   return "'" + join(split(text, '\''), R"('\'')") + "'";
 }
 
-std::string printable(std::string_view text) {
-  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) {
-    return std::string(text);
-  }
+std::string valid_utf8(std::string_view text) {
   // The newline keeps the library from throwing on a character cut off by the end of the text.
   const std::string padded = std::string(text) + '\n';
   std::string valid;
   utf8::replace_invalid(padded.begin(), padded.end(), std::back_inserter(valid));
   valid.pop_back();
+  return valid;
+}
 
+std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) {
+    return std::string(text);
+  }
+  const std::string valid = valid_utf8(text);
   std::string shown;
   for (std::string_view rest = valid; !rest.empty();) {
     std::size_t length = rest.starts_with("\r\n") ? 1 : colour_code_length(rest);
@@ -155,6 +160,11 @@ bool has_words(std::string_view text, std::string_view words) {
     return letters;
   };
   return spaced(text).find(spaced(words)) != std::string::npos;
+}
+
+bool matches_glob(std::string_view glob, const std::string& text) {
+  const std::string pattern = join(split(join(split(glob, '\\'), R"(\\)"), '['), R"(\[)");
+  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
 std::string hex_digest(std::string_view text) {

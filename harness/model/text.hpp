@@ -2,12 +2,16 @@
 
 #include <charconv>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace gauntlet::inline model {
+
+// Takes a long text piece by piece.
+using TextSink = std::function<void(std::string_view)>;
 
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
@@ -18,6 +22,9 @@ std::string folded(std::string_view text);
 
 // In any case, and only whole words: an L4 is not an L40.
 bool has_words(std::string_view text, std::string_view words);
+
+// In the glob, * stands for any text and ? for any one character. Brackets are plain text, as in tests' ids.
+bool matches_glob(std::string_view glob, const std::string& text);
 
 // Empty parts are kept, so "a,,b" has three and "" has one.
 std::vector<std::string_view> split(std::string_view text, char separator);
@@ -53,6 +60,9 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
 
 // One word that a POSIX shell reads back as exactly `text`.
 std::string shell_quote(std::string_view text);
+
+// With U+FFFD for each byte that is not UTF-8.
+std::string valid_utf8(std::string_view text);
 
 // Valid UTF-8 that is safe in XML and on a terminal: colour codes are dropped, and other control
 // characters but tab and newline are shown as \xNN.

@@ -20,6 +20,9 @@ class Version {
   // Also takes the spelling of wheels: cu128 is 12.8.
   static std::optional<Version> parse_cuda(std::string_view text);
 
+  // As CUDA and NVML report it: 12080 is 12.8.
+  static Version of_cuda_number(int number) { return {number / 1000, number % 1000 / 10}; }
+
   bool empty() const { return parts_.empty(); }
   std::size_t size() const { return parts_.size(); }
   int part(std::size_t index) const { return index < parts_.size() ? parts_[index] : 0; }

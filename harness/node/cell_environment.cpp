@@ -9,6 +9,20 @@
 #include "node/collect/nccl_logs.hpp"
 
 namespace gauntlet::node {
+namespace {
+
+// A command that books its node keeps them all, unless it stands for certain GPUs or for one model.
+bool may_see_all_gpus(const Task& task) {
+  const Job& job = task.job();
+  if (job.needs->kernel || !job.suite->books_whole_node) return false;
+  if (std::ranges::any_of(job.pins, [](const Pin& pin) { return !pin.gpus.empty(); })) return false;
+  const Gpu& held = *task.gpus().front();
+  return std::ranges::all_of(task.node.gpus, [&](const Gpu& gpu) {
+    return gpu.name == held.name && gpu.capability == held.capability;
+  });
+}
+
+}  // namespace
 
 CellEnvironment::CellEnvironment(const Task& task, const CellFolders& folders)
     : variables_(task.environment) {
@@ -19,7 +33,7 @@ CellEnvironment::CellEnvironment(const Task& task, const CellFolders& folders)
   const GpuUse use = task.needs().gpu_use;
   if (use == GpuUse::inherited) return;
 
-  if (use == GpuUse::hidden || task.needs().kernel || !task.job().suite->books_whole_node) {
+  if (use == GpuUse::hidden || !may_see_all_gpus(task)) {
     set("CUDA_DEVICE_ORDER", "PCI_BUS_ID");
     set("CUDA_VISIBLE_DEVICES", fmt::format("{}", fmt::join(task.part().gpus, ",")));
   }

@@ -8,11 +8,13 @@
 #include "model/setup_job.hpp"
 #include "model/text.hpp"
 #include "node/cache_entry.hpp"
+#include "node/collect/masking.hpp"
 #include "node/command/command_cell.hpp"
 #include "node/discover/activation_shell.hpp"
 #include "node/discover/software.hpp"
 #include "node/health/gpu_probe.hpp"
 #include "node/worker/kernel_cell.hpp"
+#include "verdict/attempt.hpp"
 
 namespace gauntlet::node {
 namespace {
@@ -38,6 +40,18 @@ std::string tail_of(std::string_view log) {
   return printable(log.substr(line_end + 1));
 }
 
+void finish_log(process::CappedLog& log, Evidence& evidence) {
+  // Reports of failed tests may have gone with it.
+  if (log.is_deleted()) evidence.errors.emplace_back("its folder of results was deleted while it ran");
+  evidence.log_tail = tail_of(log.text());
+  if (evidence.end.kind == TaskEnd::Kind::stopped) log.note("stopped");
+  if (evidence.end.kind != TaskEnd::Kind::exited || evidence.end.exit_code != 0) {
+    if (!evidence.end.text.empty()) log.note(evidence.end.text);
+  }
+  for (const std::string& error : evidence.errors) log.note(error);
+  log.finish();
+}
+
 Assignment narrowed_to_setup(Assignment assignment) {
   assignment.job = std::make_shared<const Job>(setup_job(*assignment.job));
   if (assignment.job->needs->cuda.empty()) assignment.part.stack.toolkit = -1;
@@ -50,19 +64,23 @@ void record_hardware(const Task& task) {
   auto& facts = task.hardware_facts();
   facts["gpu"] = gpu.name;
   facts["gpu_arch"] = Target{.capability = gpu.capability}.text();
-  if (!task.needs().kernel) facts["arch"] = facts["gpu_arch"];
+  if (!task.needs().kernel) {
+    // What a command's code was built for is not seen, only the GPU that it was given.
+    const bool names_other_code = task.needs().arch && task.needs().arch->text() != facts["gpu_arch"];
+    if (names_other_code) task.evidence.declared["arch"] = task.needs().arch->text();
+    if (!names_other_code) facts["arch"] = facts["gpu_arch"];
+  }
   if (!task.node.driver.empty()) facts["driver"] = task.node.driver.text();
 }
 
 }  // namespace
 
-std::string stand_in_worker() {
-  const char* program = std::getenv("GAUNTLET_STAND_IN_WORKER");
-  return program != nullptr ? program : "";
-}
-
-Node::Node(const Survey& survey, fs::path root)
-    : folders_(std::move(root)), declared_(survey.declared.has_value()) {
+Node::Node(const Survey& survey, fs::path root, const GpuPrograms& programs)
+    : programs_(programs),
+      folders_(std::move(root)),
+      declared_(survey.declared.has_value()),
+      secrets_(survey.secrets) {
+  add_secrets(process::Environment::current(), secrets_);
   const process::Environment& base = environments_[""] = environment_for_children();
   std::future<Software> found;
   if (survey.find_software) found = std::async(std::launch::async, find_software, std::cref(base));
@@ -81,6 +99,8 @@ Node::Node(const Survey& survey, fs::path root)
   if (found.valid()) inventory_.software = settle(found.get());
   for (const Activation& activation : survey.activations) {
     auto [environment, error] = activate(activation, base);
+    add_secrets(environment, secrets_);
+    error = secrets_.masked(error);
     inventory_.activated[activation.key()] = !error.empty()         ? Software{.activation_error = error}
                                              : survey.find_software ? settle(find_software(environment))
                                                                     : Software{};
@@ -88,55 +108,58 @@ Node::Node(const Survey& survey, fs::path root)
   }
 }
 
-Outcome Node::run(const Assignment& assignment, TaskLink& link) {
+Evidence Node::run(const Assignment& assignment, TaskLink& link) {
   const auto start = process::Clock::now();
-  Outcome outcome{.reason = "the run ended while the cell was running",
-                  .places = {{inventory_.name, assignment.part.gpus}},
-                  .shared_gpu = assignment.part.shares_gpus()};
+  Evidence evidence{.end = {TaskEnd::Kind::not_started},
+                    .place = {inventory_.name, assignment.part.gpus},
+                    .shared_gpu = assignment.part.shares_gpus()};
   try {
     const bool is_setup = assignment.kind == TaskKind::setup;
     run_in(folders_.make(assignment.folder), is_setup ? narrowed_to_setup(assignment) : assignment, link,
-           outcome);
+           evidence);
   } catch (const std::exception& error) {
-    outcome.conclude(Status::error, printable(error.what()));
+    evidence.errors.push_back(printable(error.what()));
+    mask_secrets(secrets_, evidence);
   }
-  outcome.seconds = process::seconds_since(start);
-  return outcome;
+  evidence.seconds = process::seconds_since(start);
+  return evidence;
 }
 
-void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink& link, Outcome& outcome) {
-  process::CappedLog log(folder / "output.log");
-  outcome.log = assignment.folder + "/output.log";
-
+void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink& link, Evidence& evidence) {
   const process::Environment* environment = &environments_.at(assignment.part.stack.activation);
+  const Secrets* secrets = &secrets_;
   Activated own;
+  Secrets more_secrets;
   if (const Activation full = full_activation(*assignment.job);
       (assignment.job->suite->run || assignment.kind == TaskKind::setup) &&
       full.key() != assignment.part.stack.activation) {
     own = activate(full, environments_.at(""), &link.stop);
+    add_secrets(own.environment, more_secrets = secrets_);
     environment = &own.environment;
+    secrets = &more_secrets;
   }
+
+  process::CappedLog log(folder / "output.log", process::LogFilter::of(SecretFilter(*secrets)));
+  evidence.log = assignment.folder + "/output.log";
   try {
     if (link.stop.raised()) throw Stopped();
     if (!own.error.empty()) throw std::runtime_error(own.error);
     const fs::path setup =
         assignment.kind == TaskKind::cell ? setups_.folder(setup_id(*assignment.job)) : fs::path();
-    dispatch({assignment, inventory_, declared_, *environment, folder, log, link, outcome, setup});
+    dispatch({assignment, inventory_, declared_, *environment, folder, log, link, evidence, *secrets, setup});
   } catch (const Stopped&) {
-    outcome.status = Status::cancelled;
+    evidence.end = {TaskEnd::Kind::stopped};
   } catch (const std::exception& error) {
-    outcome.conclude(Status::error, printable(error.what()));
+    evidence.errors.push_back(printable(error.what()));
   }
-  if (fails_the_run(outcome.status)) outcome.log_tail = tail_of(log.text());
-  if (outcome.status != Status::passed)
-    log.note(fmt::format("{}: {}", name_of(outcome.status), outcome.reason));
-  log.finish();
+  finish_log(log, evidence);
+  mask_secrets(*secrets, evidence);
 
   std::error_code absent;
   const bool left_no_file = fs::is_empty(folder / "files", absent);
   if (left_no_file && log.is_empty() && !assignment.job->needs->choice.names_anything() &&
       assignment.part.stack.nccl < 0) {
-    outcome.log = empty_log;
+    evidence.log = empty_log;
     folders_.take_back(folder);
   } else if (left_no_file) {
     fs::remove(folder / "files", absent);
@@ -144,22 +167,19 @@ void Node::run_in(const fs::path& folder, const Assignment& assignment, TaskLink
 }
 
 void Node::dispatch(const Task& task) {
-  if (task.assignment.kind == TaskKind::build) {
-    worker_for(task);
-    return task.outcome.conclude(Status::passed, "");
+  if (task.assignment.kind != TaskKind::cell) {
+    if (task.assignment.kind == TaskKind::setup) setups_.run(task);
+    if (task.assignment.kind == TaskKind::build) worker_for(task);
+    task.evidence.end = {TaskEnd::Kind::exited};
+    return;
   }
-  if (task.assignment.kind == TaskKind::setup) return setups_.run(task);
   record_hardware(task);
   task.needs().kernel ? run_kernel(task) : run_own_command(task);
-  check_gpus(task);
-}
-
-void Node::check_gpus(const Task& task) {
-  if (task.part().gpus.empty() || task.outcome.status == Status::cancelled) return;
-  if (health_) health_->look_after_cell(task.outcome);
-  // A supervisor starts it, and is this same program.
-  const std::string prober = declared_ ? stand_in_worker() : "/proc/self/exe";
-  if (!prober.empty()) gpu_probe::probe_after_failure(task, prober);
+  if (task.part().gpus.empty()) return;
+  if (health_) health_->read_after_cell(task.evidence);
+  const std::string prober = programs_.prober(declared_);
+  if (!prober.empty() && verdict::could_be_the_gpu(task.job(), task.evidence))
+    gpu_probe::probe_gpus(task, prober);
 }
 
 void Node::run_own_command(const Task& task) {
@@ -171,11 +191,13 @@ void Node::run_own_command(const Task& task) {
 void Node::run_kernel(const Task& task) {
   if (task.needs().gpu_use != GpuUse::held) {
     if (task.toolkit()->nvcc.empty() && task.toolkit()->cached_targets.empty()) {
-      return task.outcome.conclude(
-          Status::unavailable,
-          fmt::format("CUDA {} is declared, but is not on this machine", task.toolkit()->version.text()));
+      task.evidence.end = {TaskEnd::Kind::answered};
+      task.evidence.workers.answers = {
+          {0, protocol::Verdict::Kind::unavailable,
+           fmt::format("CUDA {} is declared, but is not on this machine", task.toolkit()->version.text())}};
+      return;
     }
-    return check_compiled_worker(task, worker_for(task));
+    return describe_compiled_worker(task, worker_for(task));
   }
   std::unique_ptr<WorkerGroup> group = pool_.take(task.assignment.worker_group);
   if (!group) {
@@ -183,15 +205,14 @@ void Node::run_kernel(const Task& task) {
     group = std::make_unique<WorkerGroup>(task, worker_for(task));
     pool_.evict(task.part().gpus);
   }
-  if (run_kernel_cell(task, *group)) pool_.keep(task.assignment.worker_group, std::move(group));
+  run_kernel_cell(task, *group);
+  if (task.evidence.workers.are_alive) pool_.keep(task.assignment.worker_group, std::move(group));
 }
 
 fs::path Node::worker_for(const Task& task) {
-  if (declared_ && task.needs().gpu_use == GpuUse::held && !stand_in_worker().empty())
-    return stand_in_worker();
   const Target& target = *task.part().stack.target;
   try {
-    fs::path program = cache_.worker(*task.toolkit(), target, task.environment, task.log, task.link.stop);
+    fs::path program = programs_.worker(task, cache_);
     task.log.note("worker: " + program.string());
     return program;
   } catch (const BuildFailure& failure) {

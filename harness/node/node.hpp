@@ -10,6 +10,7 @@
 #include "node/collect/task_folders.hpp"
 #include "node/command/setups.hpp"
 #include "node/discover/hardware.hpp"
+#include "node/gpu_programs.hpp"
 #include "node/health/health_watch.hpp"
 #include "node/task.hpp"
 #include "node/worker/worker_cache.hpp"
@@ -23,36 +24,34 @@ struct Survey {
   std::optional<NodeInventory> declared{};  // in a rehearsal, the node that it plays
   bool find_software = true;
   std::vector<Activation> activations{};
+  std::vector<std::string> secrets{};  // those of the first rank and of the matrix file
 };
-
-// In a rehearsal, GAUNTLET_STAND_IN_WORKER may name a program that takes the worker's place. It is
-// for Gauntlet's own tests, and has no effect on a real run.
-std::string stand_in_worker();
 
 // One machine. Tasks may run on many threads at once; the scheduler keeps them off each other's GPUs.
 class Node {
  public:
   // Tasks' folders go under `root`.
-  Node(const Survey& survey, std::filesystem::path root);
+  Node(const Survey& survey, std::filesystem::path root, const GpuPrograms& programs);
 
   const NodeInventory& inventory() const { return inventory_; }
 
-  // Whatever goes wrong comes back as the outcome.
-  Outcome run(const Assignment& assignment, TaskLink& link);
+  // Whatever goes wrong comes back as evidence.
+  Evidence run(const Assignment& assignment, TaskLink& link);
 
   void end_workers() { pool_.evict_all(); }
 
  private:
   void run_in(const std::filesystem::path& folder, const Assignment& assignment, TaskLink& link,
-              Outcome& outcome);
+              Evidence& evidence);
   void dispatch(const Task& task);
   void run_own_command(const Task& task);
-  void check_gpus(const Task& task);
   void run_kernel(const Task& task);
   std::filesystem::path worker_for(const Task& task);
 
+  const GpuPrograms& programs_;
   TaskFolders folders_;
   bool declared_;
+  Secrets secrets_;
   NodeInventory inventory_;
   std::map<std::string, process::Environment> environments_;  // by activation key
   WorkerCache cache_;

@@ -1,16 +1,15 @@
-#include <gmock/gmock.h>
-
-#include "node/collect/nccl_proof.hpp"
-#include "node/command/probe.hpp"
+#include "diagnose/logs/nccl_log.hpp"
+#include "node/collect/test_cause.hpp"
+#include "node/command/probe_facts.hpp"
 #include "node/discover/hardware.hpp"
 #include "node/health/health.hpp"
-#include "node/tests/junit_file.hpp"
+#include "verdict/test_evidence.hpp"
 
 namespace gauntlet::node {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
+using testing::Pair;
 
 TEST(GrantedGpus, AreTheUnionOfWhatTheRanksMaySee) {
   const auto indices = [](const std::vector<Grant>& grants) {
@@ -27,15 +26,14 @@ TEST(GrantedGpus, AreTheUnionOfWhatTheRanksMaySee) {
   EXPECT_THAT(indices({{{}, "0"}, {}}), ElementsAre(0, 1, 2, 3));
 }
 
+Outcome judged(const Job& job, const std::vector<Evidence>& parts) {
+  return verdict::judge(job, std::vector{verdict::assess(job, parts)});
+}
+
 Outcome proved(const NcclChoice& choice, const std::string& log, int parts = 1) {
-  diagnose::NcclEvidence evidence;
-  diagnose::read_nccl_log(log, evidence);
-  Outcome outcome{.status = Status::passed};
-  apply_nccl_proof(
-      evidence,
-      {.job = std::make_shared<const Job>(Job{.needs = Needs{.choice = choice}}), .part_count = parts},
-      outcome);
-  return outcome;
+  Evidence evidence = test::exited();
+  diagnose::read_nccl_log(log, evidence.nccl);
+  return judged(test::command_job({}, {.choice = choice}), std::vector(parts, evidence));
 }
 
 TEST(NcclProof, IsNotTheNetworkThatNcclCouldUse) {
@@ -65,10 +63,12 @@ TEST(NcclProof, TellsLinksWithinNodesFromThoseBetween) {
   EXPECT_EQ(proved({"p2p"}, log, 1).cause, Cause::nccl_transport);
 }
 
-Outcome after_reading(const HealthReading& reading, Outcome outcome = {.status = Status::passed}) {
-  outcome.places.emplace_back("node").gpus = {3};
-  apply_health(3, {.uncorrectable_ecc_errors = 1}, reading, outcome);
-  return outcome;
+Outcome after_reading(const HealthReading& reading, std::vector<Metric> metrics = {}) {
+  Evidence evidence = test::exited();
+  evidence.place.gpus = {3};
+  evidence.metrics = std::move(metrics);
+  record_health(3, {.uncorrectable_ecc_errors = 1}, reading, evidence);
+  return judged(test::command_job(), {evidence});
 }
 
 TEST(Health, FailsEvenAPassForAHardwareEventButNotForAnApplicationsXid) {
@@ -82,46 +82,27 @@ TEST(Health, FailsEvenAPassForAHardwareEventButNotForAnApplicationsXid) {
 TEST(Health, RecordsANarrowLinkThrottlingAndTheShareOfTheNominalRate) {
   const Outcome outcome = after_reading(
       {.throttle_reasons = 0x41, .pcie_width = 8, .pcie_full_width = 16, .nominal_pcie_gb_per_second = 64},
-      {.status = Status::passed, .metrics = {{"host_to_device", 16, "GB/s"}}});
+      {{"host_to_device", 16, "GB/s"}});
   EXPECT_EQ(outcome.observed.at("pcie"), "x8 of x16");
   EXPECT_EQ(outcome.observed.at("throttled_by"), "overheating");
   EXPECT_EQ(outcome.metrics.at(1).name, "host_to_device_of_nominal");
   EXPECT_EQ(outcome.metrics.at(1).value, 25);
 }
 
-TEST(Probe, MustConfirmWhatTheCellNames) {
-  const Job job{make_cell("s", {scalar_axis("cuda", "cu128"), scalar_axis("python", "3.1")}),
-                std::make_shared<const Suite>(Suite{.bundled_toolkit = true}), Needs{.cuda = {12, 8}}};
-  const auto shortfall = [&](const char* output) {
-    Outcome outcome;
-    return take_probe_output(output, job, outcome);
-  };
-  EXPECT_EQ(shortfall("a warning with x=1 in it\ncuda=12.8.1 python=3.1.4\r\n"), "");
-  EXPECT_EQ(shortfall("cuda=cu128 python=3.1.0rc1"), "");
-  EXPECT_THAT(shortfall("cuda=12.6"), HasSubstr("found cuda=12.6 where the cell names cu128"));
-  EXPECT_THAT(shortfall("cuda=None"), HasSubstr("cuda=None"));
-  EXPECT_THAT(shortfall("cuda=12.8\npython=3.12"), HasSubstr("python=3.12"));
-  EXPECT_THAT(shortfall("python=3.1"), HasSubstr("no cuda="));
+TEST(ProbeFacts, AreToldFromOtherLines) {
+  EXPECT_THAT(probe_facts("a warning with x=1 in it\nCUDA=12.8.1 python=3.1.4\r\ngpu=NVIDIA H100"),
+              ElementsAre(Pair("cuda", "12.8.1"), Pair("gpu", "NVIDIA H100"), Pair("python", "3.1.4")));
 }
 
-TEST(JunitFiles, ShowFailuresThatNoTestCaseHas) {
-  const auto cases = read_junit(
-      R"(<testsuites><testsuite errors="1"><testcase name="a"/></testsuite></testsuites>)", "r.xml");
-  EXPECT_TRUE(cases.value().back().is_failure());
-}
-
-TEST(JunitFiles, ShowAFailureInEachDialect) {
-  for (const char* xml : {R"(<testsuite><testcase name="a" status="FAILED"/></testsuite>)",
-                          R"(<testsuite><error message="set-up"/><testcase name="a"/></testsuite>)",
-                          R"(<j:testsuite><j:testcase name="a"><j:failure/></j:testcase></j:testsuite>)"})
-    EXPECT_TRUE(read_junit(xml, "r.xml").value().back().is_failure()) << xml;
-}
-
-TEST(JunitFiles, AreToldFromOtherXmlAndMustBeWhole) {
-  EXPECT_FALSE(read_junit("<coverage><unclosed>", "coverage.xml"));
-  EXPECT_THROW(read_junit("<testsuite><testcase name='a'/>", "r.xml"), std::runtime_error);
-  EXPECT_THROW(read_junit("<?xml version='1.0'?><testsu", "r.xml"), std::runtime_error);
-  EXPECT_THROW(read_junit("", "r.xml"), std::runtime_error);
+TEST(TestCause, ComesFromWhatHappenedAndNotFromTheTestsSource) {
+  const std::string source = "def test():\n    raise_if(\"CUDA error: out of memory\")\n>   assert f()\n";
+  const Diagnosis plain =
+      diagnose_test({.message = "assert 0\n + where", .text = source + "E   assert 0"}, {});
+  EXPECT_EQ(plain.cause, Cause::test_failure);
+  EXPECT_EQ(diagnose_test({.text = source + "E   RuntimeError: CUDA error: device-side assert triggered"}, {})
+                .cause,
+            Cause::device_assert);
+  EXPECT_EQ(diagnose_test({.text = "main.cu:9: CUDA error: out of memory"}, {}).cause, Cause::out_of_memory);
 }
 
 }  // namespace

@@ -5,8 +5,9 @@
 #include <string>
 
 #include "model/assignment.hpp"
+#include "model/evidence.hpp"
 #include "model/inventory.hpp"
-#include "model/outcome.hpp"
+#include "model/secrets.hpp"
 #include "process/capped_log.hpp"
 #include "process/descriptor.hpp"
 #include "process/environment.hpp"
@@ -32,7 +33,8 @@ struct Task {
   std::filesystem::path folder;
   process::CappedLog& log;
   TaskLink& link;
-  Outcome& outcome;
+  Evidence& evidence;
+  const Secrets& secrets;
   std::filesystem::path setup_folder{};
 
   const Job& job() const { return *assignment.job; }
@@ -47,7 +49,7 @@ struct Task {
 
   // Where facts about the hardware go: they are not observed in a rehearsal.
   std::map<std::string, std::string>& hardware_facts() const {
-    return declared ? outcome.declared : outcome.observed;
+    return declared ? evidence.declared : evidence.observed;
   }
 };
 

@@ -14,15 +14,6 @@ namespace {
 
 constexpr std::size_t most_items = 12;
 
-std::string tests_text(const std::vector<TestCase>& tests) {
-  if (tests.empty()) return {};
-  const auto count = [&](TestCase::Result result) {
-    return std::ranges::count(tests, result, &TestCase::result);
-  };
-  return fmt::format("{} passed, {} failed, {} skipped", count(TestCase::Result::passed),
-                     std::ranges::count_if(tests, &TestCase::is_failure), count(TestCase::Result::skipped));
-}
-
 std::string metrics_text(const std::vector<Metric>& metrics) {
   std::vector<std::string> shown(metrics.size());
   for (std::size_t at = 0; at < std::min(metrics.size(), most_items); ++at)
@@ -45,7 +36,7 @@ class Facts {
 
   void add_attempts(const Outcome& outcome) {
     add("attempts", attempts_text(outcome));
-    for (std::size_t number = 0, shown = 0; const Attempt& attempt : outcome.attempts) {
+    for (std::size_t number = 0, shown = 0; const AttemptRecord& attempt : outcome.attempts) {
       ++number;
       if (!results::has_failed(attempt) || ++shown > 3) continue;
       if (outcome.reason.find(attempt.reason) == std::string::npos)
@@ -54,12 +45,25 @@ class Facts {
     }
   }
 
-  void add_tests(const std::vector<TestCase>& tests) {
-    add("tests", tests_text(tests));
-    for (std::size_t shown = 0; const TestCase& test : tests) {
-      if (test.is_failure() && ++shown <= most_items)
-        add("failed test",
-            test_name(test) + (test.message.empty() ? "" : ": " + shortened(test.message, 300)));
+  void add_tests(const TestList& tests) {
+    add("tests", test_counts_text(tests.counts()));
+    for (const Excuse excuse : {Excuse::none, Excuse::expect}) {
+      std::size_t shown = 0;
+      tests.for_each_failure([&](const TestCase& test) {
+        if (test.excuse != excuse || ++shown > most_items) return;
+        add(excuse == Excuse::none ? "failed test" : "known failure",
+            test.id() + (test.message.empty() ? "" : ": " + shortened(test.message, 300)));
+      });
+    }
+  }
+
+  // The first is the reason, and failed tests and attempts are listed by themselves.
+  void add_problems(const Outcome& outcome) {
+    for (const Problem& problem : outcome.problems | std::views::drop(1) | std::views::take(most_items)) {
+      const bool is_listed = !problem.test.empty() && problem.kind != ProblemKind::unexpected_pass;
+      if (is_listed || problem.excuse == Excuse::retry || problem.attempt != outcome.problems[0].attempt)
+        continue;
+      add(problem.excuse == Excuse::none ? "also" : "also, as expected", problem.text);
     }
   }
 
@@ -99,13 +103,16 @@ std::string places_text(const Outcome& outcome) {
 std::string attempts_text(const Outcome& outcome) {
   if (outcome.attempts.empty()) return {};
   const std::size_t failed = results::failed_attempts(outcome);
-  const std::size_t passed = std::ranges::count(outcome.attempts, Status::passed, &Attempt::status);
+  const std::size_t passed = std::ranges::count(outcome.attempts, Status::passed, &AttemptRecord::status);
   return fmt::format("{} {} of {}", failed > 0 ? "failed" : "passed", failed > 0 ? failed : passed,
                      counted(outcome.attempts.size(), "run"));
 }
 
-std::string test_name(const TestCase& test) {
-  return test.class_name.empty() ? test.name : test.class_name + "::" + test.name;
+std::string test_counts_text(const TestCounts& counts) {
+  if (counts.total() == 0) return {};
+  return fmt::format("{} passed, {} failed, {}{} skipped", counts.passed, counts.failed,
+                     counts.expected > 0 ? fmt::format("{} failed as expected, ", counts.expected) : "",
+                     counts.skipped);
 }
 
 std::vector<Fact> facts_of(const results::RunRecord& record, const results::CellResult& result) {
@@ -115,6 +122,7 @@ std::vector<Fact> facts_of(const results::RunRecord& record, const results::Cell
   facts.add("detail", outcome.detail);
   if (outcome.reason.find(outcome.evidence) == std::string::npos) facts.add("evidence", outcome.evidence);
   facts.add("advice", outcome.advice);
+  facts.add_problems(outcome);
   facts.add("note", caveat_text(run, result));
   if (result.disputed) facts.add("note", "another run on the same hardware had another result");
   facts.add_attempts(outcome);
@@ -125,7 +133,7 @@ std::vector<Fact> facts_of(const results::RunRecord& record, const results::Cell
   facts.add("ran on", places_text(outcome));
   if (!record.sources.empty()) {
     facts.add("run", run.folder);
-    facts.add("labels", results::pairs_text(run.labels));
+    facts.add("labels", results::pairs_text(run.settings.labels));
   }
   facts.add_path("log", outcome.log);
   facts.add_artifacts(outcome.artifacts);

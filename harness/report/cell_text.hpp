@@ -19,8 +19,8 @@ std::string places_text(const Outcome& outcome);
 // "failed 3 of 10 runs", or "" for a cell that ran once.
 std::string attempts_text(const Outcome& outcome);
 
-// A test's class and name.
-std::string test_name(const TestCase& test);
+// "1 passed, 0 failed, 500 skipped", or "" for none.
+std::string test_counts_text(const TestCounts& counts);
 
 struct Fact {
   std::string_view label;

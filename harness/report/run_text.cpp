@@ -8,6 +8,7 @@
 
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
+#include "report/cell_text.hpp"
 #include "results/hardware.hpp"
 #include "results/merge.hpp"
 #include "results/wording.hpp"
@@ -18,7 +19,8 @@ namespace {
 void add_merge_caveats(const results::RunRecord& record, std::vector<std::string>& caveats) {
   const std::vector<std::string> commits = results::commits_of(record);
   if (commits.size() > 1) caveats.push_back("These results mix different commits: " + join(commits) + ".");
-  const std::size_t unknown = std::ranges::count(record.sources, "", &results::RunInfo::commit);
+  const std::size_t unknown = std::ranges::count_if(
+      record.sources, [](const results::RunInfo& run) { return run.settings.commit.empty(); });
   if (unknown > 0 && !commits.empty())
     caveats.push_back("The commit of " + counted(unknown, "run") + " is not known.");
   std::set<std::string_view> disputed;
@@ -53,13 +55,14 @@ std::vector<std::string> finding_details(const Finding& finding) {
 
 std::string run_text(const results::RunRecord& record) {
   const results::RunInfo& info = record.info;
-  std::vector<std::string> parts{info.matrix_file,
-                                 record.sources.empty() ? "" : counted(record.sources.size(), "run"),
-                                 info.commit.empty() ? "" : "commit " + info.commit,
-                                 results::pairs_text(info.labels),
-                                 results::hardware_of(info.inventory).text(),
-                                 info.started,
-                                 info.seconds > 0 ? duration_text(info.seconds) : ""};
+  std::vector<std::string> parts{
+      info.matrix_file,
+      record.sources.empty() ? "" : counted(record.sources.size(), "run"),
+      info.settings.commit.empty() ? "" : "commit " + results::commit_text(info.settings),
+      results::pairs_text(info.settings.labels),
+      results::hardware_of(info.inventory).text(),
+      info.started,
+      info.seconds > 0 ? duration_text(info.seconds) : ""};
   std::erase(parts, "");
   return join(parts, " · ");
 }
@@ -72,6 +75,10 @@ std::string counts_text(const results::Verdict& verdict) {
   }
   if (verdict.regressions > 0) parts.push_back(counted(verdict.regressions, "regression"));
   return parts.empty() ? "no cells" : join(parts);
+}
+
+std::string test_counts_line(const results::Verdict& verdict) {
+  return verdict.tests.total() == 0 ? "" : "Tests: " + test_counts_text(verdict.tests);
 }
 
 std::string verdict_text(const results::Verdict& verdict) {
@@ -130,11 +137,12 @@ std::vector<std::string> run_caveats(const results::RunRecord& record) {
   std::vector<std::string> caveats;
   add_merge_caveats(record, caveats);
   if (!record.other_shards.empty()) {
-    caveats.push_back(fmt::format("This is shard {}, which leaves {} to others.", record.info.shard,
+    caveats.push_back(fmt::format("This is shard {}, which leaves {} to others.", record.info.settings.shard,
                                   counted(record.other_shards.size(), "cell")));
   }
   if (!record.info.stopped_by.empty())
     caveats.push_back("The run was stopped by " + record.info.stopped_by + ".");
+  caveats.insert(caveats.end(), record.info.notes.begin(), record.info.notes.end());
   if (!record.info.lost_nodes.empty())
     caveats.push_back("These nodes stopped answering: " + join(record.info.lost_nodes) + ".");
   if (record.info.inventory.declared)

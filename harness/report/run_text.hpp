@@ -12,6 +12,9 @@ namespace gauntlet::report {
 // "10 passed, 2 failed".
 std::string counts_text(const results::Verdict& verdict);
 
+// "Tests: 1 passed, 0 failed, 500 skipped", or "" where no cell reported any.
+std::string test_counts_line(const results::Verdict& verdict);
+
 // "PASSED", or why not.
 std::string verdict_text(const results::Verdict& verdict);
 

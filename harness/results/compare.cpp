@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "model/ordered_groups.hpp"
@@ -27,7 +28,7 @@ struct Sample {
   const Outcome& outcome() const { return result->outcome; }
   bool declared() const { return run->inventory.declared; }
   std::string label(const std::string& key) const {
-    return run->labels.contains(key) ? run->labels.at(key) : "";
+    return run->settings.labels.contains(key) ? run->settings.labels.at(key) : "";
   }
   bool tested() const { return was_tested(outcome().status); }
   bool works() const { return tested() && !outcome_is_failure(); }
@@ -51,24 +52,46 @@ const Sample* first_that(const Samples& samples, auto predicate) {
   return found == samples.end() ? nullptr : &*found;
 }
 
-// Tests may be renamed or deleted on purpose. But one that is skipped, or the loss of all, is how a silent
-// fall-back to the CPU looks.
-std::string lost_tests(const std::vector<TestCase>& before, const std::vector<TestCase>& now) {
-  std::set<std::pair<std::string_view, std::string_view>> ran;
-  for (const TestCase& test : before) {
-    if (test.result != TestCase::Result::skipped) ran.emplace(test.class_name, test.name);
-  }
-  if (ran.empty()) return {};
-  if (now.empty()) return "no longer reports its " + counted(ran.size(), "test");
-  // Where each rank leaves a file, one test may run in some and be skipped in others.
-  for (const TestCase& test : now) {
-    if (test.result != TestCase::Result::skipped) ran.erase({test.class_name, test.name});
-  }
-  std::vector<std::string> skipped;
-  for (const TestCase& test : now) {
-    if (ran.erase({test.class_name, test.name}) > 0) skipped.push_back(test.name);
-  }
-  return skipped.empty() ? "" : "now skips " + first_few(skipped);
+// What became of each test. Where each rank leaves a file, one test may run in some and be skipped in others.
+enum class Fate { skipped, passed, known_failure, failed };
+
+Fate fate_of(const TestCase& test) {
+  if (test.is_failure()) return test.excuse == Excuse::expect ? Fate::known_failure : Fate::failed;
+  return test.result == TestCase::Result::passed ? Fate::passed : Fate::skipped;
+}
+
+std::unordered_map<std::uint64_t, Fate> fates_of(const TestList& tests) {
+  std::unordered_map<std::uint64_t, Fate> fates;
+  fates.reserve(tests.counts().total());
+  tests.for_each([&](const TestCase& test) {
+    Fate& fate = fates[stable_hash(test.id())];
+    fate = std::max(fate, fate_of(test));
+  });
+  return fates;
+}
+
+struct TestChanges {
+  std::vector<std::string> newly_failing;
+  std::vector<std::string> newly_skipped;
+};
+
+// Tests may be renamed or deleted on purpose. But one that is skipped is how a silent fall-back to the CPU
+// looks.
+TestChanges changes_of_tests(const TestList& before, const TestList& now) {
+  TestChanges changes;
+  if (now.counts().passed == now.counts().total()) return changes;
+  auto old_fates = fates_of(before);
+  auto new_fates = fates_of(now);
+  now.for_each([&](const TestCase& test) {
+    const std::uint64_t key = stable_hash(test.id());
+    const auto fate = new_fates.extract(key);
+    if (!fate) return;
+    const Fate old_fate = old_fates[key];
+    if (fate.mapped() > std::max(old_fate, Fate::passed)) changes.newly_failing.push_back(test.id());
+    if (fate.mapped() == Fate::skipped && old_fate != Fate::skipped)
+      changes.newly_skipped.push_back(test.name);
+  });
+  return changes;
 }
 
 class Comparer {
@@ -88,7 +111,7 @@ class Comparer {
     const auto name_of_sample = [&](const Sample& sample) {
       std::string name =
           by_hardware && !sample.hardware->text().empty() ? id + " on " + sample.hardware->text() : id;
-      for (const auto& label : sample.run->labels) {
+      for (const auto& label : sample.run->settings.labels) {
         if (varies([&](const Sample& one) { return one.label(label.first); }))
           name += fmt::format(" with {}={}", label.first, label.second);
       }
@@ -127,7 +150,7 @@ class Comparer {
         comparison_.notes.push_back(fmt::format("{} fails on {}; before, it failed on {}.", name,
                                                 broken->hardware->text(), was_broken->hardware->text()));
       }
-      if (!is_news) return;
+      if (!is_news) return add_lasting_failure(name, before, *broken);
       note(Change::Kind::newly_failing, name,
            fmt::format("was {} and is now {}: {}",
                        before.empty() ? "absent" : status_text(before[0].outcome()),
@@ -148,6 +171,29 @@ class Comparer {
     }
   }
 
+  // A cell that was failing already can still get worse.
+  void add_lasting_failure(const std::string& name, const Samples& before, const Sample& now) {
+    const Sample* then = first_that(before, [](const Sample& one) { return !one.outcome().tests.empty(); });
+    if (then == nullptr) then = first_that(before, &Sample::tested);
+    if (then == nullptr) return;
+    if (!now.tested() && then->outcome().tests.empty()) return;
+    add_tests(name, *then, now);
+    if (!now.fails_unexpectedly()) add_speed(name, *then, now);
+  }
+
+  void add_tests(const std::string& name, const Sample& then, const Sample& now) {
+    const TestCounts counts = then.outcome().tests.counts();
+    const std::size_t ran = counts.total() - counts.skipped;
+    if (ran > 0 && now.outcome().tests.empty())
+      return note(Change::Kind::no_longer_tested, name, "no longer reports its " + counted(ran, "test"),
+                  &now);
+    const auto [failing, skipped] = changes_of_tests(then.outcome().tests, now.outcome().tests);
+    if (!failing.empty())
+      note(Change::Kind::newly_failing, name, "has tests that did not fail before: " + first_few(failing),
+           &now);
+    if (!skipped.empty()) note(Change::Kind::no_longer_tested, name, "now skips " + first_few(skipped), &now);
+  }
+
   void add_fix(const std::string& name, const Sample& then, const Sample& now) {
     const std::string was = "was " + status_text(then.outcome());
     if (then.hardware->gpu == now.hardware->gpu)
@@ -162,9 +208,11 @@ class Comparer {
       return note(Change::Kind::no_longer_tested, name, "now ran only on a declared inventory", &now);
     if (now.outcome().shared_gpu && !then.outcome().shared_gpu)
       return note(Change::Kind::no_longer_tested, name, "now ran only on a shared GPU", &now);
-    if (!then.works()) return;
-    if (const std::string lost = lost_tests(then.outcome().tests, now.outcome().tests); !lost.empty())
-      note(Change::Kind::no_longer_tested, name, lost, &now);
+    add_tests(name, then, now);
+    if (then.works() || !then.fails_unexpectedly()) add_speed(name, then, now);
+  }
+
+  void add_speed(const std::string& name, const Sample& then, const Sample& now) {
     if (then.outcome().metrics.empty()) return;
     if (then.outcome().shared_gpu || then.hardware->gpu != now.hardware->gpu ||
         then.declared() != now.declared()) {

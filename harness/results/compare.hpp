@@ -8,8 +8,6 @@
 
 namespace gauntlet::results {
 
-inline constexpr double default_tolerance_percent = 10;
-
 struct Change {
   enum class Kind { newly_failing, no_longer_tested, slower, fixed };
 

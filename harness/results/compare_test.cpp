@@ -105,8 +105,8 @@ TEST(Compare, MergedRunsAreComparedHardwareByHardware) {
 TEST(Compare, OnlyLabelsThatVaryWithinARunKeepResultsApart) {
   const auto release = [](const std::string& version, Status debian, Status rhel) {
     std::vector runs{run_of({result_of("a=1", debian)}), run_of({result_of("a=1", rhel)})};
-    runs[0].info.labels = {{"os", "debian"}, {"version", version}};
-    runs[1].info.labels = {{"os", "rhel"}, {"version", version}};
+    runs[0].info.settings.labels = {{"os", "debian"}, {"version", version}};
+    runs[1].info.settings.labels = {{"os", "rhel"}, {"version", version}};
     return results::merge_runs(runs);
   };
   const results::Comparison comparison = results::compare(release("1", Status::passed, Status::failed),

@@ -45,10 +45,10 @@ Hardware hardware_among(const Inventory& inventory, std::string_view node_name, 
   return {join(gpus, "+"), driver_branches(join(drivers, "+"))};
 }
 
-int named_capability(const Cell& cell) {
-  const AxisValue* arch = find_axis(cell.axes, "arch");
-  if (arch == nullptr || find_axis(cell.axes, "gpu") != nullptr) return 0;
-  const auto target = Target::parse(arch->value.text);
+int named_capability(const RunInfo& info, const Cell& cell) {
+  const Value* arch = value_with_meaning(info, cell, "arch");
+  if (arch == nullptr || value_with_meaning(info, cell, "gpu") != nullptr) return 0;
+  const auto target = Target::parse(arch->text);
   return target && !target->ptx ? target->capability : 0;
 }
 
@@ -81,7 +81,7 @@ std::vector<Hardware> hardware_of_cells(const RunRecord& record) {
     if (!gpu.empty()) return {std::string(gpu), driver_branches(fact(outcome, "driver"))};
 
     const auto node = outcome.places.size() == 1 ? outcome.places.front().node : std::string_view();
-    const int capability = named_capability(result.cell);
+    const int capability = named_capability(record.info_of(result), result.cell);
     const auto [known, is_new] = in_inventory.try_emplace({result.source, node, capability});
     if (is_new) known->second = hardware_among(record.info_of(result).inventory, node, capability);
     return known->second;

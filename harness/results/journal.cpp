@@ -2,28 +2,29 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
 #include <unordered_map>
 
 #include "model/text.hpp"
 #include "results/json_parser.hpp"
 #include "results/json_stream.hpp"
+#include "results/migration.hpp"
 
 namespace gauntlet::results::journal {
 namespace {
 
 class Reader {
  public:
-  explicit Reader(std::size_t lines) : lines_(lines) {}
+  explicit Reader(std::size_t bytes) : most_cells_(bytes / std::size(R"({"type":"cell","id":""})")) {}
 
   void take(std::string_view text) {
     const JsonParser::Element line = parser_.parse(text);
     const std::string_view type = line["type"];
     if (type == "run") {
       check_format(line);
-      record_.info = {};
-      parser_.read(line, record_.info);
+      parser_.read_run(line, record_.info);
       expected_cells_ = line["cells"].get_uint64();
-      record_.cells.reserve(std::min(expected_cells_, lines_));
+      record_.cells.reserve(std::min(expected_cells_, most_cells_));
       has_run_ = true;
     } else if (type == "cell") {
       CellResult result;
@@ -36,6 +37,7 @@ class Reader {
       const auto position = positions_.find(std::string(std::string_view(line["id"])));
       if (position == positions_.end()) throw std::runtime_error("a result for a cell that was not planned");
       parser_.read(line, record_.cells[position->second].outcome = {});
+      migrate_problems(record_.info, record_.cells[position->second]);
     } else if (type == "end") {
       record_.has_ended = true;
       parser_.read(line, record_.info);
@@ -53,7 +55,7 @@ class Reader {
   JsonParser parser_;
   RunRecord record_{.has_ended = false};
   std::unordered_map<std::string, std::size_t> positions_;
-  std::size_t lines_;
+  std::size_t most_cells_;  // that a file of its size can hold
   std::size_t expected_cells_ = 0;
   bool has_run_ = false;
 };
@@ -96,21 +98,29 @@ std::string end_line(const RunInfo& info) {
   line.always("lost_nodes", info.lost_nodes);
   line.always("regressions", info.regressions);
   line.always("suspects", info.suspects);
+  line("notes", info.notes);
   return finished(line);
 }
 
-RunRecord read(std::string_view text, const std::string& path) {
-  auto lines = split(text, '\n');
-  lines.pop_back();
-  Reader reader(lines.size());
-  for (std::size_t number = 0; number < lines.size(); ++number) {
+RunRecord read(std::istream& lines, std::size_t bytes, const std::string& path) {
+  Reader reader(bytes);
+  std::string line;
+  for (std::size_t number = 1; std::getline(lines, line) && !lines.eof(); ++number) {
     try {
-      reader.take(lines[number]);
+      reader.take(line);
+    } catch (const std::bad_alloc&) {
+      throw;
     } catch (const std::exception& error) {
-      throw InputError(fmt::format("{}:{}: {}", path, number + 1, error.what()));
+      throw InputError(fmt::format("{}:{}: {}", path, number, error.what()));
     }
   }
+  if (lines.bad()) throw InputError(path + " cannot be read to its end");
   return reader.finish(path);
+}
+
+RunRecord read(std::string_view text, const std::string& path) {
+  std::istringstream lines{std::string(text)};
+  return read(lines, text.size(), path);
 }
 
 }  // namespace gauntlet::results::journal

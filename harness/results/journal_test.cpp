@@ -1,12 +1,13 @@
 #include "results/journal.hpp"
 
 #include "results/json_report.hpp"
-#include "results/record_json.hpp"
+#include "results/json_stream.hpp"
 #include "results/test_records.hpp"
 
 namespace gauntlet::test {
 namespace {
 
+using Json = nlohmann::ordered_json;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -35,8 +36,10 @@ results::RunRecord run_with_everything() {
   outcome.metrics = {{"error", 1e-9, "", {{"bytes", "8"}}, 1e-10}};
   outcome.tests = {{"Class", "name", TestCase::Result::skipped, 0.5, "why", "two\nlines"}};
   outcome.attempts = {{Status::failed, Cause::timeout, "slow", 1, "log"}, {Status::passed}};
+  outcome.problems = {
+      {ProblemKind::test_failed, "why", Cause::crash, "d", "e", "a", "Class::name", 1, Excuse::retry}};
   outcome.checked_launches = 1ULL << 40;
-  record.info.labels = {{"os", "debian"}};
+  record.info.settings.labels = {{"os", "debian"}};
   return record;
 }
 
@@ -46,10 +49,10 @@ TEST(Journal, GivesBackWhatWasWritten) {
   const std::string text = journal_of(record);
   record.info.regressions = {"s[a=2] is slower"};
   const results::RunRecord read = results::journal::read(text + results::journal::end_line(record.info), "j");
-  EXPECT_EQ(Json(read.info), Json(record.info));
-  EXPECT_EQ(Json(read.cells), Json(record.cells));
-  EXPECT_EQ(Json(read.cells[0].outcome), Json(record.cells[0].outcome));
-  EXPECT_EQ(Json(read.other_shards), Json(record.other_shards));
+  EXPECT_EQ(results::json_text(read.info), results::json_text(record.info));
+  EXPECT_EQ(results::json_text(read.cells), results::json_text(record.cells));
+  EXPECT_EQ(results::json_text(read.cells[0].outcome), results::json_text(record.cells[0].outcome));
+  EXPECT_EQ(results::json_text(read.other_shards), results::json_text(record.other_shards));
 }
 
 TEST(Journal, ATornLastLineLeavesItsCellCancelled) {
@@ -64,7 +67,7 @@ TEST(Journal, ALaterResultReplacesAllOfAnEarlierOne) {
   const std::string text = journal_of(run_of({result_of("a=1", Status::failed)}));
   const results::RunRecord read =
       results::journal::read(text + results::journal::result_line(result_of("a=1")), "j");
-  EXPECT_EQ(Json(read.cells[0].outcome), Json(result_of("a=1").outcome));
+  EXPECT_EQ(results::json_text(read.cells[0].outcome), results::json_text(result_of("a=1").outcome));
 }
 
 TEST(Journal, DamageIsRefusedWithItsLine) {

@@ -1,12 +1,12 @@
 #pragma once
 
-// Reads results through their `describe` functions with simdjson, which is several times as fast as a tree.
+// Reads results through their `describe` functions with simdjson.
 
 #include <simdjson.h>
 
 #include <unordered_map>
 
-#include "results/record_json.hpp"
+#include "results/json_fields.hpp"
 
 namespace gauntlet::results {
 
@@ -34,8 +34,10 @@ class JsonParser {
     } else if constexpr (requires { field.emplace_back(); }) {
       field.clear();
       for (const Element member : simdjson::dom::array(json)) read(member, field.emplace_back());
+    } else if constexpr (std::is_enum_v<Field>) {
+      read_name(json, field);
     } else {
-      (json.is_string() ? Json(std::string_view(json)) : Json::parse(simdjson::minify(json))).get_to(field);
+      read_text(json, field);
     }
   }
 
@@ -46,6 +48,11 @@ class JsonParser {
 
   // Cells share their axis values, as they did when they were expanded.
   void read(Element json, Axes& axes);
+  void read(Element json, Value& value);
+  void read(Element json, TestList& tests);
+
+  // Also the run of an earlier version.
+  void read_run(Element json, RunInfo& info);
 
  private:
   struct Members {
@@ -61,6 +68,15 @@ class JsonParser {
     JsonParser& parser;
     simdjson::dom::object object;
   };
+
+  static void read_name(Element json, Status& status);
+  static void read_name(Element json, Cause& cause);
+  static void read_name(Element json, GpuUse& use);
+  static void read_name(Element json, ProblemKind& kind);
+  static void read_name(Element json, Excuse& excuse);
+  static void read_name(Element json, TestCase::Result& result);
+  static void read_text(Element json, Version& version);
+  static void read_text(Element json, Target& target);
 
   simdjson::dom::parser parser_;
   std::unordered_map<std::string, std::shared_ptr<const AxisValue>> axis_values_;

@@ -2,6 +2,7 @@
 
 #include "results/json_parser.hpp"
 #include "results/json_stream.hpp"
+#include "results/migration.hpp"
 #include "results/reproduce.hpp"
 
 namespace gauntlet::results {
@@ -48,6 +49,7 @@ void write_cell(JsonStream& json, const RunRecord& record, const CellResult& res
   json("disputed", result.disputed);
   WithoutLogTail fields{json};
   describe(fields, const_cast<Outcome&>(outcome));
+  if (!outcome.tests.empty()) json.always("test_counts", outcome.tests.counts());
   if (!outcome.attempts.empty()) {
     json.always("failure_rate",
                 static_cast<double>(failed_attempts(outcome)) / static_cast<double>(outcome.attempts.size()));
@@ -61,23 +63,26 @@ RunRecord read_record(std::string_view text) {
   const JsonParser::Element report = parser.parse(text);
   check_format(report);
   RunRecord record;
-  parser.read(report["run"], record.info);
-  if (report["sources"].is_array()) parser.read(report["sources"], record.sources);
+  parser.read_run(report["run"], record.info);
+  if (report["sources"].is_array()) {
+    for (const JsonParser::Element source : simdjson::dom::array(report["sources"]))
+      parser.read_run(source, record.sources.emplace_back());
+  }
   for (const JsonParser::Element cell : simdjson::dom::array(report["cells"])) {
     CellResult& result = record.cells.emplace_back();
     parser.read(cell, result);
     parser.read(cell, result.outcome);
-    if (record.sources.empty()) continue;
-    parser.read(cell["source"], result.source);
-    if (static_cast<std::size_t>(result.source) >= record.sources.size())
+    if (!record.sources.empty()) parser.read(cell["source"], result.source);
+    if (!record.sources.empty() && static_cast<std::size_t>(result.source) >= record.sources.size())
       throw std::runtime_error(result.cell.id + " is from a run that is not listed");
+    migrate_problems(record.info_of(result), result);
   }
   return record;
 }
 
 }  // namespace
 
-std::string json_report(const RunRecord& record) {
+void write_json_report(const RunRecord& record, const TextSink& sink) {
   const Verdict verdict = verdict_of(record);
   JsonStream json;
   json.open('{').always("format", results_format);
@@ -86,13 +91,24 @@ std::string json_report(const RunRecord& record) {
   for (std::size_t status = 0; status < status_names.size(); ++status) {
     if (verdict.counts[status] > 0) json.key(status_names[status]).value(verdict.counts[status]);
   }
-  json.close('}').break_line().always("run", record.info);
+  json.close('}');
+  if (verdict.tests.total() > 0) json.always("test_counts", verdict.tests);
+  json.break_line().always("run", record.info);
   json("sources", record.sources);
   json.break_line().key("findings").open('[');
   for (const Finding& finding : record.findings) write_finding(json.break_line(), finding);
   json.close(']').break_line().key("cells").open('[');
-  for (const CellResult& result : record.cells) write_cell(json.break_line(), record, result);
-  return json.close(']').close('}').end_line().take();
+  for (const CellResult& result : record.cells) {
+    write_cell(json.break_line(), record, result);
+    sink(json.take());
+  }
+  sink(json.close(']').close('}').end_line().take());
+}
+
+std::string json_report(const RunRecord& record) {
+  std::string text;
+  write_json_report(record, [&](std::string_view piece) { text += piece; });
+  return text;
 }
 
 RunRecord read_json_report(std::string_view text, const std::string& path) {

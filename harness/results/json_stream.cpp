@@ -5,7 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/secrets.hpp"
+
 namespace gauntlet::results {
+
+JsonStream JsonStream::indented() {
+  JsonStream json;
+  json.is_indented_ = true;
+  return json;
+}
 
 void JsonStream::always(const char* name, double number) {
   key(name).value(std::string_view(name) == "seconds" ? std::round(number * 1e6) / 1e6 : number);
@@ -15,52 +23,84 @@ JsonStream& JsonStream::value(double number) {
   return item(std::isfinite(number) ? fmt::format(FMT_COMPILE("{}"), number) : "null");
 }
 
+JsonStream& JsonStream::value(const Value& one) {
+  if (one.kind == Value::Kind::scalar) return value(without_url_passwords(one.text));
+  const bool is_list = one.kind == Value::Kind::list;
+  open(is_list ? '[' : '{');
+  for (const Value::Member& member : one.members) (is_list ? *this : key(member.key)).value(member.value);
+  return close(is_list ? ']' : '}');
+}
+
 JsonStream& JsonStream::value(const Axes& axes) {
   open('{');
-  for (const auto& entry : axes) {
-    key(entry->axis);
-    entry->value.kind == Value::Kind::scalar ? value(entry->value.text) : value(entry->value);
-  }
+  for (const auto& entry : axes) key(entry->axis).value(entry->value);
   return close('}');
+}
+
+JsonStream& JsonStream::value(const TestList& tests) {
+  open('[');
+  tests.for_each([this](const TestCase& test) { value(test); });
+  return close(']');
 }
 
 JsonStream& JsonStream::key(std::string_view name) {
   quoted(name);
-  return close(':').expect_first();
+  text_ += is_indented_ ? ": " : ":";
+  place_ = Place::after_key;
+  return *this;
+}
+
+JsonStream& JsonStream::open(char bracket) {
+  item({&bracket, 1});
+  ++depth_;
+  place_ = Place::first;
+  return *this;
 }
 
 JsonStream& JsonStream::close(char bracket) {
+  --depth_;
+  if (is_indented_ && place_ == Place::after_item) text_.append(1, '\n').append(depth_, ' ');
   text_ += bracket;
-  needs_comma_ = true;
+  place_ = Place::after_item;
   return *this;
 }
 
 JsonStream& JsonStream::break_line() {
-  return item("\n").expect_first();
-}
-
-JsonStream& JsonStream::item(std::string_view text) {
-  if (needs_comma_) text_ += ',';
-  text_ += text;
-  needs_comma_ = true;
+  item("\n").place_ = Place::first;
   return *this;
 }
 
-JsonStream& JsonStream::expect_first() {
-  needs_comma_ = false;
+JsonStream& JsonStream::end_line() {
+  text_ += '\n';
+  place_ = Place::first;
+  return *this;
+}
+
+JsonStream& JsonStream::item(std::string_view text) {
+  if (place_ == Place::after_item) text_ += ',';
+  if (is_indented_ && place_ != Place::after_key && depth_ > 0) text_.append(1, '\n').append(depth_, ' ');
+  text_ += text;
+  place_ = Place::after_item;
   return *this;
 }
 
 void JsonStream::quoted(std::string_view text) {
   const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
-  if (!std::ranges::all_of(text, is_plain)) {
-    item(json_text(text));
-    return;
+  item("\"");
+  if (std::ranges::all_of(text, is_plain)) {
+    text_ += text;
+  } else {
+    for (const char byte : valid_utf8(text)) {
+      if (byte == '"' || byte == '\\' || byte == '\n') {
+        text_ += {'\\', byte == '\n' ? 'n' : byte};
+      } else if (static_cast<unsigned char>(byte) < ' ') {
+        text_ += fmt::format("\\u{:04x}", static_cast<int>(byte));
+      } else {
+        text_ += byte;
+      }
+    }
   }
-  if (needs_comma_) text_ += ',';
   text_ += '"';
-  text_ += text;
-  close('"');
 }
 
 }  // namespace gauntlet::results

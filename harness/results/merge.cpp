@@ -24,6 +24,9 @@ struct Entry {
   bool any_hardware_will_do;  // for a cell that was left to another shard
 
   const Outcome& outcome() const { return result->outcome; }
+  const Value* value(std::string_view meaning) const {
+    return value_with_meaning(*run, result->cell, meaning);
+  }
 };
 
 Weight weight_of(Status status) {
@@ -33,10 +36,9 @@ Weight weight_of(Status status) {
 
 // Whether the run had the kind of GPU that the cell names, and so lacked something else.
 bool had_its_gpu(const Entry& gap) {
-  const Axes& axes = gap.result->cell.axes;
-  if (find_axis(axes, "gpu") != nullptr || find_axis(axes, "driver") != nullptr) return false;
-  const AxisValue* arch = find_axis(axes, "arch");
-  const auto target = arch != nullptr ? Target::parse(arch->value.text) : std::nullopt;
+  if (gap.value("gpu") != nullptr || gap.value("driver") != nullptr) return false;
+  const Value* arch = gap.value("arch");
+  const auto target = arch != nullptr ? Target::parse(arch->text) : std::nullopt;
   return std::ranges::any_of(gap.run->inventory.nodes, [&](const NodeInventory& node) {
     return std::ranges::any_of(
         node.gpus, [&](const Gpu& gpu) { return !target || gpu.capability == target->capability; });
@@ -48,21 +50,22 @@ bool had_its_gpu(const Entry& gap) {
 enum class Relation { none, excuses, fills };
 
 Relation relation_of(const Entry& filler, const Entry& gap) {
-  if (filler.weight <= gap.weight || filler.run->labels != gap.run->labels) return Relation::none;
+  if (filler.weight <= gap.weight || filler.run->settings.labels != gap.run->settings.labels)
+    return Relation::none;
   if (filler.run->inventory.declared && !gap.run->inventory.declared) return Relation::none;
   const bool has_the_gpu = gap.hardware->has_gpus_of(*filler.hardware);
   if (gap.any_hardware_will_do || (has_the_gpu && gap.hardware->has_drivers_of(*filler.hardware)))
     return Relation::fills;
   if (gap.weight != Weight::unavailable || needs_newer_driver(gap.outcome())) return Relation::none;
   // The same GPU on another driver is no hardware that was lacking, unless the cell asks for that driver.
-  if (has_the_gpu)
-    return find_axis(gap.result->cell.axes, "driver") != nullptr ? Relation::fills : Relation::none;
+  if (has_the_gpu) return gap.value("driver") != nullptr ? Relation::fills : Relation::none;
   return had_its_gpu(gap) ? Relation::excuses : Relation::fills;
 }
 
 bool speak_for_the_same(const Entry& one, const Entry& other) {
   const bool either_hardware = one.any_hardware_will_do && other.any_hardware_will_do;
-  return (either_hardware || *one.hardware == *other.hardware) && one.run->labels == other.run->labels &&
+  return (either_hardware || *one.hardware == *other.hardware) &&
+         one.run->settings.labels == other.run->settings.labels &&
          one.run->inventory.declared == other.run->inventory.declared;
 }
 
@@ -101,7 +104,7 @@ std::vector<Entry> survivors(const std::vector<Entry>& entries) {
 
 // The same for shards whose lists of each other's cells say the same.
 std::string set_of(const RunInfo& run) {
-  return fmt::format("{}|{}|{}|{}", run.matrix_file, pairs_text(run.labels),
+  return fmt::format("{}|{}|{}|{}", run.matrix_file, pairs_text(run.settings.labels),
                      hardware_of(run.inventory).text(), run.inventory.declared);
 }
 
@@ -111,11 +114,11 @@ std::set<std::string> sets_bound_to_their_hardware(const std::vector<RunInfo>& r
   std::set<std::string> bound;
   for (const RunInfo& run : runs) {
     const auto is_twin = [&](const RunInfo& other) {
-      return &other != &run && (other.shard == run.shard || other.shard.empty()) &&
-             other.labels == run.labels && other.matrix_file == run.matrix_file &&
+      return &other != &run && (other.settings.shard == run.settings.shard || other.settings.shard.empty()) &&
+             other.settings.labels == run.settings.labels && other.matrix_file == run.matrix_file &&
              hardware_of(other.inventory) != hardware_of(run.inventory);
     };
-    if (!run.shard.empty() && std::ranges::any_of(runs, is_twin)) bound.insert(set_of(run));
+    if (!run.settings.shard.empty() && std::ranges::any_of(runs, is_twin)) bound.insert(set_of(run));
   }
   return bound;
 }
@@ -134,16 +137,18 @@ void add_once(std::vector<std::string>& items, const std::string& item) {
 
 RunInfo common_info(const RunRecord& merged) {
   const RunInfo& first = merged.sources.front();
-  RunInfo common{
-      .version = first.version, .started = first.started, .commit = first.commit, .labels = first.labels};
+  RunInfo common{.version = first.version,
+                 .started = first.started,
+                 .settings = {.labels = first.settings.labels, .commit = first.settings.commit}};
   std::vector<std::string> files;
   std::set<std::string> regressions;
   for (const RunInfo& run : merged.sources) {
     add_once(files, run.matrix_file);
     common.seconds += run.seconds;
-    if (run.commit != common.commit) common.commit.clear();
-    std::erase_if(common.labels,
-                  [&](const auto& label) { return std::ranges::count(run.labels, label) == 0; });
+    if (run.settings.commit != common.settings.commit) common.settings.commit.clear();
+    std::erase_if(common.settings.labels,
+                  [&](const auto& label) { return std::ranges::count(run.settings.labels, label) == 0; });
+    for (const std::string& note : run.notes) add_once(common.notes, note);
     for (const std::string& node : run.lost_nodes) add_once(common.lost_nodes, node);
     common.suspects.insert(common.suspects.end(), run.suspects.begin(), run.suspects.end());
     regressions.insert(run.regressions.begin(), run.regressions.end());
@@ -212,9 +217,9 @@ RunRecord merge_runs(std::vector<RunRecord> runs) {
 void check_shards_agree(const std::vector<RunInfo>& runs) {
   std::map<std::pair<std::string, std::string>, std::string> digests;
   for (const RunInfo& run : runs) {
-    if (run.shard.empty()) continue;
+    if (run.settings.shard.empty()) continue;
     const std::string set = set_of(run);
-    for (const auto& [suite, digest] : run.suite_digests) {
+    for (const auto& [suite, digest] : run.settings.suite_digests) {
       if (digests.try_emplace({set, suite}, digest).first->second == digest) continue;
       throw InputError(fmt::format(
           "the suite '{}' changed between these shards; to merge them anyway, add --allow-mixed-commits",
@@ -223,10 +228,15 @@ void check_shards_agree(const std::vector<RunInfo>& runs) {
   }
 }
 
+std::string commit_text(const RunSettings& settings) {
+  if (settings.commit.empty() || settings.uncommitted.empty()) return settings.commit;
+  return fmt::format("{} with uncommitted changes {}", settings.commit, settings.uncommitted.substr(0, 8));
+}
+
 std::vector<std::string> commits_of(const RunRecord& record) {
   std::vector<std::string> commits;
-  add_once(commits, record.info.commit);
-  for (const RunInfo& run : record.sources) add_once(commits, run.commit);
+  for (const RunInfo& run : record.sources.empty() ? std::span(&record.info, 1) : std::span(record.sources))
+    add_once(commits, commit_text(run.settings));
   return commits;
 }
 

@@ -25,6 +25,9 @@ RunRecord merge_runs(std::vector<RunRecord> runs);
 // Shards of one file on the same hardware are meant as one run. Throws InputError if a suite differs in them.
 void check_shards_agree(const std::vector<RunInfo>& runs);
 
+// "4f1c9e2", or "4f1c9e2 with uncommitted changes 0a1b2c3d".
+std::string commit_text(const RunSettings& settings);
+
 // The commits that are known, each once.
 std::vector<std::string> commits_of(const RunRecord& record);
 

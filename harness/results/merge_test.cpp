@@ -17,7 +17,7 @@ std::vector<std::string> merged(std::vector<results::RunRecord> runs) {
 // The shard of this number, of a matrix whose cells are a=1, a=2 and a=3.
 results::RunRecord shard(int number, const std::string& gpu = "H100") {
   results::RunRecord record = run_of({}, gpu);
-  record.info.shard = std::to_string(number) + "/3";
+  record.info.settings.shard = std::to_string(number) + "/3";
   for (const int value : {1, 2, 3})
     (value == number ? record.cells : record.other_shards).push_back(result_of("a=" + std::to_string(value)));
   return record;
@@ -84,7 +84,7 @@ TEST(Merge, APassOnANewDriverHidesNothingOnAnOldOne) {
 
 TEST(Merge, LabelsKeepResultsApart) {
   results::RunRecord labelled = run_of({result_of("a=1"), result_of("a=2", Status::unavailable)});
-  labelled.info.labels = {{"os", "rhel"}};
+  labelled.info.settings.labels = {{"os", "rhel"}};
   EXPECT_THAT(merged({labelled, run_of({result_of("a=1"), result_of("a=2")})}),
               ElementsAre("s[a=1] passed", "s[a=1] passed", "s[a=2] unavailable", "s[a=2] passed"));
 }
@@ -117,8 +117,8 @@ TEST(Merge, RunsThatDisagreeBothStay) {
 TEST(Merge, KeepsRegressionsAndCommits) {
   results::RunRecord first = run_of({result_of("a=1")});
   results::RunRecord second = first;
-  first.info.commit = "abc";
-  second.info.commit = "def";
+  first.info.settings.commit = "abc";
+  second.info.settings.commit = "def";
   second.info.regressions = {"slower"};
   const results::RunRecord record = results::merge_runs({first, second});
   EXPECT_THAT(results::commits_of(record), ElementsAre("abc", "def"));

@@ -21,23 +21,20 @@ std::string all_units_condition(const Cell& cell) {
 
 // Options that bring back what the cell was compared with.
 std::string comparison_options(const RunInfo& info, const CellResult& result) {
-  if (result.outcome.detail == outlier_detail)
-    return " --only " + shell_quote(all_units_condition(result.cell));
-  std::string options;
-  for (const auto& [option, value] : info.gates) {
-    if (result.outcome.detail == baseline_detail && (option == gate::baseline || option == gate::tolerance))
-      options += fmt::format(" {} {}", option, shell_quote(value));
-  }
-  return options;
+  if (is_outlier(result.outcome)) return " --only " + shell_quote(all_units_condition(result.cell));
+  if (!result.outcome.has(ProblemKind::slower_than_baseline)) return {};
+  const RunSettings& settings = info.settings;
+  return " --baseline " + shell_quote(settings.baseline) +
+         (settings.tolerance_percent ? fmt::format(" --tolerance {}", settings.tolerance()) : "");
 }
 
 }  // namespace
 
 std::string reproduce_start(const RunInfo& info, const CellResult& result) {
-  if (is_shortfall(info, result)) {
+  if (is_shortfall(result)) {
     // No matrix has this cell, so its id can only follow as a comment.
-    return fmt::format("{} {} {} # ", info.reproduce, gate::required_inventory,
-                       shell_quote(info.gates.at(gate::required_inventory)));
+    return fmt::format("{} --require-inventory {} # ", info.reproduce,
+                       shell_quote(info.settings.required_inventory));
   }
   const bool needs_hosts = result.nodes > 1 && !info.inventory.declared;
   return (needs_hosts ? fmt::format("mpirun -np {} --map-by node ", result.nodes) : "") + info.reproduce +

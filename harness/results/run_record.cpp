@@ -13,9 +13,19 @@ bool leaves_a_gap(const CellResult& result) {
   return status == Status::cancelled || (status == Status::unavailable && !result.may_be_unavailable);
 }
 
-bool is_shortfall(const RunInfo& info, const CellResult& result) {
-  return result.cell.suite == shortfall_suite && info.gates.contains(gate::required_inventory) &&
-         result.outcome.cause == Cause::hardware_fault && result.outcome.places.empty();
+bool is_shortfall(const CellResult& result) {
+  return result.outcome.has(ProblemKind::hardware_missing) || result.outcome.has(ProblemKind::hardware_lost);
+}
+
+bool is_outlier(const Outcome& outcome) {
+  return outcome.has(ProblemKind::outlier) || outcome.has(ProblemKind::measured_nothing);
+}
+
+const Value* value_with_meaning(const RunInfo& info, const Cell& cell, std::string_view meaning) {
+  static const AxisMeanings none;
+  const auto found = info.axis_meanings.find(cell.suite);
+  return model::value_with_meaning(cell.axes, found == info.axis_meanings.end() ? none : found->second,
+                                   meaning);
 }
 
 Cell on_any_unit(const Cell& cell) {
@@ -37,6 +47,7 @@ Verdict verdict_of(const RunRecord& record) {
     const Status status = result.outcome.status;
     ++verdict.counts[static_cast<std::size_t>(status)];
     if (was_tested(status)) ++verdict.tested;
+    verdict.tests += result.outcome.tests.counts();
     failed = failed || fails_the_run(status);
     incomplete = incomplete || leaves_a_gap(result);
   }
@@ -45,11 +56,11 @@ Verdict verdict_of(const RunRecord& record) {
 }
 
 bool needs_newer_driver(const Outcome& outcome) {
-  if (outcome.status == Status::unavailable) return outcome.detail == name_of(Cause::driver_too_old);
+  if (outcome.status == Status::unavailable) return outcome.has(ProblemKind::driver_too_old);
   return outcome.status == Status::failed && outcome.cause == Cause::driver_too_old;
 }
 
-bool has_failed(const Attempt& attempt) {
+bool has_failed(const AttemptRecord& attempt) {
   return attempt.status == Status::failed || attempt.status == Status::xfailed ||
          attempt.status == Status::error;
 }

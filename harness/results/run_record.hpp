@@ -10,21 +10,12 @@
 #include "model/inventory.hpp"
 #include "model/job.hpp"
 #include "model/outcome.hpp"
+#include "results/run_settings.hpp"
 
 namespace gauntlet::results {
 
 // Of the journal and the JSON report. A reader refuses a higher one.
 inline constexpr int results_format = 1;
-
-// Options that can fail a cell that would pass without them, with their values.
-using Gates = std::map<std::string, std::string>;
-
-namespace gate {
-inline constexpr const char* repeat = "--repeat";
-inline constexpr const char* baseline = "--baseline";
-inline constexpr const char* tolerance = "--tolerance";
-inline constexpr const char* required_inventory = "--require-inventory";
-}  // namespace gate
 
 struct RunInfo {
   std::string version{};  // Gauntlet's
@@ -33,17 +24,15 @@ struct RunInfo {
   double seconds = 0;
   std::string reproduce{};  // a command that needs only "--only ID"
   Inventory inventory{};
-  std::map<std::string, std::string> environment{};  // inherited NCCL_* and CUDA_* variables
-  std::string stopped_by{};                          // what ended the run early, if anything did
+  RunSettings settings{};
+  std::map<std::string, AxisMeanings> axis_meanings{};  // of the suites that have `axes`
+
+  std::string stopped_by{};  // what ended the run early, if anything did
   std::vector<std::string> lost_nodes{};
-  std::string commit{};  // of the code under test, where it is known
-  std::map<std::string, std::string> labels{};
-  std::string shard{};                                 // "2/4"
-  std::map<std::string, std::string> suite_digests{};  // each changes with anything that decides a result
-  Gates gates{};
   std::vector<std::string> regressions{};  // against a baseline; any of them fails the run
   std::vector<Suspect> suspects{};
-  std::string folder{};  // where a run that was merged was read from
+  std::vector<std::string> notes{};  // what happened to the run, and no cell tells
+  std::string folder{};              // where a run that was merged was read from
 };
 
 struct CellResult {
@@ -55,6 +44,9 @@ struct CellResult {
   bool may_be_unavailable = false;  // by --allow-unavailable
   bool is_deciding = false;         // added by --explain
   Outcome outcome{.reason = "the run ended before this cell had a result"};
+
+  // Those that apply to a cell on a unit, so that its journal is enough to judge it as an outlier.
+  std::vector<Expectation> expectations{};
   int source = 0;         // in a merged record, the run that it came from
   bool disputed = false;  // another run had another result for it, on the same hardware
 };
@@ -77,6 +69,7 @@ struct Verdict {
   std::array<std::size_t, status_names.size()> counts{};
   std::size_t tested = 0;
   std::size_t regressions = 0;
+  TestCounts tests{};
   int exit_code = 0;
 
   std::size_t count(Status status) const { return counts[static_cast<std::size_t>(status)]; }
@@ -85,7 +78,8 @@ struct Verdict {
   bool counts_against(const CellResult& result) const;
 };
 
-// Whether the cell went untested without leave, which makes the run incomplete.
+// Whether the cell was cancelled, or unavailable and not allowed by --allow-unavailable, which makes the run
+// incomplete.
 bool leaves_a_gap(const CellResult& result);
 
 Verdict verdict_of(const RunRecord& record);
@@ -94,18 +88,17 @@ Verdict verdict_of(const RunRecord& record);
 bool needs_newer_driver(const Outcome& outcome);
 
 std::size_t failed_attempts(const Outcome& outcome);
-bool has_failed(const Attempt& attempt);
-
-// The `detail` of a cell that failed by comparison, and so may pass when it runs alone.
-inline constexpr const char* outlier_detail = "outlier";
-inline constexpr const char* baseline_detail = "baseline";
-
-// Of a cell that is `unavailable` only because another cell showed its GPU to be broken.
-inline constexpr const char* quarantined_detail = "quarantined";
+bool has_failed(const AttemptRecord& attempt);
 
 // The cells that --require-inventory adds.
 inline constexpr const char* shortfall_suite = "inventory";
-bool is_shortfall(const RunInfo& info, const CellResult& result);
+bool is_shortfall(const CellResult& result);
+
+// It failed against units like it, and so may pass when it runs alone.
+bool is_outlier(const Outcome& outcome);
+
+// The value that has this meaning in a cell of the run, such as "arch"; null where there is none.
+const Value* value_with_meaning(const RunInfo& info, const Cell& cell, std::string_view meaning);
 
 // The cell without its `unit` axis.
 Cell on_any_unit(const Cell& cell);

@@ -28,7 +28,7 @@ inline results::CellResult result_of(std::string_view terms, Status status = Sta
 
 inline results::CellResult with_old_driver(std::string_view terms) {
   results::CellResult result = result_of(terms, Status::unavailable);
-  result.outcome.detail = "driver-too-old";
+  result.outcome.problems = {{ProblemKind::driver_too_old}};
   return result;
 }
 

@@ -50,8 +50,8 @@ std::vector<std::vector<const Gpu*>> pools_on(const Needs& needs, const NodeInve
 
 bool gpu_can_run(const Needs& needs, const Gpu& gpu, Mismatch& mismatch) {
   if (std::string why = needs.arch ? compat::why_cannot_run(*needs.arch, gpu.capability) : ""; !why.empty()) {
-    const Status status = needs.each_arch ? Status::unavailable : Status::unsupported;
-    mismatch.note(Stage::count, {status, fmt::format("{}: {}", gpu.name, why)});
+    const ProblemKind kind = needs.each_arch ? ProblemKind::not_available : ProblemKind::impossible;
+    mismatch.note(Stage::count, {kind, fmt::format("{}: {}", gpu.name, why)});
     return false;
   }
   std::string why = compat::why_gpu_is_too_old(needs, gpu.capability);
@@ -77,7 +77,7 @@ bool has_driver(const Needs& needs, const NodeInventory& node, Mismatch& mismatc
   if (node.driver.starts_with(needs.driver)) return true;
   const bool ptx = needs.arch && needs.arch->ptx;
   if (std::string why = compat::why_driver_is_too_old(needs.driver, needs.cuda, ptx); !why.empty()) {
-    mismatch.note(Stage::driver, {.reason = why, .detail = std::string(name_of(Cause::driver_too_old))});
+    mismatch.note(Stage::driver, {ProblemKind::driver_too_old, why});
   }
   mismatch.note(Stage::driver,
                 {.reason = fmt::format("no node has driver {}; {} has {}", needs.driver.text(), node.name,
@@ -161,7 +161,8 @@ std::optional<Obstacle> obstacle_anywhere(const Job& job, const Inventory& inven
                                           [&] { return some_compiler_builds(job, inventory); });
   if (!found) return std::nullopt;
   // An impossibility that discovery brought about is this cluster's doing, and must not leave a gate green.
-  return Obstacle{found->is_discovered ? Status::unavailable : Status::unsupported, std::move(found->why)};
+  return Obstacle{found->is_discovered ? ProblemKind::not_available : ProblemKind::impossible,
+                  std::move(found->why)};
 }
 
 }  // namespace gauntlet::schedule

@@ -165,7 +165,7 @@ PlannedJob plan_job(const Job& job, const Site& site) {
     return blocked(*std::move(obstacle));
   if (!job.needs->unit_problem.empty()) return unavailable(job.needs->unit_problem);
   PlannedJob placed = place(job, site);
-  if (placed.obstacle && placed.obstacle->status == Status::error) return placed;
+  if (placed.obstacle && placed.obstacle->kind == ProblemKind::harness_error) return placed;
   if (std::string why = why_nothing_was_found(job, inventory); !why.empty())
     return unavailable(std::move(why));
   if (placed.demand && job.suite->each != Each::anywhere && job.pins.empty()) {

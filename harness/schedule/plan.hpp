@@ -7,7 +7,7 @@
 
 #include "model/assignment.hpp"
 #include "model/inventory.hpp"
-#include "model/outcome.hpp"
+#include "model/problem.hpp"
 
 namespace gauntlet::schedule {
 
@@ -31,9 +31,8 @@ struct Demand {
 
 // Why a cell does not run.
 struct Obstacle {
-  Status status = Status::unavailable;
+  ProblemKind kind = ProblemKind::not_available;
   std::string reason{};
-  std::string detail{};
 };
 
 struct PlannedJob {

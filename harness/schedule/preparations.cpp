@@ -4,13 +4,15 @@
 
 namespace gauntlet::schedule {
 
-Preparations::Preparations(const std::vector<Queue>& queues, std::size_t nodes)
-    : queues_(queues), states_(nodes), preparing_(queues.size()), passed_(nodes) {
-  for (const Queue& queue : queues) {
-    if (!queue.demand->is_pinned && (queue.uses_workers || !queue.setup.empty()))
+void Preparations::notice_new_queues() {
+  preparing_.resize(queues_.size());
+  by_urgency_.clear();
+  for (const Queue& queue : queues_) {
+    if (!queue.jobs.empty() && !queue.demand->is_pinned && (queue.uses_workers || !queue.setup.empty()))
       by_urgency_.push_back(queue.number);
   }
-  std::ranges::sort(by_urgency_, {}, [&](std::size_t queue) { return queues[queue].priority(); });
+  std::ranges::sort(by_urgency_, {}, [&](std::size_t queue) { return queues_[queue].priority(); });
+  std::ranges::fill(passed_, 0);
 }
 
 Preparations::State Preparations::state_of(const Preparation& preparation, int node) const {
@@ -58,6 +60,19 @@ std::optional<std::size_t> Preparations::next_queue(int node, const NodeLoad& lo
 void Preparations::begin(std::size_t queue, const Fit& fit, const std::string& key) {
   states_[fit.node][key] = State::running;
   preparing_[queue][fit.family].insert(fit.node);
+  ++tries_[key].begun;
+}
+
+void Preparations::end(int node, const std::string& key, bool succeeded) {
+  states_[node][key] = succeeded ? State::done : State::failed;
+  if (!succeeded) ++tries_[key].failed;
+}
+
+// Otherwise a slip in a long set-up would be tried on every node of a cluster in turn.
+bool Preparations::fails_everywhere(const std::string& key) const {
+  constexpr int enough_nodes = 3;
+  const Tries& tries = tries_.at(key);
+  return tries.failed >= enough_nodes && tries.failed == tries.begun;
 }
 
 void Preparations::reconsider() {

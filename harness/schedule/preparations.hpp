@@ -12,7 +12,10 @@ namespace gauntlet::schedule {
 // Which builds and set-ups each node has done, and which it should still do. Queues go by their numbers.
 class Preparations {
  public:
-  Preparations(const std::vector<Queue>& queues, std::size_t nodes);
+  Preparations(const std::deque<Queue>& queues, std::size_t nodes)
+      : queues_(queues), states_(nodes), passed_(nodes) {}
+
+  void notice_new_queues();
 
   bool is_ready(std::size_t queue, const Fit& fit) const;
   bool has_failed(std::size_t queue, const Fit& fit) const;
@@ -22,9 +25,10 @@ class Preparations {
   std::optional<std::size_t> next_queue(int node, const NodeLoad& load);
 
   void begin(std::size_t queue, const Fit& fit, const std::string& key);
-  void end(int node, const std::string& key, bool succeeded) {
-    states_[node][key] = succeeded ? State::done : State::failed;
-  }
+  void end(int node, const std::string& key, bool succeeded);
+
+  // It has failed on several nodes, and has neither succeeded nor is still running on any.
+  bool fails_everywhere(const std::string& key) const;
 
   // For when nodes were lost or jobs came back, so that more nodes may have to prepare.
   void reconsider();
@@ -32,11 +36,17 @@ class Preparations {
  private:
   enum class State { not_begun, running, done, failed };
 
+  struct Tries {
+    int begun = 0;
+    int failed = 0;
+  };
+
   State state_of(const Preparation& preparation, int node) const;
 
-  const std::vector<Queue>& queues_;
+  const std::deque<Queue>& queues_;
   std::vector<std::map<std::string, State>> states_;     // for each node, by key
   std::vector<std::map<int, std::set<int>>> preparing_;  // for each queue: by family, the nodes
+  std::map<std::string, Tries> tries_;                   // by key
   std::vector<std::size_t> by_urgency_;
   std::vector<std::size_t> passed_;  // for each node, how many of those want nothing of it
 };

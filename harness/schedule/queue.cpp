@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <filesystem>
 #include <map>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -67,6 +69,18 @@ std::string worker_settings(const Job& job, const Demand& demand, const Inventor
   return text;
 }
 
+std::vector<std::string> report_paths(const Job& job) {
+  constexpr const char* own_folder = "/\1";
+  std::vector<std::string> paths;
+  for (const std::string& pattern : job.suite->results) {
+    const std::string filled = fill_placeholders(pattern, job.cell.axes, {own_folder, "/\2" + setup_id(job)});
+    const std::string path = std::filesystem::path(filled).lexically_normal();
+    if (path.find(own_folder) != std::string::npos) continue;
+    paths.push_back(path == "." ? "" : path.substr(0, path.find_first_of("*?[{")));
+  }
+  return paths;
+}
+
 }  // namespace
 
 std::span<const Fit> Queue::fits_on(int node) const {
@@ -83,13 +97,22 @@ std::vector<Preparation> Queue::preparations(const Fit& fit) const {
   return needed;
 }
 
-std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Inventory& inventory,
-                               const std::vector<double>& expected_seconds) {
+bool may_share_reports(const Queue& one, const Queue& other) {
+  return std::ranges::any_of(one.report_paths, [&](const std::string& path) {
+    return std::ranges::any_of(other.report_paths, [&](const std::string& its_path) {
+      return path.starts_with(its_path) || its_path.starts_with(path);
+    });
+  });
+}
+
+void add_queues(std::span<const PlannedJob> plan, const Inventory& inventory,
+                std::span<const double> expected_seconds, std::size_t first_job, std::deque<Queue>& queues) {
+  const std::size_t first_queue = queues.size();
   std::unordered_map<std::string, std::size_t> places;
   std::unordered_map<const Demand*, std::size_t> places_of_demand;
-  std::map<std::tuple<std::size_t, Claim, std::string, std::string>, std::size_t> numbers;
+  std::map<std::tuple<std::size_t, Claim, std::string, std::string, std::vector<std::string>>, std::size_t>
+      numbers;
   std::map<std::pair<std::size_t, Claim>, std::size_t> shapes;
-  std::vector<Queue> queues;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const auto& [job, demand, obstacle] = plan[index];
     if (!demand || expected_seconds[index] < 0) continue;
@@ -100,26 +123,34 @@ std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Invent
     const Claim claim = claim_of(*job, *demand, inventory);
     const bool uses_workers = job->needs->kernel && job->needs->gpu_use == GpuUse::held;
     const auto [number, is_new] = numbers.try_emplace(
-        {place->second, claim, setup, uses_workers ? worker_settings(*job, *demand, inventory) : ""},
+        {place->second, claim, setup, uses_workers ? worker_settings(*job, *demand, inventory) : "",
+         report_paths(*job)},
         queues.size());
     if (is_new) {
       const Fit& fit = demand->fits.front();
       const int on_each = claim == Claim::whole_node
                               ? std::max(2, static_cast<int>(inventory.nodes[fit.node].gpus.size()))
                               : std::max(1, fit.gpus_taken());
-      const std::size_t shape = shapes.try_emplace({place->second, claim}, shapes.size()).first->second;
-      queues.push_back({queues.size(), shape, demand, setup, claim, uses_workers, demand->nodes * on_each});
+      const std::size_t shape = shapes.try_emplace({place->second, claim}, queues.size()).first->second;
+      queues.push_back({queues.size(),
+                        shape,
+                        demand,
+                        setup,
+                        claim,
+                        uses_workers,
+                        demand->nodes * on_each,
+                        {},
+                        report_paths(*job)});
     }
-    queues[number->second].jobs.push_back({index, expected_seconds[index]});
+    queues[number->second].jobs.push_back({first_job + index, expected_seconds[index]});
   }
-  for (Queue& queue : queues) {
+  for (Queue& queue : queues | std::views::drop(first_queue)) {
     // Short cells keep the file's order, so that a failure caused by an earlier cell repeats.
     const double short_seconds = queue.uses_workers ? worth_a_cold_start_seconds : 0.1;
     std::ranges::stable_sort(queue.jobs, std::greater{}, [&](const Waiting& one) {
       return std::max(one.expected_seconds, short_seconds);
     });
   }
-  return queues;
 }
 
 }  // namespace gauntlet::schedule

@@ -18,7 +18,7 @@ namespace gauntlet::schedule {
 inline constexpr double worth_a_cold_start_seconds = 30;
 
 struct Waiting {
-  std::size_t job = 0;  // in the plan
+  std::size_t job = 0;  // by the order in which jobs were added
   double expected_seconds = 0;
 };
 
@@ -52,6 +52,9 @@ struct Queue {
   int width = 0;               // GPUs, or nodes where there are none
   std::deque<Waiting> jobs{};  // the longest first
 
+  // How the paths of its `results` begin, where they are outside a cell's own folder.
+  std::vector<std::string> report_paths{};
+
   Priority priority() const { return {-jobs.front().expected_seconds, -width, number, shape}; }
   std::span<const Fit> fits_on(int node) const;
   std::vector<Preparation> preparations(const Fit& fit) const;
@@ -74,8 +77,12 @@ struct Queue {
   }
 };
 
-// `expected_seconds` has an entry for each job of the plan; a negative one leaves the job out.
-std::vector<Queue> make_queues(const std::vector<PlannedJob>& plan, const Inventory& inventory,
-                               const std::vector<double>& expected_seconds);
+// Appends queues for these jobs, which are numbered from `first_job`. `expected_seconds` has an entry for
+// each; a negative one leaves the job out.
+void add_queues(std::span<const PlannedJob> plan, const Inventory& inventory,
+                std::span<const double> expected_seconds, std::size_t first_job, std::deque<Queue>& queues);
+
+// Two such cells must not run at once, even on two nodes: one could be credited with the other's reports.
+bool may_share_reports(const Queue& one, const Queue& other);
 
 }  // namespace gauntlet::schedule

@@ -5,19 +5,44 @@
 
 namespace gauntlet::schedule {
 
-Scheduler::Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inventory, int slots,
-                     const std::vector<double>& expected_seconds)
-    : queues_(make_queues(plan, inventory, expected_seconds)),
+Scheduler::Scheduler(const Inventory& inventory, int slots)
+    : inventory_(inventory),
       pinned_(inventory.nodes.size()),
       lost_(inventory.nodes.size()),
       preparations_(queues_, inventory.nodes.size()),
       warm_(inventory.nodes.size()) {
   for (const NodeInventory& node : inventory.nodes) {
-    changed_nodes_.insert(static_cast<int>(loads_.size()));
     loads_.emplace_back(node,
                         slots > 0 ? slots : std::max({1, node.cpus, static_cast<int>(node.gpus.size())}));
   }
-  for (std::size_t queue = 0; queue < queues_.size(); ++queue) list(queue);
+}
+
+std::vector<Unplaced> Scheduler::add(std::span<const PlannedJob> plan,
+                                     std::span<const double> expected_seconds) {
+  const std::size_t first_queue = queues_.size();
+  add_queues(plan, inventory_, expected_seconds, jobs_added_, queues_);
+  jobs_added_ += plan.size();
+  preparations_.notice_new_queues();
+  wake_all_nodes();
+
+  std::vector<Unplaced> unplaced;
+  for (std::size_t number = first_queue; number < queues_.size(); ++number) {
+    list(number);
+    if (!has_lost_anything_ || has_enough_nodes(queues_[number])) continue;
+    Unplaced::Lack lack = Unplaced::Lack::gpu;
+    for (const Fit& fit : queues_[number].demand->fits) {
+      if (lost_[fit.node]) lack = Unplaced::Lack::node;
+      if (preparations_.has_failed(number, fit)) lack = std::min(lack, Unplaced::Lack::preparation);
+    }
+    std::vector<std::size_t> jobs;
+    abandon(number, jobs);
+    for (const std::size_t job : jobs) unplaced.push_back({job, lack});
+  }
+  return unplaced;
+}
+
+void Scheduler::wake_all_nodes() {
+  for (int node = 0; node < std::ssize(loads_); ++node) changed_nodes_.insert(node);
 }
 
 // A queue's priority is that of its next job, so it is unlisted before that changes and listed again after.
@@ -153,6 +178,9 @@ double Scheduler::seconds_allowed(Claim claim, int node) const {
 }
 
 bool Scheduler::may_use(std::size_t queue, int node) const {
+  for (const std::size_t writer : writing_reports_) {
+    if (may_share_reports(queues_[queue], queues_[writer])) return false;
+  }
   return (reservation_ && reservation_->queue == queue) ||
          queues_[queue].jobs.front().expected_seconds <= seconds_allowed(queues_[queue].claim, node);
 }
@@ -162,6 +190,7 @@ void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGrou
   unlist(number);
   const Waiting next = queue.jobs.front();
   queue.jobs.pop_front();
+  if (!queue.report_paths.empty()) writing_reports_.insert(number);
   list(number);
 
   if (reservation_ && reservation_->queue == number) {
@@ -213,19 +242,27 @@ std::vector<std::size_t> Scheduler::finish(TaskId task, bool succeeded) {
     changed_nodes_.insert(part.node);
   }
   if (!succeeded) warm_.drop(ended.start.worker_group);
-  if (is_cell) return {};
-
+  if (is_cell) {
+    if (writing_reports_.erase(ended.queue) > 0) wake_all_nodes();
+    return {};
+  }
   const int node = ended.start.parts.front().node;
   preparations_.end(node, ended.preparation_key, succeeded);
+  return succeeded ? std::vector<std::size_t>{} : abandon_unprepared(node, ended.preparation_key);
+}
+
+std::vector<std::size_t> Scheduler::abandon_unprepared(int node, const std::string& key) {
+  has_lost_anything_ = true;
   std::vector<std::size_t> abandoned;
-  for (std::size_t queue = 0; !succeeded && queue < queues_.size(); ++queue) {
-    for (const Fit& fit : queues_[queue].fits_on(node)) {
-      if (std::ranges::count(queues_[queue].preparations(fit), ended.preparation_key, &Preparation::key) >
-          0) {
-        abandon(queue, abandoned);
-      }
-    }
+  for (const Queue& queue : queues_) {
+    const auto needs_it = [&](const Fit& fit) {
+      return std::ranges::count(queue.preparations(fit), key, &Preparation::key) > 0;
+    };
+    if (queue.jobs.empty() || std::ranges::none_of(queue.fits_on(node), needs_it)) continue;
+    if (!has_enough_nodes(queue) || preparations_.fails_everywhere(key)) abandon(queue.number, abandoned);
   }
+  preparations_.reconsider();
+  wake_all_nodes();
   return abandoned;
 }
 
@@ -275,13 +312,14 @@ std::vector<std::size_t> Scheduler::lose_gpu(int node, int gpu) {
 }
 
 std::vector<std::size_t> Scheduler::abandon_hopeless() {
+  has_lost_anything_ = true;
   release_reservation();
   preparations_.reconsider();
   std::vector<std::size_t> abandoned;
   for (std::size_t queue = 0; queue < queues_.size(); ++queue) {
     if (!has_enough_nodes(queues_[queue])) abandon(queue, abandoned);
   }
-  for (int other = 0; other < std::ssize(loads_); ++other) changed_nodes_.insert(other);
+  wake_all_nodes();
   return abandoned;
 }
 

@@ -17,9 +17,16 @@ namespace gauntlet::schedule {
 struct Start {
   TaskId task = 0;
   TaskKind kind = TaskKind::cell;
-  std::size_t job = 0;  // in the plan; for a preparation, one of the jobs that need it
+  std::size_t job = 0;  // for a preparation, one of the jobs that need it
   std::vector<Part> parts{};
   std::uint64_t worker_group = 0;
+};
+
+struct Unplaced {
+  enum class Lack { node, preparation, gpu };
+
+  std::size_t job = 0;
+  Lack lack = Lack::gpu;
 };
 
 // Decides what starts where. It has no clock and does no I/O, so a test or an estimate can drive it.
@@ -28,18 +35,24 @@ struct Start {
 // unless something much longer waits.
 class Scheduler {
  public:
-  // `slots` caps the tasks at once on a node; 0 is one for each of its CPUs or GPUs. For
-  // `expected_seconds`, see make_queues.
+  // `slots` caps the tasks at once on a node; 0 is one for each of its CPUs or GPUs.
+  Scheduler(const Inventory& inventory, int slots);
   Scheduler(const std::vector<PlannedJob>& plan, const Inventory& inventory, int slots,
-            const std::vector<double>& expected_seconds);
-
+            const std::vector<double>& expected_seconds)
+      : Scheduler(inventory, slots) {
+    add(plan, expected_seconds);
+  }
   Scheduler(const Scheduler&) = delete;
+
+  // At any time. Jobs are numbered on from those added before; for `expected_seconds`, see add_queues.
+  // Gives those that what is left of the cluster cannot take.
+  std::vector<Unplaced> add(std::span<const PlannedJob> plan, std::span<const double> expected_seconds);
 
   // Everything that can start now, which is `now` seconds into the run.
   std::vector<Start> starts(double now);
 
-  // The task has ended. Gives the waiting jobs that can no longer run because it was a preparation and
-  // failed.
+  // The task has ended. Gives the waiting jobs that can no longer run: it was a preparation that
+  // failed, and no other node is left for them.
   std::vector<std::size_t> finish(TaskId task, bool succeeded);
 
   // The jobs that ran in the task's workers before it.
@@ -86,13 +99,19 @@ class Scheduler {
   bool is_usable(const Fit& fit) const;
   bool has_enough_nodes(const Queue& queue) const;
   std::vector<std::size_t> abandon_hopeless();
+  std::vector<std::size_t> abandon_unprepared(int node, const std::string& key);
+  void wake_all_nodes();
   void abandon(std::size_t queue, std::vector<std::size_t>& jobs);
 
-  std::vector<Queue> queues_;
+  const Inventory& inventory_;
+  std::deque<Queue> queues_;
+  std::size_t jobs_added_ = 0;
+  std::set<std::size_t> writing_reports_;  // the queues with `report_paths` that have a cell running
   WaitingQueues waiting_;
   PinnedQueues pinned_;
   std::vector<NodeLoad> loads_;
   std::vector<bool> lost_;
+  bool has_lost_anything_ = false;  // a node, a GPU, or a node for some jobs through a failed preparation
   Preparations preparations_;
   WarmGroups warm_;
   std::optional<Reservation> reservation_;

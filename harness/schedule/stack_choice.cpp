@@ -61,7 +61,7 @@ std::optional<Target> choose_target(const StackQuery& query, const Toolkit& tool
     if (const auto older = compat::native_target(toolkit, query.capability)) return older;
   }
   const bool named_both = needs.arch && needs.cuda.size() >= 2 && !needs.each_cuda && !needs.each_arch;
-  mismatch.note(Stage::target, {named_both ? Status::unsupported : Status::unavailable,
+  mismatch.note(Stage::target, {named_both ? ProblemKind::impossible : ProblemKind::not_available,
                                 fmt::format("{}, and this is CUDA {}", why, toolkit.version.text())});
   return std::nullopt;
 }
@@ -87,8 +87,7 @@ bool try_toolkit(const StackQuery& query, const Toolkit& toolkit, Stack& stack, 
   const std::string too_old =
       query.capability == 0 ? "" : compat::why_driver_is_too_old(query.node, toolkit.version, target->ptx);
   if (!too_old.empty() && toolkit.compat_folder.empty()) {
-    mismatch.note(Stage::old_driver,
-                  {.reason = too_old, .detail = std::string(name_of(Cause::driver_too_old))});
+    mismatch.note(Stage::old_driver, {ProblemKind::driver_too_old, too_old});
     return false;
   }
   if (needs.kernel && !can_supply_worker(toolkit, *target, query.declared, mismatch)) return false;
@@ -146,7 +145,7 @@ bool choose_nccl(const StackQuery& query, const Software& software, Stack& stack
 std::optional<Stack> choose_stack(const StackQuery& query, Mismatch& mismatch) {
   const Software& software = query.node.software_under(query.activation);
   if (!software.activation_error.empty()) {
-    mismatch.note(Stage::activation, {Status::error, software.activation_error});
+    mismatch.note(Stage::activation, {ProblemKind::harness_error, software.activation_error});
     return std::nullopt;
   }
   Stack stack{.activation = query.activation};

@@ -2,44 +2,67 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include "model/text.hpp"
+#include "verdict/table.hpp"
 
 namespace gauntlet::verdict {
 namespace {
 
-bool applies(const Expectation& rule, const Cell& cell) {
-  return !rule.when || rule.when->holds(cell);
-}
-
-std::string in_brackets(const std::string& reason) {
-  return reason.empty() ? "" : " (" + reason + ")";
+Problem unexpected_pass(const Expectation& rule, const std::string& test) {
+  return {
+      .kind = ProblemKind::unexpected_pass,
+      .text = fmt::format("{} passed, but is expected to fail{}; remove the rule, or mark it intermittent",
+                          test.empty() ? "it" : test, reason_in_brackets(&rule)),
+      .test = test};
 }
 
 }  // namespace
 
-const Expectation* expectation_of(const Job& job, const Outcome& outcome) {
-  if (outcome.status != Status::failed || outcome.detail == nothing_ran_detail) return nullptr;
-  const auto& rules = job.suite->expectations;
-  const auto found = std::ranges::find_if(rules, [&](const Expectation& rule) {
-    return applies(rule, job.cell) &&
-           (rule.cause ? rule.cause == outcome.cause : outcome.cause != Cause::hardware_fault);
-  });
-  return found != rules.end() ? &*found : nullptr;
+std::vector<Expectation> expectations_of(const Job& job) {
+  std::vector<Expectation> rules;
+  for (const Expectation& rule : job.suite->expectations) {
+    if (!rule.when || rule.when->holds(job.cell)) rules.push_back(rule);
+  }
+  return rules;
 }
 
-void apply_expectations(const Job& job, Outcome& outcome) {
-  if (const Expectation* rule = expectation_of(job, outcome)) {
-    outcome.status = Status::xfailed;
-    outcome.reason = fmt::format("failed as expected{}: {}", in_brackets(rule->reason), outcome.reason);
+bool is_vague(const Expectation& rule) {
+  return rule.test.empty() && rule.cause.value_or(Cause::test_failure) == Cause::test_failure;
+}
+
+const Expectation* rule_for(const Problem& problem, std::span<const Expectation> rules, bool reports_tests) {
+  if (!row_of(problem.kind).expect_excuses) return nullptr;
+  const auto found = std::ranges::find_if(rules, [&](const Expectation& rule) {
+    if (reports_tests && is_vague(rule)) return false;
+    if (rule.cause ? rule.cause != problem.cause : problem.cause == Cause::hardware_fault) return false;
+    return rule.test.empty() || (!problem.test.empty() && matches_glob(rule.test, problem.test));
+  });
+  return found == rules.end() ? nullptr : &*found;
+}
+
+void add_passes_of_expected_tests(std::span<const Expectation> rules, Outcome& outcome) {
+  for (const Expectation& rule : rules) {
+    if (rule.test.empty() || rule.intermittent) continue;
+    std::string first_pass;
+    bool has_failed = false;
+    outcome.tests.for_each([&](const TestCase& test) {
+      if (test.result == TestCase::Result::skipped || !matches_glob(rule.test, test.id())) return;
+      has_failed = has_failed || test.is_failure();
+      if (first_pass.empty()) first_pass = test.id();
+    });
+    if (!has_failed && !first_pass.empty()) outcome.problems.push_back(unexpected_pass(rule, first_pass));
   }
-  for (const Expectation& rule : job.suite->expectations) {
-    const bool passed = outcome.status == Status::passed || outcome.status == Status::flaky;
-    if (!passed || rule.intermittent || !applies(rule, job.cell)) continue;
-    outcome.conclude(
-        Status::xpassed,
-        fmt::format("it passed, but is expected to fail{}; remove the rule, or mark it intermittent",
-                    in_brackets(rule.reason)));
+}
+
+void add_pass_of_expected_cell(std::span<const Expectation> rules, Outcome& outcome) {
+  if (std::ranges::count(outcome.problems, Excuse::expect, &Problem::excuse) > 0) return;
+  for (const Expectation& rule : rules) {
+    if (rule.test.empty() && !rule.intermittent) outcome.problems.push_back(unexpected_pass(rule, {}));
   }
+}
+
+std::string reason_in_brackets(const Expectation* rule) {
+  return rule == nullptr || rule->reason.empty() ? "" : " (" + rule->reason + ")";
 }
 
 }  // namespace gauntlet::verdict

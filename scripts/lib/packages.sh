@@ -19,11 +19,11 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build pkg-config libopenmpi-dev openmpi-bin libcereal-dev libcli11-dev libfmt-dev \
-    libpugixml-dev libre2-dev libsimdjson-dev libutfcpp-dev libxxhash-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
+    libpugixml-dev libre2-dev libsimdjson-dev libutfcpp-dev libxxhash-dev libyaml-cpp-dev libzstd-dev
 }
 
 install_test_packages() {
-  install_packages libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libxml2-utils procps \
+  install_packages libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libxml2-utils nlohmann-json3-dev procps \
     dpkg-dev file environment-modules iproute2 python3-jsonschema python3-junitparser python3-pytest python3-yaml time
   # Ubuntu has Chromium only as a snap. Without it, the tests of report.html are skipped.
   if grep -qsx ID=debian /etc/os-release; then install_packages chromium chromium-driver python3-selenium; fi

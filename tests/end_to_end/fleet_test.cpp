@@ -29,7 +29,6 @@ TEST_F(Fleet, ASlowGpuABadLinkAndADeadCardAreNamedAndNothingElse) {
         "{kernel: peer_transfer}}");
   write("inventory.yaml",
         "nodes: [{name: n, count: 16, driver: 580.65.06, toolkits: 13.0, gpus: {count: 8, arch: sm_90}}]");
-  environment.set("GAUNTLET_STAND_IN_WORKER", build_folder() / "tests/stand_in_worker");
   const std::string asked = environment.get("GAUNTLET_FLEET_SEEDS");
   for (unsigned seed = 1; seed <= (asked.empty() ? 2 : std::stoul(asked)); ++seed) {
     // The three faults are on different GPUs, and in every other fleet on one node.
@@ -44,7 +43,7 @@ TEST_F(Fleet, ASlowGpuABadLinkAndADeadCardAreNamedAndNothingElse) {
     environment.set("STAND_IN_DEAD", fmt::format("{}/{}", nodes[0], gpus[0]));
     environment.set("STAND_IN_SLOW",
                     fmt::format("{}/{} {}/{},{}", nodes[1], gpus[1], nodes[2], gpus[2], gpus[3]));
-    ASSERT_THAT(shell("rm -rf results; gauntlet run matrix.yaml --inventory inventory.yaml"),
+    ASSERT_THAT(shell("rm -rf results; " + with_stand_ins() + " run matrix.yaml --inventory inventory.yaml"),
                 ExitsSaying(1, "Suspects:"));
     ASSERT_EQ(suspects(), (std::set{fmt::format("{}/gpu{}", nodes[0], gpus[0]),
                                     fmt::format("{}/gpu{}", nodes[1], gpus[1]),

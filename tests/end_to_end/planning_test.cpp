@@ -18,11 +18,11 @@ nodes:
   - {name: desk, driver: 580.65.06, toolkits: [12.6], gpus: {arch: sm_120, name: NVIDIA GeForce RTX 5090}})");
   }
 
-  // "status: reason" of the only cell.
+  // "status: reason" of the cell. It gets a neighbour, since a suite with no possible cell is refused.
   std::string prospect(const std::string& axes, const std::string& rest = "") const {
-    write("matrix.yaml", fmt::format("matrix: {{{}}}\n{}", axes, rest));
+    write("matrix.yaml", fmt::format("matrix: [{{{}}}, {{kernel: compile}}]\n{}", axes, rest));
     const Json cells = json_of("gauntlet plan matrix.yaml --inventory mixed.yaml --format json");
-    EXPECT_EQ(cells.size(), 1);
+    EXPECT_EQ(cells.size(), 2);
     return cells[0]["status"].get<std::string>() + ": " + cells[0]["reason"].get<std::string>();
   }
 

@@ -188,10 +188,9 @@ TEST_F(SecondRuns, ARerunTakesWhatAQuarantineKeptFromRunning) {
 TEST_F(SecondRuns, MovingOffABrokenGpuIsNoCure) {
   write("matrix.yaml", "matrix: {kernel: memory_test}");
   write("inventory.yaml", hopper_inventory());
-  environment.set("GAUNTLET_STAND_IN_WORKER", build_folder() / "tests/stand_in_worker");
-  EXPECT_THAT(
-      shell("STAND_IN_DEAD=node/0 gauntlet minimize matrix.yaml --inventory inventory.yaml --try A=1"),
-      ExitsSaying(3, "would run on other hardware"));
+  EXPECT_THAT(shell("STAND_IN_DEAD=node/0 " + with_stand_ins() +
+                    " minimize matrix.yaml --inventory inventory.yaml --try A=1"),
+              ExitsSaying(3, "would run on other hardware"));
 }
 
 TEST_F(SecondRuns, CellsThatOnlyExplainedAFailureAreNotMissed) {

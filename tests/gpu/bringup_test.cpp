@@ -68,13 +68,13 @@ suites:
   native: {matrix: {kernel: features}}
   one: {matrix: {kernel: features, feature: tma}}
   older: {matrix: {kernel: features, arch: compute_80}}
-  lacking: {matrix: {kernel: features, arch: compute_80, feature: tma}})"),
+  lacking: {matrix: {kernel: features, arch: compute_80, feature: [tma, mma]}})"),
               Exits(0));
   const std::string of_ampere = "atomics+warp+shared_memory+cooperative_launch+mma+async_copy";
   EXPECT_EQ(cell("native[")["observed"]["features"], of_ampere + "+clusters+tma");
   EXPECT_EQ(cell("one[")["observed"]["features"], "tma");
   EXPECT_EQ(cell("older[")["observed"]["features"], of_ampere);
-  EXPECT_EQ(cell("lacking[")["status"], "unsupported");
+  EXPECT_EQ(cell("compute_80,feature=tma")["status"], "unsupported");
 }
 
 TEST_F(Bringup, ADurationKeepsChecking) {

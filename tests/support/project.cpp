@@ -21,6 +21,10 @@ fs::path build_folder() {
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
 }
 
+std::string with_stand_ins() {
+  return shell_quote((build_folder() / "tests/gauntlet_with_stand_ins").string());
+}
+
 std::string hopper_inventory(int nodes) {
   return fmt::format(
       "nodes: [{{name: node, count: {}, cpus: 8, driver: 580.65.06, toolkits: [13.0], "
@@ -67,9 +71,7 @@ Result Project::run(const std::string& matrix, const std::string& options) const
 Result Project::rehearse(const std::string& matrix, const std::string& options, int nodes) const {
   write("matrix.yaml", matrix);
   write("inventory.yaml", hopper_inventory(nodes));
-  return shell(
-      fmt::format("GAUNTLET_STAND_IN_WORKER={} gauntlet run matrix.yaml --inventory inventory.yaml {}",
-                  shell_quote((build_folder() / "tests/stand_in_worker").string()), options));
+  return shell(with_stand_ins() + " run matrix.yaml --inventory inventory.yaml " + options);
 }
 
 Json Project::json_of(const std::string& command) const {

@@ -31,6 +31,9 @@ MATCHER_P2(ExitsSaying, code, words, "") {  // NOLINT
 std::filesystem::path source_folder();
 std::filesystem::path build_folder();
 
+// The program that runs built-in kernels on a stand-in worker, quoted for the shell.
+std::string with_stand_ins();
+
 // Eight sm_90 GPUs on each of `nodes` nodes named "node", or "node-0" and so on.
 std::string hopper_inventory(int nodes = 1);
 

@@ -128,8 +128,12 @@ std::optional<Diagnosis> diagnose_by_own_rules(std::string_view log, std::span<c
   for (const CauseRule& rule : rules) {
     const std::optional<LogLine> line = first_line_matching(log, rule.pattern);
     if (!line) continue;
-    earliest = {rule.cause, rule.detail, line->evidence(),
-                rule.advice.empty() ? std::string(usual_advice(rule.cause)) : rule.advice};
+    earliest = {rule.cause,
+                rule.detail,
+                line->evidence(),
+                rule.advice.empty() ? std::string(usual_advice(rule.cause)) : rule.advice,
+                false,
+                true};
     log = log.substr(0, line->start());
   }
   return earliest;
@@ -166,9 +170,12 @@ Diagnosis diagnose_log(std::string_view log, std::span<const CauseRule> own_rule
   const std::optional<Match> found = first_real_error(log);
   if (!found) return {.evidence = last_line(log), .advice = std::string(usual_advice(Cause::test_failure))};
   const Rule& rule = *found->rule;
-  return {rule.cause, std::string(rule.detail), found->line.evidence(),
+  return {rule.cause,
+          std::string(rule.detail),
+          found->line.evidence(),
           std::string(rule.advice.empty() ? usual_advice(rule.cause) : rule.advice),
-          found->role == role::echo || found->role == role::hint};
+          found->role == role::echo || found->role == role::hint,
+          rule.cause != Cause::test_failure || !rule.detail.empty()};
 }
 
 }  // namespace gauntlet::diagnose

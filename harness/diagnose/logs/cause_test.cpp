@@ -27,7 +27,7 @@ TEST(Cause, OfEverySampleLogIsInItsName) {
     const std::string label = name.substr(0, name.find("__"));
     std::ostringstream log;
     log << std::ifstream(file.path()).rdbuf();
-    const diagnose::Diagnosis found = diagnose::diagnose_log(log.str());
+    const Diagnosis found = diagnose::diagnose_log(log.str());
     EXPECT_EQ(name_of(found.cause), label == "none" ? "test-failure" : label) << name;
     EXPECT_THAT(log.str(), HasSubstr(found.evidence.substr(0, 200)));
     EXPECT_THAT(found.advice, Not(IsEmpty()));
@@ -117,16 +117,16 @@ TEST(Cause, IsNotTakenFromHarmlessLines) {
            "Uncorrectable ECC errors : 0",
            "rendezvous.cc:38] This thread has been waiting for 10 seconds and may be stuck.",
        }) {
-    const diagnose::Diagnosis found =
+    const Diagnosis found =
         diagnose::diagnose_log(harmless + "\nAssertionError: 2 != 3\nFAILED (failures=1)\n");
-    EXPECT_THAT(found, FieldsAre(Cause::test_failure, "", "AssertionError: 2 != 3", _, false)) << harmless;
+    EXPECT_THAT(found, FieldsAre(Cause::test_failure, "", "AssertionError: 2 != 3", _, false, _)) << harmless;
   }
   EXPECT_EQ(cause_of("E       assert 'CUDA out of memory' in 'all is well'"), "test-failure");
 }
 
 TEST(Cause, WithoutARuleHasTheLastLineAsEvidence) {
   EXPECT_EQ(diagnose::diagnose_log("one\ntwo\n\n[gauntlet] exited with code 1\n").evidence, "two");
-  EXPECT_THAT(diagnose::diagnose_log(""), FieldsAre(Cause::test_failure, "", "", _, false));
+  EXPECT_THAT(diagnose::diagnose_log(""), FieldsAre(Cause::test_failure, "", "", _, false, _));
 }
 
 TEST(Cause, IsFoundThroughAnyBytes) {
@@ -136,8 +136,8 @@ TEST(Cause, IsFoundThroughAnyBytes) {
                 .evidence,
             bad_access);
   for (std::size_t padding = 1900; padding < 2020; padding += 7) {
-    const diagnose::Diagnosis found = diagnose::diagnose_log("exit code " + std::string(padding, '\xff') +
-                                                             bad_access + std::string(9000, '\0'));
+    const Diagnosis found = diagnose::diagnose_log("exit code " + std::string(padding, '\xff') + bad_access +
+                                                   std::string(9000, '\0'));
     EXPECT_EQ(found.cause, Cause::illegal_address);
     EXPECT_THAT(found.evidence,
                 AllOf(HasSubstr("illegal memory access"), SizeIs(Lt(500)), Eq(printable(found.evidence))));
@@ -151,7 +151,7 @@ TEST(Cause, ComesFromTheUsersOwnRulesFirst) {
       {R"(^residual \d+$)", Cause::wrong_result, "diverged", "Halve the step."},
       {"(", Cause::crash}};
   EXPECT_THAT(diagnose::diagnose_log(bad_access + "\r\nresidual 17\r\nlate\r\n", rules),
-              FieldsAre(Cause::wrong_result, "diverged", "residual 17", "Halve the step.", false));
+              FieldsAre(Cause::wrong_result, "diverged", "residual 17", "Halve the step.", false, _));
   EXPECT_EQ(diagnose::diagnose_log(bad_access, rules).cause, Cause::illegal_address);
   EXPECT_THAT(diagnose::why_pattern_is_invalid("("), Not(IsEmpty()));
 }

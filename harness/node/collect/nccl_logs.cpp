@@ -12,10 +12,12 @@ namespace gauntlet::node {
 
 namespace fs = std::filesystem;
 
-diagnose::NcclEvidence NcclLogs::during(const std::function<void()>& work, const fs::path& copy) {
+NcclEvidence NcclLogs::during(const std::function<void()>& work, const fs::path& copy,
+                              const Secrets& secrets) {
   evidence_.calls.clear();
   evidence_.warnings.clear();
   copy_path_ = copy;
+  secrets_ = &secrets;
   // NCCL logs a line for each collective, which in a long job would fill the disk.
   const auto follow = [this](const std::future<void>& ended) {
     constexpr std::uintmax_t long_log_bytes = 4 << 20;
@@ -62,7 +64,7 @@ void NcclLogs::read_file(const fs::path& file, std::uintmax_t size) {
       block.resize(end + 1);
     if (block.empty()) break;
     diagnose::read_nccl_log(block, evidence_);
-    copy_->write(block);
+    copy_->write(secrets_->masked(block));
   }
   // NCCL keeps its place in the file, so what was read can only be freed, and not cut off.
   const process::Descriptor output(done > block_bytes ? open(file.c_str(), O_WRONLY | O_CLOEXEC) : -1);

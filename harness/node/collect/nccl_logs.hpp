@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "diagnose/logs/nccl_log.hpp"
+#include "model/secrets.hpp"
 #include "process/capped_log.hpp"
 
 namespace gauntlet::node {
@@ -20,7 +21,8 @@ class NcclLogs {
 
   // What NCCL logs during the work; the head and tail of that go to `copy`. Connections are logged once,
   // when they are made, so the routes include those of earlier work.
-  diagnose::NcclEvidence during(const std::function<void()>& work, const std::filesystem::path& copy);
+  NcclEvidence during(const std::function<void()>& work, const std::filesystem::path& copy,
+                      const Secrets& secrets);
 
  private:
   struct Progress {
@@ -33,8 +35,9 @@ class NcclLogs {
 
   std::filesystem::path folder_;
   std::map<std::filesystem::path, Progress> progress_;
-  diagnose::NcclEvidence evidence_;
+  NcclEvidence evidence_;
   std::filesystem::path copy_path_;
+  const Secrets* secrets_ = nullptr;
   std::optional<process::CappedLog> copy_;
 };
 

@@ -4,15 +4,18 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
+#include "diagnose/logs/cause.hpp"
 #include "model/text.hpp"
-#include "node/collect/failure_cause.hpp"
-#include "node/collect/left_files.hpp"
+#include "node/cache_entry.hpp"
 #include "node/collect/nccl_logs.hpp"
-#include "node/collect/nccl_proof.hpp"
+#include "node/collect/report_reader.hpp"
 #include "node/command/commands.hpp"
-#include "node/command/probe.hpp"
+#include "node/command/probe_facts.hpp"
 #include "node/command/rendezvous.hpp"
+#include "node/tests/runner_output.hpp"
+#include "verdict/attempt.hpp"
 
 namespace gauntlet::node {
 namespace {
@@ -44,143 +47,120 @@ CellEnvironment environment_of_cell(const Task& task, const CellFolders& folders
   return environment;
 }
 
-// False, with the outcome settled, if the command does not have what the cell names.
-bool probe_agrees(const Task& task, const CellFolders& folders, const process::Environment& environment,
-                  const process::RunLimits& limits) {
-  if (!task.job().suite->probe) return true;
+// Gives how the probe ended.
+process::Ending run_probe(const Task& task, const CellFolders& folders,
+                          const process::Environment& environment, const process::RunLimits& limits) {
   constexpr std::size_t most_output_bytes = 1 << 20;
   std::string output;
   task.log.note("probe:");
-  const process::Ending ending = run_command(
+  process::Ending ending = run_command(
       task, *task.job().suite->probe, folders, environment, limits,
       [&](std::string_view bytes) { output += bytes.substr(0, most_output_bytes - output.size()); });
-  if (ending.kind == process::Ending::Kind::stopped) return false;
-  const std::string shortfall =
-      ending.succeeded() ? take_probe_output(output, task.job(), task.outcome) : "the probe " + ending.text();
-  if (!shortfall.empty()) task.outcome.conclude(Status::error, shortfall);
-  if (shortfall.empty()) task.log.note("run:");
-  return shortfall.empty();
+  if (ending.kind != process::Ending::Kind::stopped)
+    task.evidence.probe = {ending.succeeded() ? "" : ending.text(), probe_facts(task.secrets.masked(output))};
+  return ending;
 }
 
-// Puts failed tests in the log, where a cause may be found in them. Gives "2 of 9 tests failed, ...", or "".
-std::string log_failed_tests(const Task& task) {
-  constexpr std::size_t most_logged = 20;
-  std::size_t failed = 0;
-  std::string first;
-  for (const TestCase& test : task.outcome.tests) {
-    if (!test.is_failure()) continue;
-    if (++failed == 1) first = test.name;
-    if (failed > most_logged) continue;
-    task.log.note("failed test: " + test.name);
-    task.log.write(test.message + "\n" + test.text + "\n");
+// Whether a signal ended the process or, where it is a shell, its last command.
+bool has_crashed(const process::Exit& exit) {
+  constexpr std::array fatal{SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV};
+  return exit.signal != 0 || std::ranges::count(fatal, exit.code - 128) > 0;
+}
+
+TaskEnd end_of_command(const Suite& suite, const process::Ending& ending) {
+  using Kind = process::Ending::Kind;
+  if (ending.kind == Kind::stopped) return {TaskEnd::Kind::stopped};
+  if (!ending.exit.trouble.empty()) throw std::runtime_error("the command " + ending.exit.trouble);
+  if (ending.kind == Kind::by_itself) {
+    return {has_crashed(ending.exit) ? TaskEnd::Kind::crashed : TaskEnd::Kind::exited, ending.exit.code,
+            "the command " + ending.text()};
   }
-  return failed == 0 ? ""
-                     : fmt::format("{} of {} failed, first {}", failed,
-                                   counted(task.outcome.tests.size(), "test"), first);
+  return {.kind = TaskEnd::Kind::timed_out,
+          .text = ending.kind == Kind::timed_out
+                      ? "the command was stopped at its timeout of " + duration_text(suite.timeout_seconds)
+                      : "the command was stopped after a silence of " + duration_text(suite.silence_seconds)};
 }
 
-void judge_clean_exit(const Task& task, const LeftFiles& left) {
-  const std::vector<TestCase>& tests = task.outcome.tests;
-  if (!left.problem.empty()) return task.outcome.conclude(Status::error, left.problem);
-  if (!left.has_junit || std::ranges::count(tests, TestCase::Result::passed, &TestCase::result) > 0) {
-    return task.outcome.conclude(Status::passed, "");
-  }
-  if (tests.empty())
-    return task.outcome.conclude(Status::unavailable, "the command's JUnit file lists no test");
-  const std::string& why = tests.front().message;
-  task.outcome.conclude(Status::unavailable, fmt::format("all of its tests were skipped ({}){}{}",
-                                                         tests.size(), why.empty() ? "" : ": ", why));
+void read_log(const Task& task) {
+  Evidence& evidence = task.evidence;
+  const bool ended_well = evidence.end.kind == TaskEnd::Kind::exited && evidence.end.exit_code == 0;
+  if (ended_well && evidence.reports.files > 0) return;
+  const std::string log = task.log.text();
+  if (evidence.reports.files == 0) evidence.reports.no_test_line = why_no_test_ran(log);
+  if (!ended_well) evidence.log_error = diagnose::diagnose_log(log, task.job().suite->cause_rules);
 }
 
-void judge_command(const Task& task, const process::Ending& ending, const LeftFiles& left) {
+void run_and_read(const Task& task, const CellFolders& folders, CellEnvironment& environment,
+                  ReportReader& reports) {
   const Suite& suite = *task.job().suite;
-  const std::string failed_tests = log_failed_tests(task);
-  if (ending.kind == process::Ending::Kind::stopped) return;
-  if (!ending.exit.trouble.empty())
-    return task.outcome.conclude(Status::error, "the command " + ending.exit.trouble);
-  if (ending.kind == process::Ending::Kind::timed_out) {
-    return fail_by_log(task, Cause::timeout,
-                       "the command was stopped at its timeout of " + duration_text(suite.timeout_seconds));
+  Evidence& evidence = task.evidence;
+  const process::RunLimits limits{suite.timeout_seconds, &task.link.stop, suite.silence_seconds,
+                                  task.near_cpus()};
+  if (suite.probe) {
+    if (run_probe(task, folders, environment.variables(), limits).kind == process::Ending::Kind::stopped)
+      throw Stopped();
+    if (!verdict::probe_confirms(task.job(), evidence)) return;
+    task.log.note("run:");
   }
-  if (ending.kind == process::Ending::Kind::fell_silent) {
-    return fail_by_log(task, Cause::timeout,
-                       "the command was stopped after a silence of " + duration_text(suite.silence_seconds));
-  }
-  if (crashed(ending.exit)) return fail_by_log(task, Cause::crash, "the command " + ending.text());
-  if (!failed_tests.empty()) return fail_by_log(task, Cause::test_failure, failed_tests);
-  if (ending.succeeded()) return judge_clean_exit(task, left);
-  fail_by_log(task, Cause::test_failure, "the command " + ending.text());
-  constexpr int cannot_execute = 126;
-  constexpr int not_found = 127;
-  const bool nothing_ran =
-      task.outcome.tests.empty() &&
-      (left.has_junit || ending.exit.code == cannot_execute || ending.exit.code == not_found);
-  if (nothing_ran && task.outcome.cause == Cause::test_failure) task.outcome.detail = nothing_ran_detail;
-}
 
-void check_nccl_version(const Task& task, const Version& loaded) {
-  const Version& named = task.needs().nccl;
-  if (!loaded.empty()) task.outcome.observed["nccl"] = loaded.text();
-  if (named.empty()) return;
-  if (!task.outcome.observed.contains("nccl")) task.outcome.declared["nccl"] = named.text();
-  if (!loaded.empty() && !loaded.starts_with(named) && task.outcome.status == Status::passed) {
-    task.outcome.conclude(Status::error,
-                          fmt::format("the command ran NCCL {} where the cell names {}; it may have "
-                                      "linked NCCL statically",
-                                      loaded.text(), named.text()));
+  reports.note_files_from_before();
+  process::Ending ending;
+  const auto run = [&] { ending = run_command(task, *suite.run, folders, environment.variables(), limits); };
+  // NCCL's log is turned on only after the probe, whose own use of NCCL proves nothing.
+  if (task.nccl() != nullptr || task.needs().choice.names_anything()) {
+    environment.log_nccl_to(folders.cell, "%h.%p");
+    environment.list_for_containers();
+    evidence.nccl = NcclLogs(folders.cell).during(run, task.folder / "nccl.log", task.secrets);
+    task.log.write(evidence.nccl.warnings);
+  } else {
+    run();
   }
+  evidence.end = end_of_command(suite, ending);
+  if (ending.exit.left_running > 0)
+    evidence.observed["left_running"] = std::to_string(ending.exit.left_running);
+  if (evidence.end.kind == TaskEnd::Kind::stopped) return;
+  reports.read_before_cleanup();
+  read_log(task);
 }
 
 // It is not stopped with the run: it may be all that can end a container.
-std::string clean_up(const Task& task, const CellFolders& folders, const process::Environment& environment) {
-  if (!task.job().suite->cleanup) return {};
+void clean_up(const Task& task, const CellFolders& folders, const process::Environment& environment) {
+  if (!task.job().suite->cleanup) return;
   task.log.note("cleanup:");
   const process::Ending ending =
-      run_command(task, *task.job().suite->cleanup, folders, environment, {cleanup_timeout_seconds});
-  return ending.succeeded() ? "" : "the cleanup " + ending.text();
+      run_command(task, *task.job().suite->cleanup, folders, environment,
+                  {.timeout_seconds = cleanup_timeout_seconds, .outlives_agent = true});
+  if (!ending.succeeded()) task.evidence.cleanup_failure = ending.text();
+}
+
+void log_failed_tests(const Task& task) {
+  constexpr int most_logged = 20;
+  int logged = 0;
+  task.evidence.reports.tests.for_each_failure([&](const TestCase& test) {
+    if (++logged > most_logged) return;
+    task.log.note("failed test: " + test.name);
+    task.log.write(test.message + "\n" + test.text + "\n");
+  });
 }
 
 }  // namespace
 
 void run_command_cell(const Task& task) {
-  const Suite& suite = *task.job().suite;
   const CellFolders folders{task.folder / "files", task.setup_folder};
   std::filesystem::create_directory(folders.cell);
   CellEnvironment environment = environment_of_cell(task, folders);
-  const process::RunLimits limits{suite.timeout_seconds, &task.link.stop, suite.silence_seconds,
-                                  task.near_cpus()};
-
-  std::optional<process::Ending> ending;
-  diagnose::NcclEvidence nccl;
-  const auto run = [&] { ending = run_command(task, *suite.run, folders, environment.variables(), limits); };
+  if (!task.needs().nccl.empty()) task.evidence.declared["nccl"] = task.needs().nccl.text();
+  ReportReader reports(task, folders);
   try {
-    // NCCL's log is turned on only after the probe, whose own use of NCCL proves nothing.
-    if (probe_agrees(task, folders, environment.variables(), limits)) {
-      if (task.nccl() != nullptr || task.needs().choice.names_anything()) {
-        environment.log_nccl_to(folders.cell, "%h.%p");
-        environment.list_for_containers();
-        nccl = NcclLogs(folders.cell).during(run, task.folder / "nccl.log");
-      } else {
-        run();
-      }
-    }
+    run_and_read(task, folders, environment, reports);
   } catch (const std::exception&) {
     clean_up(task, folders, environment.variables());
     throw;
   }
-  task.outcome.settings = environment.settings();
-  const std::string cleanup_problem = clean_up(task, folders, environment.variables());
-  const LeftFiles left = take_left_files(task, folders.cell);
-  if (!ending) return;
-
-  task.log.write(nccl.warnings);
-  judge_command(task, *ending, left);
-  apply_nccl_proof(nccl, task.assignment, task.outcome);
-  check_nccl_version(task, nccl.version);
-  if (!cleanup_problem.empty() && !fails_the_run(task.outcome.status) &&
-      task.outcome.status != Status::cancelled) {
-    task.outcome.conclude(Status::error, cleanup_problem);
-  }
+  task.evidence.settings = environment.settings();
+  clean_up(task, folders, environment.variables());
+  reports.read_after_cleanup();
+  log_failed_tests(task);
 }
 
 }  // namespace gauntlet::node

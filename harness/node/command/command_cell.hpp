@@ -4,7 +4,7 @@
 
 namespace gauntlet::node {
 
-// Runs the suite's own command, and judges it.
+// Runs the suite's own command, and records what it did.
 void run_command_cell(const Task& task);
 
 }  // namespace gauntlet::node

@@ -1,5 +1,7 @@
 #include "node/command/commands.hpp"
 
+#include <fmt/format.h>
+
 #include "node/discover/software.hpp"
 
 namespace gauntlet::node {
@@ -9,11 +11,9 @@ namespace fs = std::filesystem;
 
 void add_toolkit(const Task& task, CellEnvironment& environment) {
   const Toolkit* toolkit = task.toolkit();
-  if (toolkit == nullptr || toolkit->root.empty()) {
-    if (!task.needs().cuda.empty()) task.outcome.declared["cuda"] = task.needs().cuda.text();
-    return;
-  }
-  task.outcome.observed["cuda"] = toolkit->version.first(2).text();
+  // A command can bring its own CUDA whatever is first on its paths, so this is never observed here.
+  if (!task.needs().cuda.empty()) task.evidence.declared["cuda"] = task.needs().cuda.text();
+  if (toolkit == nullptr || toolkit->root.empty()) return;
   environment.set("CUDA_HOME", toolkit->root);
   environment.set("CUDA_PATH", toolkit->root);
   if (environment.variables().has("CUDACXX")) environment.set("CUDACXX", toolkit->nvcc);
@@ -49,11 +49,17 @@ CellEnvironment command_environment(const Task& task, const CellFolders& folders
 process::Ending run_command(const Task& task, const Command& command, const CellFolders& folders,
                             const process::Environment& environment, const process::RunLimits& limits,
                             const process::OutputSink& also) {
-  return process::run_process(words_of(command, task.job().cell.axes, folders), environment, limits,
-                              [&](std::string_view bytes) {
-                                task.log.write(bytes);
-                                if (also) also(bytes);
-                              });
+  process::Ending ending = process::run_process(words_of(command, task.job().cell.axes, folders), environment,
+                                                limits, [&](std::string_view bytes) {
+                                                  task.log.write(bytes);
+                                                  if (also) also(bytes);
+                                                });
+  if (const int left = ending.exit.left_running; left > 0) {
+    task.log.note(fmt::format("{} that it had started {} still running, and had to be ended",
+                              left == 1 ? "a process" : fmt::format("{} processes", left),
+                              left == 1 ? "was" : "were"));
+  }
+  return ending;
 }
 
 }  // namespace gauntlet::node

@@ -41,6 +41,7 @@ fs::path cached_folder(const Task& task) {
     if (!is_complete()) {
       fs::remove(mark);
       fill_folder(task, folder);
+      lock.confirm();
       process::AppendedFile(mark).write(task.job().cell.id + "\n");
     }
   }
@@ -52,12 +53,10 @@ fs::path cached_folder(const Task& task) {
 
 void Setups::run(const Task& task) {
   const std::string& id = task.job().cell.id;
-  if (const std::scoped_lock lock(mutex_); folders_.contains(id))
-    return task.outcome.conclude(Status::passed, "");
+  if (const std::scoped_lock lock(mutex_); folders_.contains(id)) return;
   const bool is_cached = !task.job().suite->setup->key_files.empty();
   const fs::path folder = is_cached ? cached_folder(task) : scratch_folder(id);
   if (!is_cached) fill_folder(task, folder);
-  task.outcome.conclude(Status::passed, "");
   const std::scoped_lock lock(mutex_);
   folders_[id] = folder;
 }

@@ -131,7 +131,7 @@ NodeInventory survey_hardware(const std::vector<Grant>& grants) {
 
   node.driver = Version::parse(nvml.text("nvmlSystemGetDriverVersion")).value_or(Version{});
   if (int cuda = 0; nvml.call("nvmlSystemGetCudaDriverVersion_v2", &cuda) == Nvml::success) {
-    node.driver_cuda = {cuda / 1000, cuda % 1000 / 10};
+    node.driver_cuda = Version::of_cuda_number(cuda);
   }
   list_gpus(nvml, node);
   const bool had_gpus = !node.gpus.empty();

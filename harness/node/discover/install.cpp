@@ -81,6 +81,7 @@ void install(const Package& package, const process::Environment& environment) {
       throw std::runtime_error(fmt::format("{} could not be installed: {} {}\n{}", package.title(),
                                            words.front(), ending.text(), trim(output)));
     }
+    lock.confirm();
     const process::AppendedFile created(mark);
   }
   fmt::print("{} {} is in {}\n", package.is_nccl ? "NCCL" : "CUDA",

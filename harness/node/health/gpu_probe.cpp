@@ -22,14 +22,6 @@ constexpr double timeout_seconds = 60;
 // Out of memory or busy, or a driver that is missing or mismatched: none of that is the card's fault.
 constexpr std::array inconclusive_errors{2, 34, 35, 46, 803, 804};
 
-bool could_be_the_gpu(const Task& task) {
-  const std::optional<Cause> cause = task.outcome.cause;
-  if (task.outcome.status != Status::failed) return false;
-  // A dead card gives a kernel any error at all, whereas a command's plain failure is mostly its own.
-  return cause == Cause::crash || cause == Cause::timeout || cause == Cause::collective_timeout ||
-         cause == Cause::hardware_fault || (task.needs().kernel && cause == Cause::test_failure);
-}
-
 }  // namespace
 
 bool is_requested(int argc, char** argv) {
@@ -61,8 +53,7 @@ int serve() {
   return is_broken;
 }
 
-void probe_after_failure(const Task& task, const std::string& program) {
-  if (!could_be_the_gpu(task)) return;
+void probe_gpus(const Task& task, const std::string& program) {
   std::vector<std::future<process::Captured>> probes;
   for (const int gpu : task.part().gpus) {
     process::Environment environment = task.environment;
@@ -81,11 +72,9 @@ void probe_after_failure(const Task& task, const std::string& program) {
     task.log.note(fmt::format("the probe of GPU {} {}", gpu, ending.succeeded() ? "passed" : ending.text()));
     if (!has_failed) continue;
     const std::string why = output.empty() ? "it " + ending.text() : printable(shortened(trim(output), 200));
-    task.outcome.places.front().quarantined.push_back(gpu);
-    task.outcome.fail(Cause::hardware_fault,
-                      fmt::format("GPU {} failed the probe afterwards ({}) and is quarantined; {}", gpu, why,
-                                  task.outcome.reason),
-                      "probe");
+    task.evidence.place.quarantined.push_back(gpu);
+    task.evidence.gpu_faults.push_back(
+        {gpu, fmt::format("GPU {} failed the probe afterwards ({}) and is quarantined", gpu, why), true});
   }
 }
 

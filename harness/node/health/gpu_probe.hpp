@@ -13,8 +13,7 @@ namespace gauntlet::node::gpu_probe {
 bool is_requested(int argc, char** argv);
 int serve();
 
-// After a failure that a broken GPU could explain, probes the task's GPUs with `program`. Each that fails
-// is marked as quarantined, and makes the cause `hardware-fault`.
-void probe_after_failure(const Task& task, const std::string& program);
+// Probes the task's GPUs with `program`, and marks each that fails as quarantined.
+void probe_gpus(const Task& task, const std::string& program);
 
 }  // namespace gauntlet::node::gpu_probe

@@ -37,8 +37,8 @@ std::vector<std::string> hardware_events(const HealthReading& before, const Heal
 }
 
 // With several GPUs, the worst of them is kept.
-void record_state(const HealthReading& before, const HealthReading& after, Outcome& outcome) {
-  auto& observed = outcome.observed;
+void record_state(const HealthReading& before, const HealthReading& after, Evidence& evidence) {
+  auto& observed = evidence.observed;
   const auto keep_most = [&](const char* name, std::uint64_t value) {
     if (value > (observed.contains(name) ? parse_number<std::uint64_t>(observed[name]).value_or(0) : 0))
       observed[name] = std::to_string(value);
@@ -60,8 +60,8 @@ void record_state(const HealthReading& before, const HealthReading& after, Outco
   if (!after.xids.empty()) observed["xid"] = std::to_string(after.xids.front());
 }
 
-void add_shares_of_nominal(const HealthReading& gpu, Outcome& outcome) {
-  for (Metric metric : std::vector(outcome.metrics)) {
+void add_shares_of_nominal(const HealthReading& gpu, Evidence& evidence) {
+  for (Metric metric : std::vector(evidence.metrics)) {
     const bool is_memory = metric.name == "read_bandwidth" || metric.name == "write_bandwidth" ||
                            metric.name == "copy_bandwidth";
     const bool is_pcie = metric.name == "host_to_device" || metric.name == "device_to_host";
@@ -69,21 +69,19 @@ void add_shares_of_nominal(const HealthReading& gpu, Outcome& outcome) {
                            : is_pcie ? gpu.nominal_pcie_gb_per_second
                                      : 0;
     if (nominal <= 0) continue;
-    outcome.metrics.push_back({metric.name + "_of_nominal", 100 * metric.value / nominal, "%",
-                               std::move(metric.labels), 100 * metric.noise / nominal});
+    evidence.metrics.push_back({metric.name + "_of_nominal", 100 * metric.value / nominal, "%",
+                                std::move(metric.labels), 100 * metric.noise / nominal});
   }
 }
 
 }  // namespace
 
-void apply_health(int gpu, const HealthReading& before, const HealthReading& after, Outcome& outcome) {
-  record_state(before, after, outcome);
-  if (gpu == outcome.places.front().gpus.front()) add_shares_of_nominal(after, outcome);
+void record_health(int gpu, const HealthReading& before, const HealthReading& after, Evidence& evidence) {
+  record_state(before, after, evidence);
+  if (gpu == evidence.place.gpus.front()) add_shares_of_nominal(after, evidence);
   const std::vector<std::string> events = hardware_events(before, after);
-  if (events.empty()) return;
-  const std::string besides = outcome.status == Status::failed ? "; " + outcome.reason : "";
-  outcome.fail(Cause::hardware_fault, fmt::format("GPU {} reported {}{}", gpu, join(events), besides),
-               "nvml");
+  if (!events.empty())
+    evidence.gpu_faults.push_back({gpu, fmt::format("GPU {} reported {}", gpu, join(events))});
 }
 
 }  // namespace gauntlet::node

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/outcome.hpp"
+#include "model/evidence.hpp"
 
 namespace gauntlet::node {
 
@@ -28,8 +28,8 @@ struct HealthReading {
   double nominal_pcie_gb_per_second = 0;  // one way
 };
 
-// Records a GPU's state after a cell, and its speeds against the nominal ones. A hardware event between
-// the readings fails the cell, even one that had passed.
-void apply_health(int gpu, const HealthReading& before, const HealthReading& after, Outcome& outcome);
+// Records a GPU's state after a cell, and its speeds against the nominal ones, and the hardware events
+// between the two readings.
+void record_health(int gpu, const HealthReading& before, const HealthReading& after, Evidence& evidence);
 
 }  // namespace gauntlet::node

@@ -105,11 +105,11 @@ HealthWatch::HealthWatch(const std::vector<Gpu>& gpus) {
   }
 }
 
-void HealthWatch::look_after_cell(Outcome& outcome) {
-  for (const int index : outcome.places.front().gpus) {
+void HealthWatch::read_after_cell(Evidence& evidence) {
+  for (const int index : evidence.place.gpus) {
     Watched& gpu = gpus_.at(index);
     HealthReading now = read_health(Nvml::instance().device(index), gpu.xid_events, gpu.last);
-    apply_health(index, gpu.last, now, outcome);
+    record_health(index, gpu.last, now, evidence);
     gpu.last = std::move(now);
   }
 }

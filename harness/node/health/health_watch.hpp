@@ -15,8 +15,8 @@ class HealthWatch {
   // Takes the first readings.
   explicit HealthWatch(const std::vector<Gpu>& gpus);
 
-  // Applies what has happened to the outcome's GPUs since they were last read.
-  void look_after_cell(Outcome& outcome);
+  // Records what has happened to the task's GPUs since they were last read.
+  void read_after_cell(Evidence& evidence);
 
  private:
   struct Watched {

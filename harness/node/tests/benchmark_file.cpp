@@ -1,13 +1,19 @@
 #include "node/tests/benchmark_file.hpp"
 
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <stdexcept>
 
 #include "model/metric.hpp"
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
+#include "node/tests/report_text.hpp"
 
 namespace gauntlet::node {
 namespace {
+
+using BenchmarkEntry = simdjson::dom::element;
 
 // Repetitions, or with --benchmark_report_aggregates_only just their mean and deviation.
 struct Series {
@@ -17,33 +23,70 @@ struct Series {
   double deviation = 0;
 };
 
-void add_entry(const nlohmann::json& entry, OrderedGroups<Series>& series, BenchmarkResults& results) {
-  const std::string name = entry.value("run_name", entry.value("name", ""));
-  if (entry.value("error_occurred", false)) {
-    results.failures.push_back({"benchmark", printable(name), TestCase::Result::error, 0,
-                                printable(entry.value("error_message", ""))});
+template <typename Field>
+Field field_or(BenchmarkEntry entry, const char* name, Field otherwise) {
+  Field value{};
+  return entry[name].get(value) == simdjson::SUCCESS ? value : otherwise;
+}
+
+std::string_view text_field(BenchmarkEntry entry, const char* name, std::string_view otherwise = {}) {
+  return field_or(entry, name, otherwise);
+}
+
+bool has_field(BenchmarkEntry entry, const char* name) {
+  return entry[name].error() == simdjson::SUCCESS;
+}
+
+// Nothing for an entry that is no run of a benchmark, such as a family's complexity.
+std::optional<TestCase> read_benchmark_run(BenchmarkEntry entry) {
+  TestCase run{.class_name = "benchmark",
+               .name = bounded_name(text_field(entry, "run_name", text_field(entry, "name")))};
+  if (field_or(entry, "error_occurred", false)) {
+    const std::string_view message = text_field(entry, "error_message");
+    run.result = TestCase::Result::error;
+    run.message = bounded_message(message);
+    if (run.message != message) run.text = bounded_text(message);
+  } else if (field_or(entry, "skipped", false)) {
+    run.result = TestCase::Result::skipped;
+    run.message = bounded_message(text_field(entry, "skip_message"));
+  } else if (!has_field(entry, "real_time")) {
+    return std::nullopt;
   }
-  if (entry.value("error_occurred", false) || entry.value("skipped", false)) return;
-  const std::string aggregate = entry.value("aggregate_name", "");
-  const auto add = [&](const char* field, const std::string& metric, const std::string& unit) {
-    const auto value = entry.find(field);
-    if (value == entry.end() || !value->is_number()) return;
-    Series& one = series[printable(metric)];
+  return run;
+}
+
+void add_measurements(BenchmarkEntry entry, const std::string& name, OrderedGroups<Series>& series) {
+  const std::string_view aggregate = text_field(entry, "aggregate_name");
+  const auto add = [&](const char* field, const std::string& metric, std::string_view unit) {
+    double value = 0;
+    if (entry[field].get(value) != simdjson::SUCCESS) return;
+    Series& one = series[metric];
     one.unit = printable(unit);
-    if (aggregate.empty()) one.samples.push_back(*value);
-    if (aggregate == "mean") one.mean = value->get<double>();
-    if (aggregate == "stddev") one.deviation = *value;
+    if (aggregate.empty()) one.samples.push_back(value);
+    if (aggregate == "mean") one.mean = value;
+    if (aggregate == "stddev") one.deviation = value;
   };
-  add("real_time", name, entry.value("time_unit", "ns"));
+  add("real_time", name, text_field(entry, "time_unit", "ns"));
   add("bytes_per_second", name + "/bytes_per_second", "B/s");
   add("items_per_second", name + "/items_per_second", "items/s");
 }
 
+std::vector<Metric> metrics_of_series(const OrderedGroups<Series>& series) {
+  std::vector<Metric> metrics;
+  for (const auto& [name, one] : series) {
+    const Metric metric{
+        .name = name, .value = one.mean.value_or(0), .unit = one.unit, .noise = one.deviation};
+    if (!one.samples.empty()) metrics.push_back(with_samples(metric, one.samples));
+    if (one.samples.empty() && one.mean) metrics.push_back(metric);
+  }
+  return metrics;
+}
+
 // Google Benchmark writes these bare, which no JSON reader takes.
 std::string without_non_numbers(std::string text) {
-  for (const std::string_view word : {": NaN", ": -NaN", ": Infinity", ": -Infinity"}) {
+  for (const std::string_view word : {"\": NaN", "\": -NaN", "\": Infinity", "\": -Infinity"}) {
     for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at)) {
-      text.replace(at, word.size(), std::string(":null").append(word.size() - 5, ' '));
+      text.replace(at, word.size(), std::string("\":null").append(word.size() - 6, ' '));
     }
   }
   return text;
@@ -51,28 +94,38 @@ std::string without_non_numbers(std::string text) {
 
 }  // namespace
 
-BenchmarkResults read_benchmarks(std::string_view json) {
+std::optional<ReportExtras> read_benchmarks(std::string_view json, const TestSink& sink) {
   const std::string_view start = json.substr(0, 200);
   if (start.find(R"("context")") == std::string_view::npos &&
       start.find(R"("benchmarks")") == std::string_view::npos)
-    return {};
-  const auto document = nlohmann::json::parse(without_non_numbers(std::string(json)), nullptr, false);
-  if (document.is_discarded() && json.find(R"("benchmarks")") != std::string_view::npos)
+    return std::nullopt;
+  simdjson::dom::parser parser;
+  simdjson::dom::element document;
+  if (parser.parse(without_non_numbers(std::string(json))).get(document) != simdjson::SUCCESS) {
+    // A file that is cut off before its list is known by a field of its context.
+    if (json.find(R"("benchmarks")") == std::string_view::npos &&
+        json.find(R"("mhz_per_cpu")") == std::string_view::npos)
+      return std::nullopt;
     throw std::runtime_error("it left a Google Benchmark file that is damaged or cut off");
-  if (!document.contains("benchmarks") || !document["benchmarks"].is_array()) return {};
+  }
+  simdjson::dom::array entries;
+  if (document["benchmarks"].get(entries) != simdjson::SUCCESS) return std::nullopt;
 
-  BenchmarkResults results;
+  OrderedGroups<std::optional<TestCase>> tests;
   OrderedGroups<Series> series;
-  for (const auto& entry : document["benchmarks"]) {
-    if (entry.contains("real_time") || entry.contains("error_occurred")) add_entry(entry, series, results);
+  for (const BenchmarkEntry entry : entries) {
+    std::optional<TestCase> run = read_benchmark_run(entry);
+    if (!run) continue;
+    if (run->result == TestCase::Result::passed) add_measurements(entry, run->name, series);
+    // Two families may have one name. Among repetitions, an error beats a pass, and a pass beats a skip.
+    auto& test = tests[fmt::format("{} {}", field_or<std::int64_t>(entry, "family_index", 0), run->name)];
+    if (!test || (!test->is_failure() && run->result != TestCase::Result::skipped)) test = std::move(run);
   }
-  for (const auto& [name, one] : series) {
-    const Metric metric{
-        .name = name, .value = one.mean.value_or(0), .unit = one.unit, .noise = one.deviation};
-    if (!one.samples.empty()) results.metrics.push_back(with_samples(metric, one.samples));
-    if (one.samples.empty() && one.mean) results.metrics.push_back(metric);
-  }
-  return results;
+  // Other tools have lists called "benchmarks" too.
+  if (tests.empty() && (entries.size() > 0 || !has_field(document, "context"))) return std::nullopt;
+
+  for (auto& [key, test] : tests) sink(*std::move(test));
+  return ReportExtras{.metrics = metrics_of_series(series)};
 }
 
 }  // namespace gauntlet::node

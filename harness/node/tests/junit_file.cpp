@@ -1,81 +1,120 @@
 #include "node/tests/junit_file.hpp"
 
 #include <fmt/format.h>
-#include <pugixml.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <stdexcept>
 
 #include "model/text.hpp"
+#include "node/tests/junit_case.hpp"
+#include "node/tests/pytest_attempts.hpp"
+#include "node/tests/report_text.hpp"
+#include "node/tests/xml_document.hpp"
 
 namespace gauntlet::node {
 namespace {
 
-using Result = TestCase::Result;
-
-constexpr std::size_t longest_message = 1000;
-constexpr std::size_t longest_failure_text = 16 << 10;
-
-// Without its namespace.
-std::string_view tag_of(pugi::xml_node node) {
-  const std::string_view name = node.name();
-  return name.substr(name.find(':') + 1);
-}
-
-pugi::xml_node child_named(pugi::xml_node node, std::string_view tag) {
-  return node.find_child([&](pugi::xml_node child) { return tag_of(child) == tag; });
-}
-
-TestCase read_case(pugi::xml_node node, const char* suite_name) {
-  const double seconds = node.attribute("time").as_double();
-  TestCase test{
-      .class_name = printable(shortened(node.attribute("classname").as_string(suite_name), longest_message)),
-      .name = printable(shortened(node.attribute("name").as_string(), longest_message)),
-      .seconds = std::isfinite(seconds) && seconds > 0 ? seconds : 0};
-  // GoogleTest and CTest mark what they did not run with attributes.
-  const std::string status = lower_case(node.attribute("status").as_string());
-  if (status == "notrun" || status == "disabled" || status.starts_with("skip")) test.result = Result::skipped;
-  if (status.starts_with("fail") || status == "error") test.result = Result::failed;
-  for (const auto& [tag, result] :
-       {std::pair{"skipped", Result::skipped}, {"error", Result::error}, {"failure", Result::failed}}) {
-    const pugi::xml_node problem = child_named(node, tag);
-    if (!problem) continue;
-    test.result = result;
-    test.message = printable(shortened(problem.attribute("message").as_string(), longest_message));
-    test.text = printable(shortened(problem.text().as_string(), longest_failure_text));
-  }
-  return test;
+bool is_suite_tag(std::string_view tag) {
+  return tag == "testsuite" || tag == "testsuites";
 }
 
 // Goes by a loop, because the nesting is the file's to choose.
-class CaseCollector : public pugi::xml_tree_walker {
+class JunitWalker : public pugi::xml_tree_walker {
  public:
+  JunitWalker(std::string_view file_name, const TestSink& sink) : file_name_(file_name), sink_(sink) {}
+
   bool for_each(pugi::xml_node& node) override {
+    close_suites(depth());
     const std::string_view tag = tag_of(node);
-    if (tag == "testcase") {
-      TestCase test = read_case(node, node.parent().attribute("name").as_string());
-      // pytest leaves a bare element for a test that it was about to run when it quit.
-      if (!test.name.empty() || test.result != Result::passed) cases.push_back(std::move(test));
-    }
-    if (tag == "testsuite" || tag == "testsuites") {
-      counts_failures = counts_failures || node.attribute("failures").as_int() > 0 ||
-                        node.attribute("errors").as_int() > 0 || child_named(node, "error") ||
-                        child_named(node, "failure");
-    }
+    if (is_suite_tag(tag)) open_suite(node);
+    if (tag == "testcase") take_case(node);
     return true;
   }
 
-  std::vector<TestCase> cases;
-  bool counts_failures = false;
+  ReportExtras finish() {
+    close_suites(0);
+    if (counts_tests_ && cases_ == 0) extras_.is_cut_short = true;
+    return std::move(extras_);
+  }
+
+ private:
+  struct OpenSuite {
+    pugi::xml_node node;
+    int depth;
+    long long cases_before;
+    long long failures_before;
+    PytestAttempts attempts;
+  };
+
+  void open_suite(pugi::xml_node node) {
+    suites_.push_back({node, depth(), cases_, failures_, find_pytest_attempts(node)});
+    if (suites_.back().attempts.is_last_missing) extras_.is_cut_short = true;
+    if (node.attribute("tests").as_int() > 0) counts_tests_ = true;
+    if (auto error = read_suite_error(node)) add_runner_error(*std::move(error), node);
+  }
+
+  void take_case(pugi::xml_node node) {
+    TestCase test = read_junit_case(node);
+    ++cases_;
+    if (test.is_failure() && is_made_up_by_runner(test))
+      return add_runner_error(std::move(test), node.parent());
+    if (test.is_failure()) ++failures_;
+    if (test.result == TestCase::Result::passed) {
+      // pytest leaves a bare element for the test that it was running when it quit.
+      if (!node.attribute("name")) extras_.is_cut_short = true;
+      if (is_made_up_by_runner(test)) return;
+      if (!suites_.empty() && suites_.back().attempts.not_final.contains(node)) return;
+    }
+    sink_(std::move(test));
+  }
+
+  void add_runner_error(TestCase error, pugi::xml_node suite) {
+    if (error.name.empty()) error.name = bounded_name(attribute_of(suite, "name"));
+    if (error.name.empty()) error.name = bounded_name(file_name_);
+    extras_.runner_errors.push_back(std::move(error));
+    ++failures_;
+  }
+
+  void close_suites(int from_depth) {
+    for (; !suites_.empty() && suites_.back().depth >= from_depth; suites_.pop_back())
+      check_counts(suites_.back());
+  }
+
+  // Runners that write `disabled` (GoogleTest, CTest, nextest) count cases. Others may count assertions
+  // or subtests, so for them only "some" against "none" means anything.
+  void check_counts(const OpenSuite& suite) {
+    const auto stated = [&](const char* name) -> long long {
+      return std::max(0, suite.node.attribute(name).as_int());
+    };
+    const bool counts_cases = !suite.node.attribute("disabled").empty();
+    if (counts_cases && stated("tests") > cases_ - suite.cases_before) extras_.is_cut_short = true;
+
+    const long long failures = stated("failures") + stated("errors");
+    const long long shown = failures_ - suite.failures_before;
+    if (failures <= shown || (shown > 0 && !counts_cases)) return;
+    add_runner_error(
+        {.result = TestCase::Result::error, .message = "it counts failures outside its test cases"},
+        suite.node);
+    failures_ = suite.failures_before + failures;  // so that the suites round it do not report them again
+  }
+
+  std::string_view file_name_;
+  const TestSink& sink_;
+  std::vector<OpenSuite> suites_;
+  long long cases_ = 0;
+  long long failures_ = 0;
+  bool counts_tests_ = false;
+  ReportExtras extras_;
 };
 
 }  // namespace
 
-std::optional<std::vector<TestCase>> read_junit(std::string_view xml, std::string_view file_name) {
+std::optional<ReportExtras> read_junit(std::string_view xml, std::string_view file_name,
+                                       const TestSink& sink) {
   pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer(xml.data(), xml.size());
+  const pugi::xml_parse_result parsed = load_xml(document, xml);
   const std::string_view root = tag_of(document.document_element());
-  const bool is_junit = root == "testsuites" || root == "testsuite";
+  const bool is_junit = is_suite_tag(root);
   const bool ends_in_its_first_tag = std::string_view("testsuites").starts_with(root) && xml.ends_with(root);
   if (!parsed &&
       (is_junit || ends_in_its_first_tag || lower_case(file_name).find("junit") != std::string::npos)) {
@@ -84,14 +123,9 @@ std::optional<std::vector<TestCase>> read_junit(std::string_view xml, std::strin
   }
   if (!is_junit) return std::nullopt;
 
-  CaseCollector collector;
-  document.traverse(collector);
-  if (collector.counts_failures && std::ranges::none_of(collector.cases, &TestCase::is_failure)) {
-    collector.cases.push_back({.name = printable(file_name),
-                               .result = Result::error,
-                               .message = "it counts failures outside its test cases"});
-  }
-  return std::move(collector.cases);
+  JunitWalker walker(file_name, sink);
+  document.traverse(walker);
+  return walker.finish();
 }
 
 }  // namespace gauntlet::node

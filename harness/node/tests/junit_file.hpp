@@ -2,14 +2,15 @@
 
 #include <optional>
 #include <string_view>
-#include <vector>
 
-#include "model/outcome.hpp"
+#include "node/tests/test_report.hpp"
 
 namespace gauntlet::node {
 
-// The test cases of a JUnit file, or nothing if the XML is something else. Throws std::runtime_error for
-// a JUnit file that is damaged, since its failures may be what is missing.
-std::optional<std::vector<TestCase>> read_junit(std::string_view xml, std::string_view file_name);
+// Gives each test of a JUnit file to `sink`, in order. Returns nothing if the XML is something else.
+// Throws std::runtime_error, before any test is given, for a JUnit file that is damaged, since its
+// failures may be what is missing.
+std::optional<ReportExtras> read_junit(std::string_view xml, std::string_view file_name,
+                                       const TestSink& sink);
 
 }  // namespace gauntlet::node

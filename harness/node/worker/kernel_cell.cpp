@@ -6,9 +6,8 @@
 #include <algorithm>
 
 #include "compat/nccl_rules.hpp"
+#include "diagnose/logs/cause.hpp"
 #include "model/text.hpp"
-#include "node/collect/failure_cause.hpp"
-#include "node/collect/nccl_proof.hpp"
 #include "node/discover/software.hpp"
 #include "node/worker/kernel_metrics.hpp"
 #include "node/worker/worker_replies.hpp"
@@ -17,8 +16,6 @@
 
 namespace gauntlet::node {
 namespace {
-
-using Kind = protocol::Verdict::Kind;
 
 std::vector<std::uint64_t> sizes_for(const Job& job) {
   const bool is_bringup = catalogue::find(catalogue::kernels, job.needs->kernel->name)->is_bringup;
@@ -44,48 +41,16 @@ protocol::Request request_for(const Task& task) {
                                                   : std::vector<std::string>{}};
 }
 
-Version cuda_version(int number) {
-  return {number / 1000, number % 1000 / 10};
+void record_what_was_meant(const Task& task) {
+  WorkerEvidence& workers = task.evidence.workers;
+  workers.ranks = task.part().ranks;
+  workers.cuda = task.toolkit()->version;
+  workers.target = *task.part().stack.target;
+  if (task.nccl() != nullptr) workers.nccl = task.nccl()->version;
+  if (!task.part().gpus.empty()) workers.capability = task.gpus().front()->capability;
 }
 
-Version nccl_version(int number) {
-  const int major_unit = number < 10000 ? 1000 : 10000;  // it grew at NCCL 2.9
-  return {number / major_unit, number % major_unit / 100, number % 100};
-}
-
-// Records what really ran, and gives how that differs from what was meant to, if it does.
-std::string take_identity(const Task& task, const protocol::Identity& identity) {
-  auto& observed = task.outcome.observed;
-  observed["cuda"] = cuda_version(identity.runtime).text();
-  observed["arch"] = identity.target;
-  if (identity.capability != 0) {
-    observed["code"] = identity.target.starts_with("compute") ? "jit" : "sass";
-    observed["driver_cuda"] = cuda_version(identity.driver).text();
-  }
-  if (identity.nccl != 0) observed["nccl"] = nccl_version(identity.nccl).text();
-
-  Target target = *task.part().stack.target;
-  if (identity.capability == 0) target.features = Target::Features::baseline;  // only a GPU can tell
-  const auto differs = [](std::string_view what, const std::string& found, const std::string& meant) {
-    return fmt::format("the worker has {} {} where {} was meant", what, found, meant);
-  };
-  if (identity.target != target.text()) return differs("code for", identity.target, target.text());
-  observed["arch"] = task.part().stack.target->text();
-  if (cuda_version(identity.runtime) != task.toolkit()->version.first(2)) {
-    return differs("CUDA", observed["cuda"], task.toolkit()->version.text());
-  }
-  if (task.nccl() != nullptr && identity.nccl != 0 &&
-      !nccl_version(identity.nccl).starts_with(task.nccl()->version)) {
-    return differs("NCCL", observed["nccl"], task.nccl()->version.text());
-  }
-  if (identity.capability != 0 && identity.capability != task.gpus().front()->capability) {
-    return differs("a GPU of capability", std::to_string(identity.capability),
-                   std::to_string(task.gpus().front()->capability));
-  }
-  return {};
-}
-
-void judge_hang(const Task& task, const WorkerReplies& replies) {
+TaskEnd end_by_timeout(const Task& task, const WorkerReplies& replies) {
   std::map<std::string, std::vector<int>> ranks_by_step;
   bool in_collective = false;
   for (int local = 0; local < task.part().ranks; ++local) {
@@ -101,88 +66,55 @@ void judge_hang(const Task& task, const WorkerReplies& replies) {
     places.push_back(
         fmt::format("{} {}: {}", ranks.size() == 1 ? "rank" : "ranks", fmt::join(ranks, ", "), step));
   }
-  fail_by_log(task, in_collective ? Cause::collective_timeout : Cause::timeout,
-              fmt::format("no result within the timeout of {} ({})",
-                          duration_text(task.job().suite->timeout_seconds), join(places, "; ")),
-              Echoes::are_ignored);
+  return {.kind = TaskEnd::Kind::timed_out,
+          .text = fmt::format("no result within the timeout of {} ({})",
+                              duration_text(task.job().suite->timeout_seconds), join(places, "; ")),
+          .waits_for_peers = in_collective};
 }
 
-void judge_failure(const Task& task, const WorkerReplies& replies) {
-  const auto first = std::ranges::find_if(replies.verdicts, [](const protocol::Verdict& verdict) {
-    return verdict.kind == Kind::failed || verdict.kind == Kind::wrong_result;
-  });
-  if (!replies.death.empty()) {
-    fail_by_log(task, replies.crashed ? Cause::crash : Cause::test_failure, replies.death);
-    // The other ranks' lost connection is only the echo of the death.
-    if (replies.crashed && task.outcome.cause == Cause::nccl_transport)
-      task.outcome.fail(Cause::crash, replies.death);
-    if (task.outcome.cause == Cause::test_failure) task.outcome.conclude(Status::error, replies.death);
-    return;
-  }
-  const std::string reason = printable(fmt::format("rank {}: {}", first->rank, first->reason));
-  if (first->kind == Kind::wrong_result) return task.outcome.fail(Cause::wrong_result, reason);
-  fail_by_log(task, Cause::test_failure, reason);
-}
-
-void judge_answers(const Task& task, const WorkerReplies& replies) {
-  Outcome& outcome = task.outcome;
-  if (std::ranges::count(replies.verdicts, Kind::ruled_out, &protocol::Verdict::kind) > 0) {
-    const NcclChoice& choice = task.needs().choice;
-    return outcome.conclude(
-        Status::unavailable,
-        fmt::format("NCCL rules out algorithm {} with protocol {} for {} on these GPUs and links, or in its "
-                    "nccl.conf",
-                    choice.algorithm.empty() ? "auto" : choice.algorithm,
-                    choice.protocol.empty() ? "auto" : choice.protocol, task.needs().kernel->collective));
-  }
-  for (const protocol::Verdict& verdict : replies.verdicts) {
-    if (verdict.kind == Kind::unavailable) return outcome.conclude(Status::unavailable, verdict.reason);
-    if (verdict.kind == Kind::unsupported) return outcome.conclude(Status::unsupported, verdict.reason);
-  }
-  const std::uint64_t checked =
-      std::ranges::min(replies.verdicts, {}, &protocol::Verdict::checked_launches).checked_launches;
-  if (checked == 0 || replies.identities.size() != replies.verdicts.size()) {
-    return outcome.conclude(Status::error, "a worker answered without having checked anything");
-  }
-  for (const protocol::Identity& identity : replies.identities) {
-    if (std::string wrong = take_identity(task, identity); !wrong.empty())
-      return outcome.conclude(Status::error, wrong);
-  }
-  outcome.conclude(Status::passed, "");
-  outcome.checked_launches = checked;
-  outcome.metrics = collective_metrics(task, replies.timings);
-  std::ranges::move(measured_metrics(task, replies.samples), std::back_inserter(outcome.metrics));
+TaskEnd end_of_workers(const Task& task, const WorkerReplies& replies) {
+  if (replies.end == WorkerReplies::End::stopped) return {TaskEnd::Kind::stopped};
+  if (replies.end == WorkerReplies::End::timed_out) return end_by_timeout(task, replies);
+  if (replies.death.empty()) return {TaskEnd::Kind::answered};
+  return {replies.crashed ? TaskEnd::Kind::crashed : TaskEnd::Kind::exited, 1, replies.death};
 }
 
 }  // namespace
 
-bool run_kernel_cell(const Task& task, WorkerGroup& group) {
-  task.outcome.settings = group.settings();
+void run_kernel_cell(const Task& task, WorkerGroup& group) {
+  Evidence& evidence = task.evidence;
+  evidence.settings = group.settings();
+  record_what_was_meant(task);
   WorkerReplies replies;
-  const diagnose::NcclEvidence evidence = group.nccl_logs().during(
-      [&] { replies = send_request(task, group, request_for(task)); }, task.folder / "nccl.log");
-  task.log.write(evidence.warnings);
-  task.outcome.observed.insert(replies.observations.begin(), replies.observations.end());
-  if (replies.end == WorkerReplies::End::all_answered) judge_answers(task, replies);
-  if (replies.end == WorkerReplies::End::failure) judge_failure(task, replies);
-  if (replies.end == WorkerReplies::End::timed_out) judge_hang(task, replies);
-  apply_nccl_proof(evidence, task.assignment, task.outcome);
-  const Status status = task.outcome.status;
-  return status == Status::passed || status == Status::unavailable || status == Status::unsupported;
+  evidence.nccl = group.nccl_logs().during([&] { replies = send_request(task, group, request_for(task)); },
+                                           task.folder / "nccl.log", task.secrets);
+  task.log.write(evidence.nccl.warnings);
+
+  evidence.end = end_of_workers(task, replies);
+  evidence.observed.insert(replies.observations.begin(), replies.observations.end());
+  evidence.workers.answers = std::move(replies.verdicts);
+  evidence.workers.identities = std::move(replies.identities);
+  evidence.workers.are_alive = replies.end == WorkerReplies::End::all_answered;
+  if (!evidence.workers.are_alive) {
+    evidence.log_error = diagnose::diagnose_log(task.log.text(), task.job().suite->cause_rules);
+    return;
+  }
+  evidence.metrics = collective_metrics(task, replies.timings);
+  std::ranges::move(measured_metrics(task, replies.samples), std::back_inserter(evidence.metrics));
 }
 
-void check_compiled_worker(const Task& task, const std::filesystem::path& program) {
+void describe_compiled_worker(const Task& task, const std::filesystem::path& program) {
   const auto [ending, output] =
       process::capture_process({program, std::string(protocol::describe_argument)}, task.environment);
   const auto message = protocol::decode(output);
   const auto* identity = message ? std::get_if<protocol::Identity>(&*message) : nullptr;
   if (!ending.succeeded() || identity == nullptr) {
     task.log.write(output);
-    return task.outcome.conclude(Status::error,
-                                 "the worker was built, but when asked what it is, it " + ending.text());
+    throw std::runtime_error("the worker was built, but when asked what it is, it " + ending.text());
   }
-  const std::string wrong = take_identity(task, *identity);
-  task.outcome.conclude(wrong.empty() ? Status::passed : Status::error, wrong);
+  record_what_was_meant(task);
+  task.evidence.end = {TaskEnd::Kind::answered};
+  task.evidence.workers.identities = {*identity};
 }
 
 }  // namespace gauntlet::node

@@ -31,7 +31,7 @@ std::vector<Metric> collective_metrics(const Task& task, const std::vector<proto
     const Metric latency = with_samples({.name = "latency", .unit = "us", .labels = labels}, microseconds);
     metrics.push_back(latency);
     // Ranks that share a GPU take turns, and one rank moves nothing: neither says anything about a link.
-    if (task.outcome.shared_gpu || ranks == 1 || latency.value <= 0) continue;
+    if (task.evidence.shared_gpu || ranks == 1 || latency.value <= 0) continue;
     const double rate =
         static_cast<double>(bytes) / latency.value / 1e3 * catalogue::bus_factor(traffic, ranks);
     metrics.push_back({"bus_bandwidth", rate, "GB/s", labels, rate * latency.noise / latency.value});
@@ -53,7 +53,7 @@ std::vector<Metric> measured_metrics(const Task& task, const MeasuredSamples& po
   for (const auto& [name, unit, labels, samples] : pooled) {
     const Metric metric{.name = name, .unit = unit, .labels = {labels.begin(), labels.end()}};
     // On a shared GPU a rate would be that of a part of the card, or of a link that is not there.
-    if (!task.outcome.shared_gpu || !metric.is_rate()) metrics.push_back(with_samples(metric, samples));
+    if (!task.evidence.shared_gpu || !metric.is_rate()) metrics.push_back(with_samples(metric, samples));
   }
   return metrics;
 }

@@ -9,16 +9,19 @@
 
 namespace gauntlet::report {
 
-std::vector<ReportFile> all_reports(const results::RunRecord& record) {
-  std::vector<ReportFile> files;
-  files.push_back({"report.json", results::json_report(record)});
-  for (int number = 0; std::string& document : junit_reports(record, junit_file_limit_bytes))
-    files.push_back({++number == 1 ? "junit.xml" : fmt::format("junit-{}.xml", number), std::move(document)});
+void write_all_reports(const results::RunRecord& record, const FileSink& file) {
+  const auto write_whole = [&](const std::string& name, std::string_view content) {
+    file(name, [&](const TextSink& sink) { sink(content); });
+  };
+  file("report.json", [&](const TextSink& sink) { results::write_json_report(record, sink); });
+  int number = 0;
+  write_junit_files(record, junit_file_limit_bytes, [&](std::string_view document) {
+    write_whole(++number == 1 ? "junit.xml" : fmt::format("junit-{}.xml", number), document);
+  });
   const Grid grid(record);
   const std::vector<Layout> layouts = choose_layouts(grid);
-  files.push_back({"summary.md", markdown_report(record, grid, layouts)});
-  files.push_back({"report.html", html_report(record, grid, layouts)});
-  return files;
+  write_whole("summary.md", markdown_report(record, grid, layouts));
+  write_whole("report.html", html_report(record, grid, layouts));
 }
 
 }  // namespace gauntlet::report

@@ -23,7 +23,9 @@ std::map<std::string, std::string> every_format(const results::RunRecord& record
       {"terminal", report::closing_summary(record, "out")},
       {"github", report::github_annotations(record)},
       {"csv", report::csv_report(record, grid, report::choose_layouts(grid))}};
-  for (auto& [name, content] : report::all_reports(record)) formats[name] = std::move(content);
+  report::write_all_reports(record, [&](const std::string& name, const auto& write) {
+    write([&](std::string_view text) { formats[name] += text; });
+  });
   return formats;
 }
 
@@ -37,7 +39,7 @@ results::RunRecord hostile_run(int cells) {
     record.findings.push_back({.evidence = text, .text = text});
     record.info.regressions.push_back(text);
   }
-  record.info.labels = {{hostile, hostile}};
+  record.info.settings.labels = {{hostile, hostile}};
   return record;
 }
 

@@ -57,7 +57,8 @@ void write_overview(results::JsonStream& json, const results::RunRecord& record)
   const results::Verdict verdict = results::verdict_of(record);
   json.always("verdict", verdict_text(verdict));
   json.always("exit_code", verdict.exit_code);
-  json.always("counts", counts_text(verdict));
+  const std::string tests = test_counts_line(verdict);
+  json.always("counts", counts_text(verdict) + (tests.empty() ? "" : ". " + tests));
   json.always("run", printable(run_text(record)));
   json.always("version", record.info.version);
   write_texts(json.key("caveats"), run_caveats(record));

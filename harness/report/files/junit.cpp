@@ -34,7 +34,7 @@ void add_problem(pugi::xml_node test, const char* element, std::string_view type
 void add_attempts(pugi::xml_node test, const Outcome& outcome) {
   const bool is_flaky = outcome.status == Status::flaky;
   if (!is_flaky && !fails_the_run(outcome.status)) return;
-  for (std::size_t failed = 0; const Attempt& attempt : outcome.attempts) {
+  for (std::size_t failed = 0; const AttemptRecord& attempt : outcome.attempts) {
     if (!results::has_failed(attempt) || (++failed == 1 && !is_flaky)) continue;
     add_problem(test, is_flaky ? "flakyFailure" : "rerunFailure",
                 attempt.cause ? name_of(*attempt.cause) : name_of(attempt.status), attempt.reason,
@@ -44,21 +44,21 @@ void add_attempts(pugi::xml_node test, const Outcome& outcome) {
 
 std::vector<JunitDocuments::Property> properties_of(const results::RunRecord& record) {
   std::vector<JunitDocuments::Property> properties;
-  if (!record.info.commit.empty()) properties.push_back({"commit", record.info.commit});
-  for (const auto& [key, value] : record.info.labels) properties.push_back({"label." + key, value});
+  if (!record.info.settings.commit.empty()) properties.push_back({"commit", record.info.settings.commit});
+  for (const auto& [key, value] : record.info.settings.labels) properties.push_back({"label." + key, value});
   if (const auto caveats = run_caveats(record); !caveats.empty())
     properties.push_back({"note", join(caveats, " ")});
   return properties;
 }
 
+using CaseSink = std::function<void(std::string_view suite, pugi::xml_node test_case, double seconds)>;
+
 class JunitWriter {
  public:
-  JunitWriter(const results::RunRecord& record, std::size_t limit_bytes)
-      : record_(record),
-        verdict_(results::verdict_of(record)),
-        documents_(limit_bytes, record.info.started, properties_of(record)) {}
+  JunitWriter(const results::RunRecord& record, CaseSink sink)
+      : record_(record), verdict_(results::verdict_of(record)), add_(std::move(sink)) {}
 
-  std::vector<std::string> write() && {
+  void write() && {
     add_run_problems();
     OrderedGroups<std::vector<std::size_t>> suites;
     for (std::size_t index = 0; index < record_.cells.size(); ++index)
@@ -71,7 +71,6 @@ class JunitWriter {
         add_cell(result, hardware.empty() ? result.cell.id : merged_name(result, hardware[index]));
       }
     }
-    return std::move(documents_).finish();
   }
 
  private:
@@ -86,7 +85,7 @@ class JunitWriter {
   std::string merged_name(const results::CellResult& result, const results::Hardware& hardware) {
     std::string name = result.cell.id;
     if (hardware != results::Hardware{}) name += " on " + hardware.text();
-    if (const auto& labels = record_.info_of(result).labels; labels != record_.info.labels)
+    if (const auto& labels = record_.info_of(result).settings.labels; labels != record_.info.settings.labels)
       name += " with " + results::pairs_text(labels);
     return distinct(name, cell_names_);
   }
@@ -108,12 +107,12 @@ class JunitWriter {
     for (const std::string& sentence : record_.info.regressions) {
       const pugi::xml_node test = new_case("gauntlet.baseline", distinct(sentence, names), 0);
       add_problem(test, "failure", "regression", sentence, sentence);
-      documents_.add("baseline", test, 0);
+      add_("baseline", test, 0);
     }
     if (!record_.cells.empty()) return;
     const pugi::xml_node test = new_case("gauntlet.run", "at least one cell ran", 0);
     add_problem(test, "error", "cancelled", "the run has no cells", "the run has no cells");
-    documents_.add("run", test, 0);
+    add_("run", test, 0);
   }
 
   void add_cell(const results::CellResult& result, const std::string& name) {
@@ -137,42 +136,73 @@ class JunitWriter {
     }
     add_attempts(test, outcome);
     if (!facts.empty()) set_xml_text(test.append_child("system-out"), facts);
-    documents_.add(result.cell.suite, test, outcome.seconds);
+    add_(result.cell.suite, test, outcome.seconds);
     if (!outcome.tests.empty()) add_tests(result, class_name + "." + without_dots(name), name);
   }
 
   // Their time is already in their cell's.
   void add_tests(const results::CellResult& result, const std::string& class_name,
                  const std::string& cell_name) {
-    const Status status = result.outcome.status;
     NameCounts names;
-    for (const TestCase& one : result.outcome.tests) {
+    result.outcome.tests.for_each([&](const TestCase& one) {
       const pugi::xml_node test =
-          new_case(class_name, cell_name + " " + distinct(printable(test_name(one)), names), one.seconds);
+          new_case(class_name, cell_name + " " + distinct(printable(one.id()), names), one.seconds);
       const std::string& body = one.text.empty() ? one.message : one.text;
+      const std::string_view cause = name_of(one.diagnosis.value_or(Diagnosis{}).cause);
       if (one.result == TestCase::Result::skipped) {
         add_problem(test, "skipped", "skipped", one.message, body);
+      } else if (one.excuse == Excuse::expect) {
+        add_problem(test, "skipped", "xfailed", one.message, body);
+      } else if (one.excuse == Excuse::retry) {
+        add_problem(test, "flakyFailure", cause, one.message, body);
       } else if (one.is_failure()) {
-        const char* element = one.result == TestCase::Result::failed ? "failure" : "error";
-        if (status == Status::xfailed) element = "skipped";
-        if (status == Status::flaky) element = "flakyFailure";
-        add_problem(test, element, status == Status::xfailed ? "xfailed" : "test-failure", one.message, body);
+        add_problem(test, one.result == TestCase::Result::failed ? "failure" : "error", cause, one.message,
+                    body);
       }
-      documents_.add(result.cell.suite, test, 0);
-    }
+      add_(result.cell.suite, test, 0);
+    });
   }
 
   const results::RunRecord& record_;
   results::Verdict verdict_;
-  JunitDocuments documents_;
+  CaseSink add_;
   pugi::xml_document scratch_;
   NameCounts cell_names_;
 };
 
 }  // namespace
 
-std::vector<std::string> junit_reports(const results::RunRecord& record, std::size_t limit_bytes) {
-  return JunitWriter(record, limit_bytes).write();
+void write_junit_files(const results::RunRecord& record, std::size_t limit_bytes, const TextSink& document) {
+  JunitDocuments documents(record.info.started, properties_of(record));
+  const auto end_document = [&] { document(documents.take_document()); };
+  JunitWriter(record, [&](std::string_view suite, pugi::xml_node test_case, double seconds) {
+    const std::string xml = xml_of(test_case);
+    if (!documents.empty() && documents.bytes_with(suite, xml) >= limit_bytes) end_document();
+    documents.add(suite, test_case, seconds, xml);
+  }).write();
+  end_document();
+}
+
+// The totals come first, so the cases are gone through twice instead of being held.
+void write_junit(const results::RunRecord& record, const TextSink& sink) {
+  JunitDocuments totals(record.info.started, properties_of(record));
+  JunitWriter(record, [&](std::string_view suite, pugi::xml_node test_case, double seconds) {
+    totals.add(suite, test_case, seconds, {});
+  }).write();
+
+  sink(totals.document_start());
+  std::size_t suites = 0;
+  std::string open_suite;
+  JunitWriter(record, [&](std::string_view suite, pugi::xml_node test_case, double /*seconds*/) {
+    if (suites == 0 || suite != open_suite) {
+      if (suites > 0) sink(JunitDocuments::suite_end);
+      sink(totals.suite_start(suites++));
+      open_suite = suite;
+    }
+    sink(xml_of(test_case));
+  }).write();
+  sink(JunitDocuments::suite_end);
+  sink(JunitDocuments::document_end);
 }
 
 }  // namespace gauntlet::report

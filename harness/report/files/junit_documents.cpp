@@ -16,6 +16,8 @@ constexpr std::size_t longest_text = 100'000;
 constexpr std::size_t tag_bytes = 500;
 constexpr std::size_t longest_escape = sizeof("&quot;");
 
+}  // namespace
+
 std::string xml_of(pugi::xml_node node) {
   struct Writer : pugi::xml_writer {
     void write(const void* bytes, std::size_t count) override {
@@ -25,10 +27,8 @@ std::string xml_of(pugi::xml_node node) {
     std::string text;
   } writer;
   node.print(writer, "", pugi::format_raw);
-  return std::move(writer.text);
+  return std::move(writer.text += '\n');
 }
-
-}  // namespace
 
 // pugixml would write control characters and broken UTF-8 as they are, which no XML reader accepts.
 void set_xml_attribute(pugi::xml_node node, const char* name, std::string_view value) {
@@ -43,9 +43,8 @@ void set_junit_time(pugi::xml_node node, double seconds) {
   node.append_attribute("time") = fmt::format("{:.3f}", seconds).c_str();
 }
 
-JunitDocuments::JunitDocuments(std::size_t limit_bytes, std::string timestamp,
-                               const std::vector<Property>& properties)
-    : limit_bytes_(limit_bytes), timestamp_(std::move(timestamp)) {
+JunitDocuments::JunitDocuments(std::string timestamp, const std::vector<Property>& properties)
+    : timestamp_(std::move(timestamp)) {
   if (properties.empty()) return;
   pugi::xml_document document;
   pugi::xml_node list = document.append_child("properties");
@@ -54,19 +53,19 @@ JunitDocuments::JunitDocuments(std::size_t limit_bytes, std::string timestamp,
     set_xml_attribute(property, "name", name);
     set_xml_attribute(property, "value", value);
   }
-  properties_ = xml_of(list) + '\n';
+  properties_ = xml_of(list);
 }
 
-void JunitDocuments::add(std::string_view suite, pugi::xml_node test_case, double seconds) {
-  const std::string xml = xml_of(test_case);
-  const std::size_t suite_bytes = tag_bytes + longest_escape * suite.size() + properties_.size();
-  if (!suites_.empty() && bytes_ + suite_bytes + xml.size() >= limit_bytes_) end_document();
-  if (suites_.empty() || suites_.back().name != suite) {
-    suites_.push_back({std::string(suite)});
-    bytes_ += suite_bytes;
-  }
-  suites_.back().cases.append(xml).push_back('\n');
-  bytes_ += xml.size() + 1;
+std::size_t JunitDocuments::bytes_with(std::string_view suite, std::string_view xml) const {
+  const bool is_open = !suites_.empty() && suites_.back().name == suite;
+  return bytes_ + xml.size() + (is_open ? 0 : tag_bytes + longest_escape * suite.size() + properties_.size());
+}
+
+void JunitDocuments::add(std::string_view suite, pugi::xml_node test_case, double seconds,
+                         std::string_view xml) {
+  bytes_ = bytes_with(suite, xml);
+  if (suites_.empty() || suites_.back().name != suite) suites_.push_back({std::string(suite)});
+  suites_.back().cases.append(xml);
   for (Totals* totals : {&totals_, &suites_.back().totals}) {
     ++totals->tests;
     totals->failures += test_case.child("failure") ? 1 : 0;
@@ -74,11 +73,6 @@ void JunitDocuments::add(std::string_view suite, pugi::xml_node test_case, doubl
     totals->skipped += test_case.child("skipped") ? 1 : 0;
     totals->seconds += seconds;
   }
-}
-
-std::vector<std::string> JunitDocuments::finish() && {
-  end_document();
-  return std::move(documents_);
 }
 
 std::string JunitDocuments::start_tag(const char* element, std::string_view name,
@@ -98,17 +92,24 @@ std::string JunitDocuments::start_tag(const char* element, std::string_view name
   return tag.replace(tag.rfind('/'), std::string::npos, ">\n");
 }
 
-void JunitDocuments::end_document() {
-  std::string& text = documents_.emplace_back("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+std::string JunitDocuments::document_start() const {
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + start_tag("testsuites", "gauntlet", totals_);
+}
+
+std::string JunitDocuments::suite_start(std::size_t number) const {
+  return start_tag("testsuite", suites_[number].name, suites_[number].totals) + properties_;
+}
+
+std::string JunitDocuments::take_document() {
+  std::string text = document_start();
   text.reserve(bytes_);
-  text += start_tag("testsuites", "gauntlet", std::exchange(totals_, {}));
-  for (const auto& [name, totals, cases] : std::exchange(suites_, {}))
-    text.append(start_tag("testsuite", name, totals))
-        .append(properties_)
-        .append(cases)
-        .append("</testsuite>\n");
-  text += "</testsuites>\n";
+  for (std::size_t number = 0; number < suites_.size(); ++number)
+    text.append(suite_start(number)).append(suites_[number].cases).append(suite_end);
+  text += document_end;
+  suites_.clear();
+  totals_ = {};
   bytes_ = 0;
+  return text;
 }
 
 }  // namespace gauntlet::report

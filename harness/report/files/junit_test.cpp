@@ -21,14 +21,21 @@ std::vector<std::string> select(const std::string& xml, const char* path) {
   return found;
 }
 
-std::vector<std::string> problems_of(const results::RunRecord& record) {
-  return select(report::junit_reports(record).at(0), "//testcase/*[not(self::system-out)]");
+std::string junit_of(const results::RunRecord& record) {
+  std::string xml;
+  report::write_junit(record, [&](std::string_view text) { xml += text; });
+  return xml;
 }
 
-results::CellResult with_failed_tests(std::string_view terms, Status status) {
+std::vector<std::string> problems_of(const results::RunRecord& record) {
+  return select(junit_of(record), "//testcase/*[not(self::system-out)]");
+}
+
+results::CellResult with_failed_tests(std::string_view terms, Status status, Excuse excuse = Excuse::none) {
   results::CellResult result = result_of(terms, status);
-  result.outcome.tests = {{"a.B", "same", TestCase::Result::failed},
-                          {"a.B", "same", TestCase::Result::error}};
+  result.outcome.tests = {
+      {.class_name = "a.B", .name = "same", .result = TestCase::Result::failed, .excuse = excuse},
+      {"a.B", "same", TestCase::Result::error}};
   return result;
 }
 
@@ -37,7 +44,7 @@ TEST(Junit, ReadsAsRedExactlyWhenTheRunDoes) {
     const results::CellResult result = result_of("a=1", *parse_status(name));
     for (const results::RunRecord& record :
          {run_of({result}), run_of({result_of("a=0"), result}), run_of({})}) {
-      EXPECT_EQ(select(report::junit_reports(record).at(0), "//failure|//error").empty(),
+      EXPECT_EQ(select(junit_of(record), "//failure|//error").empty(),
                 results::verdict_of(record).exit_code == 0)
           << name;
     }
@@ -50,11 +57,13 @@ TEST(Junit, RegressionsAreFailures) {
   EXPECT_THAT(problems_of(record), ElementsAre("failure"));
 }
 
-TEST(Junit, FailedTestsAreRedUnlessTheirCellIsExcused) {
-  const auto problems = [](Status status) { return problems_of(run_of({with_failed_tests("a=1", status)})); };
-  EXPECT_THAT(problems(Status::failed), ElementsAre("failure", "failure", "error"));
-  EXPECT_THAT(problems(Status::xfailed), ElementsAre("skipped", "skipped", "skipped"));
-  EXPECT_THAT(problems(Status::flaky), ElementsAre("flakyFailure", "flakyFailure"));
+TEST(Junit, AFailedTestIsRedUnlessItIsItselfExcused) {
+  const auto problems = [](Excuse excuse) {
+    return problems_of(run_of({with_failed_tests("a=1", Status::failed, excuse)}));
+  };
+  EXPECT_THAT(problems(Excuse::none), ElementsAre("failure", "failure", "error"));
+  EXPECT_THAT(problems(Excuse::expect), ElementsAre("failure", "skipped", "error"));
+  EXPECT_THAT(problems(Excuse::retry), ElementsAre("failure", "flakyFailure", "error"));
 }
 
 TEST(Junit, AttemptsAreFlakyOrRerunFailures) {
@@ -69,10 +78,9 @@ TEST(Junit, NamesAreDistinctAndATestsClassIsItsCell) {
   const results::RunRecord failing =
       run_of({with_failed_tests("v=1.0", Status::failed), with_failed_tests("v=1.1", Status::failed)});
   const auto names =
-      select(report::junit_reports(results::merge_runs({failing, run_of({result_of("v=1.0")})})).at(0),
-             "//testcase/@name");
+      select(junit_of(results::merge_runs({failing, run_of({result_of("v=1.0")})})), "//testcase/@name");
   EXPECT_EQ(std::set(names.begin(), names.end()).size(), 7);
-  EXPECT_EQ(select(report::junit_reports(failing).at(0), "//@classname").at(1), "gauntlet.s.s[v=1_0]");
+  EXPECT_EQ(select(junit_of(failing), "//@classname").at(1), "gauntlet.s.s[v=1_0]");
 }
 
 TEST(Junit, SplitsBelowTheLimitAndKeepsEveryFailure) {
@@ -80,7 +88,9 @@ TEST(Junit, SplitsBelowTheLimitAndKeepsEveryFailure) {
   for (int value = 0; value < 100; ++value)
     record.cells.push_back(with_failed_tests("a=" + std::to_string(value), Status::failed));
   std::size_t failures = 0;
-  for (const std::string& xml : report::junit_reports(record, 5000)) {
+  std::vector<std::string> documents;
+  report::write_junit_files(record, 5000, [&](std::string_view xml) { documents.emplace_back(xml); });
+  for (const std::string& xml : documents) {
     EXPECT_LT(xml.size(), 5000);
     const std::size_t count = select(xml, "//failure").size();
     EXPECT_THAT(select(xml, "//@failures"), testing::Each(std::to_string(count)));

@@ -121,6 +121,7 @@ std::string markdown_report(const results::RunRecord& record, const Grid& grid,
   const results::Verdict verdict = results::verdict_of(record);
   std::string text =
       fmt::format("# {}: {}\n\n{}\n", verdict_text(verdict), counts_text(verdict), literal(run_text(record)));
+  if (const std::string tests = test_counts_line(verdict); !tests.empty()) text += "\n" + tests + "\n";
   if (const auto caveats = run_caveats(record); !caveats.empty()) text += "\n" + bullets(caveats);
   text += section("Suspects", bullets(suspect_lines(record)));
   text += section("Findings", findings_list(record.findings));

@@ -75,7 +75,7 @@ Grid::Grid(const results::RunRecord& record) : is_merged(!record.sources.empty()
   for (std::size_t cell = 0; const auto& [gpu, driver] : results::hardware_of_cells(record)) {
     gpus.set(cell, cells, gpu);
     drivers.set(cell, cells, driver);
-    for (const auto& [key, value] : record.info_of(record.cells[cell]).labels)
+    for (const auto& [key, value] : record.info_of(record.cells[cell]).settings.labels)
       drafts["label." + key].set(cell, cells, value);
     ++cell;
   }

@@ -81,7 +81,7 @@ TEST(Table, GoesByCudaAndArchUnlessToldOtherwiseAndSortsByValue) {
 
 TEST(Table, MergedRunsGetARowForEachGpuDriverAndLabel) {
   results::RunRecord old = run_of({with_old_driver("cuda=13.0"), result_of("cuda=12.8")}, "A100", "535.1");
-  old.info.labels = {{"os", "rhel"}};
+  old.info.settings.labels = {{"os", "rhel"}};
   EXPECT_THAT(table_of(results::merge_runs({old, run_of({result_of("cuda=13.0"), result_of("cuda=12.8")})})),
               ElementsAre("gpu | driver | label.os | cuda=12.8 | cuda=13.0",
                           "A100 | 535 | rhel | ✓ passed (1) | ⊘ incompatible driver (1) [1]",

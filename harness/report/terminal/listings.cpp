@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "model/ordered_groups.hpp"
-#include "model/stored_json.hpp"
 #include "model/text.hpp"
+#include "results/json_stream.hpp"
 
 namespace gauntlet::report {
 namespace {
@@ -22,7 +22,7 @@ void append_quoted(std::string& json, std::string_view text) {
   if (is_plain) {
     json.append(1, '"').append(text).append(1, '"');
   } else {
-    json += json_text(text);
+    json += results::json_text(text);
   }
 }
 
@@ -32,7 +32,7 @@ class AxesJson {
   void append(std::string& json, const Axes& axes) {
     for (const auto& axis : axes) {
       std::string& member = members_[axis.get()];
-      if (member.empty()) member = json_text(axis->axis) + ":" + json_text(axis->value);
+      if (member.empty()) member = results::json_text(axis->axis) + ":" + results::json_text(axis->value);
       json.append(json.back() == '{' ? "" : ",").append(member);
     }
   }
@@ -157,7 +157,7 @@ std::string inventory_text(const Inventory& inventory) {
 }
 
 std::string inventory_json(const Inventory& inventory) {
-  return json_text(inventory, 1) + "\n";
+  return results::JsonStream::indented().value(inventory).end_line().take();
 }
 
 }  // namespace gauntlet::report

@@ -14,11 +14,8 @@ constexpr std::size_t most_cells_listed = 200;
 
 }  // namespace
 
-Progress::Progress(std::FILE* output, int columns, std::size_t cells)
-    : output_(output),
-      columns_(columns),
-      cells_(cells),
-      next_status_at_(columns > 0 ? 0 : log_period_seconds) {}
+Progress::Progress(std::FILE* output, int columns)
+    : output_(output), columns_(columns), next_status_at_(columns > 0 ? 0 : log_period_seconds) {}
 
 void Progress::say(const std::string& line) {
   clear();
@@ -33,9 +30,11 @@ void Progress::cell_ended(const results::RunInfo& info, const results::CellResul
   const bool lists_all = columns_ == 0 && cells_ <= most_cells_listed;
   if (outcome.status == Status::cancelled || (outcome.status == Status::passed && !lists_all)) return;
   if (!fails_the_run(outcome.status) && cells_ > most_cells_listed) return;
-  const std::string caveat = caveat_text(info, result);
-  say(fmt::format("[{}/{}] {} {} ({}{}{})", ended_, cells_, results::status_text(outcome), result.cell.id,
-                  duration_text(outcome.seconds), caveat.empty() ? "" : ", ", caveat));
+  std::string remarks = duration_text(outcome.seconds);
+  if (const std::string caveat = caveat_text(info, result); !caveat.empty()) remarks += ", " + caveat;
+  if (!outcome.tests.empty()) remarks += "; tests: " + test_counts_text(outcome.tests.counts());
+  say(fmt::format("[{}/{}] {} {} ({})", ended_, cells_, results::status_text(outcome), result.cell.id,
+                  remarks));
 }
 
 void Progress::show(const RunState& state) {

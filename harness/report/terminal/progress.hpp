@@ -20,7 +20,7 @@ struct RunState {
 class Progress {
  public:
   // `columns` is the terminal's width, or 0 for a log.
-  Progress(std::FILE* output, int columns, std::size_t cells);
+  Progress(std::FILE* output, int columns);
 
   void expect_more(std::size_t cells) { cells_ += cells; }
   void say(const std::string& line);
@@ -35,7 +35,7 @@ class Progress {
  private:
   std::FILE* output_;
   int columns_;
-  std::size_t cells_;
+  std::size_t cells_ = 0;
   std::size_t ended_ = 0;
   std::size_t failed_ = 0;
   double next_status_at_;

@@ -90,6 +90,7 @@ std::string closing_summary(const results::RunRecord& record, const std::string&
   text += lines_text("Regressions against the baseline", record.info.regressions) +
           findings_text(record.findings) + lines_text("Suspects", suspect_lines(record)) + "\n";
   for (const std::string& caveat : run_caveats(record)) text += caveat + "\n";
+  if (const std::string tests = test_counts_line(verdict); !tests.empty()) text += tests + "\n";
   text += fmt::format("{}: {} in {} (exit {})\nReports are in {}\n", verdict_text(verdict),
                       counts_text(verdict), duration_text(record.info.seconds), verdict.exit_code, folder);
   return terminal_text(text);

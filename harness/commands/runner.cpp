@@ -1,0 +1,153 @@
+#include "commands/runner.hpp"
+
+#include <fmt/format.h>
+
+#include "commands/run_info.hpp"
+#include "history/bug_report.hpp"
+#include "history/durations.hpp"
+#include "matrix/yaml/quantities.hpp"
+
+namespace gauntlet::commands {
+namespace {
+
+engine::EngineOptions with_folders(engine::EngineOptions options, history::ResultsFolder& folder) {
+  options.new_folder = [&folder](std::string_view name) { return folder.new_task_folder(name); };
+  return options;
+}
+
+void add_note(results::RunInfo& info, std::string note) {
+  constexpr std::size_t most_notes = 20;
+  if (info.notes.size() < most_notes && std::ranges::count(info.notes, note) == 0)
+    info.notes.push_back(std::move(note));
+}
+
+}  // namespace
+
+engine::EngineOptions engine_options(const RunOptions& options, const engine::Executor& executor) {
+  if (options.max_time.empty()) return {options.plan.jobs};
+  const double seconds = matrix::parse_seconds(options.max_time).value_or(0);
+  if (seconds <= 0)
+    throw InputError(fmt::format("--max-time takes a time such as 90s or 1h30m, not '{}'", options.max_time));
+  return {options.plan.jobs, executor.now() + seconds};
+}
+
+Runner::Runner(engine::Executor& executor, engine::EngineOptions options, results::RunRecord& record,
+               history::ResultsFolder& folder, report::Progress& progress, std::string matrix_copy)
+    : executor_(executor),
+      record_(record),
+      folder_(folder),
+      progress_(progress),
+      matrix_copy_(std::move(matrix_copy)),
+      engine_(executor, record.info.inventory, with_folders(std::move(options), folder)) {
+  folder.begin(record);
+}
+
+void Runner::run(std::span<const schedule::PlannedJob> jobs, std::size_t first_cell,
+                 std::vector<double> expected_seconds, engine::JobOptions options) {
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    const bool is_due =
+        jobs[job].demand && record_.cells[first_cell + job].outcome.status == Status::cancelled;
+    if (!is_due) expected_seconds[job] = -1;
+    if (is_due) progress_.expect_more(1);
+  }
+  const std::size_t first_job = engine_.add(jobs, expected_seconds, options);
+  run_engine([&](engine::CellJudged& judged) {
+    const std::size_t cell = first_cell + judged.job - first_job;
+    Outcome& outcome = record_.cells[cell].outcome = std::move(judged.outcome);
+    if (fails_the_run(outcome.status)) outcome.bug_report = std::move(judged.folder);
+    note_result(cell);
+    unreported_.push_back(cell);
+  });
+}
+
+void Runner::add_and_run(std::span<const schedule::PlannedJob> jobs, engine::JobOptions options,
+                         bool are_deciding) {
+  const std::size_t first_cell = record_.cells.size();
+  for (const schedule::PlannedJob& job : jobs) {
+    record_.cells.emplace_back(first_result(job)).is_deciding = are_deciding;
+    note_new_cell(record_.cells.size() - 1);
+  }
+  run(jobs, first_cell, std::vector(jobs.size(), history::unknown_duration_seconds), options);
+}
+
+std::vector<Outcome> Runner::run_apart(std::span<const schedule::PlannedJob> jobs) {
+  std::vector<Outcome> outcomes(jobs.size());
+  const std::size_t first_job =
+      engine_.add(jobs, std::vector(jobs.size(), history::unknown_duration_seconds));
+  run_engine(
+      [&](engine::CellJudged& judged) { outcomes[judged.job - first_job] = std::move(judged.outcome); });
+  return outcomes;
+}
+
+void Runner::run_engine(const std::function<void(engine::CellJudged&)>& on_cell) {
+  folder_.flush();
+  engine_.run([&](std::span<engine::Event> events) {
+    for (engine::Event& event : events) {
+      std::visit(
+          [&]<typename Kind>(Kind& one) {
+            if constexpr (std::is_same_v<Kind, engine::CellJudged>) {
+              on_cell(one);
+            } else {
+              handle(one);
+            }
+          },
+          event);
+    }
+    // The journal comes first: nothing is shown that a kill could still lose.
+    folder_.flush();
+    for (const std::size_t cell : std::exchange(unreported_, {})) {
+      const results::CellResult& result = record_.cells[cell];
+      if (!result.outcome.bug_report.empty()) {
+        history::complete_bug_report(folder_.path() / result.outcome.bug_report, record_.info, result,
+                                     matrix_copy_);
+      }
+      progress_.cell_ended(record_.info, result);
+    }
+  });
+}
+
+void Runner::handle(const engine::NodeDropped& dropped) {
+  progress_.say(fmt::format("{} has stopped answering; its cells go to other nodes", dropped.name));
+  record_.info.lost_nodes.push_back(dropped.name);
+}
+
+void Runner::handle(const engine::PreparationFailed& failure) {
+  const std::string note =
+      fmt::format("One node takes fewer cells, because {}. Its log is {}.", failure.reason, failure.log);
+  progress_.say(note);
+  add_note(record_.info, note);
+}
+
+void Runner::handle(const engine::Stopping& stopping) {
+  record_.info.stopped_by = stopping.why;
+  folder_.secure();
+}
+
+void Runner::handle(const engine::StillRunning& state) {
+  restore_if_deleted();
+  const double seconds = executor_.now() - began_;
+  if (progress_.wants_state(seconds))
+    progress_.show({seconds, state.tasks, state.oldest, state.seconds_left});
+}
+
+void Runner::restore_if_deleted() {
+  if (!folder_.has_lost_its_journal()) return;
+  add_note(record_.info, "The results folder was deleted during the run, with the logs of earlier cells.");
+  folder_.begin_again(record_);
+}
+
+void Runner::note_result(std::size_t cell) {
+  folder_.add_result(record_.cells[cell]);
+}
+
+void Runner::note_new_cell(std::size_t cell) {
+  folder_.add_cell(record_.cells[cell]);
+  if (record_.cells[cell].outcome.status != Status::cancelled) note_result(cell);
+}
+
+void Runner::finish() {
+  restore_if_deleted();
+  folder_.end(record_);
+}
+
+}  // namespace gauntlet::commands

@@ -1,0 +1,43 @@
+#pragma once
+
+// What the engine tells whoever writes the journal and shows progress.
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "model/outcome.hpp"
+
+namespace gauntlet::engine {
+
+// Comes at most once for a job. One that the run never came to has none.
+struct CellJudged {
+  std::size_t job = 0;
+  Outcome outcome{};
+  std::string folder{};  // of its logs; empty if it never started
+};
+
+struct NodeDropped {
+  std::string name;
+};
+
+// A build or a set-up failed on one node, and no cell fails for that.
+struct PreparationFailed {
+  std::string reason;
+  std::string log;
+};
+
+struct Stopping {
+  std::string why;
+};
+
+// Comes several times a second while anything runs.
+struct StillRunning {
+  std::size_t tasks = 0;
+  std::string oldest{};
+  std::optional<double> seconds_left{};
+};
+
+using Event = std::variant<CellJudged, NodeDropped, PreparationFailed, Stopping, StillRunning>;
+
+}  // namespace gauntlet::engine

@@ -1,0 +1,103 @@
+#include "history/second_run.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "model/input_error.hpp"
+
+namespace gauntlet::history {
+namespace {
+
+void check_cells_can_undo_it(const results::RunRecord& earlier) {
+  const auto refuse = [](std::string_view what, std::string_view remedy = "run the matrix again") {
+    throw InputError(fmt::format("--rerun-failed cannot make up for {}; {}", what, remedy));
+  };
+  for (const results::CellResult& result : earlier.cells) {
+    if (results::is_shortfall(result)) refuse(result.cell.id);
+  }
+  if (!earlier.has_ended && !earlier.info.settings.baseline.empty())
+    refuse("a run that was killed before it met its baseline", "use --resume");
+  if (!earlier.info.regressions.empty()) refuse("regressions against a baseline");
+}
+
+}  // namespace
+
+void take_over(results::RunRecord earlier, results::RunRecord& record) {
+  check_second_run(SecondRun::resume, earlier, record);
+  record.info.started = earlier.info.started;
+  record.info.seconds = earlier.info.seconds;
+  record.info.notes = earlier.info.notes;
+  record.info.settings.labels = earlier.info.settings.labels;
+
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t at = 0; at < record.cells.size(); ++at) positions[record.cells[at].cell.id] = at;
+  for (results::CellResult& result : earlier.cells) {
+    const auto position = positions.find(result.cell.id);
+    if (position == positions.end() && results::is_shortfall(result)) {
+      // A node that was only lost for a while took its share, and what it left undone is `cancelled`.
+      if (!result.outcome.has(ProblemKind::hardware_missing)) continue;
+      throw InputError(fmt::format(
+          "cannot resume: {} was missing, so what passed then did not test it; run without --resume",
+          result.cell.id));
+    }
+    if (position == positions.end()) {
+      // Narrowing the selection must neither lose a result nor hide a cell that never got one.
+      record.cells.push_back(std::move(result));
+    } else if (result.outcome.status != Status::cancelled) {
+      record.cells[position->second].outcome = std::move(result.outcome);
+    }
+  }
+}
+
+std::set<std::string> ids_to_rerun(const results::RunRecord& earlier) {
+  check_cells_can_undo_it(earlier);
+  const results::Verdict verdict = results::verdict_of(earlier);
+  std::set<std::string> ids;
+  std::set<std::string> wanting_kinds;
+  std::set<std::string> measured_kinds;
+  for (const results::CellResult& result : earlier.cells) {
+    const Outcome& outcome = result.outcome;
+    const bool is_wanting = (verdict.counts_against(result) && outcome.status != Status::unsupported) ||
+                            outcome.has(ProblemKind::quarantined);
+    if (is_wanting) ids.insert(result.cell.id);
+    if (!result.is_on_a_unit && !results::is_outlier(outcome)) continue;
+    const std::string kind = results::on_any_unit(result.cell).id;
+    if (is_wanting) wanting_kinds.insert(kind);
+    if (results::is_outlier(outcome) || !outcome.metrics.empty()) measured_kinds.insert(kind);
+  }
+  if (ids.empty()) throw InputError("--rerun-failed: no cell failed in the earlier run");
+
+  // A unit that measures something is judged against units like it, so they all run again.
+  for (const results::CellResult& result : earlier.cells) {
+    if (measured_kinds.empty() || result.outcome.places.empty()) continue;
+    const std::string kind = results::on_any_unit(result.cell).id;
+    if (wanting_kinds.contains(kind) && measured_kinds.contains(kind)) ids.insert(result.cell.id);
+  }
+  return ids;
+}
+
+void prepare_rerun(const results::RunRecord& earlier, results::RunRecord& record) {
+  check_second_run(SecondRun::rerun, earlier, record);
+
+  // A failure is not mended by being `unavailable` now.
+  std::unordered_set<std::string_view> failed;
+  for (const results::CellResult& result : earlier.cells) {
+    if (fails_the_run(result.outcome.status)) failed.insert(result.cell.id);
+  }
+  for (results::CellResult& result : record.cells) {
+    if (failed.contains(result.cell.id)) result.may_be_unavailable = false;
+  }
+
+  const results::RunSettings& then = earlier.info.settings;
+  const results::RunSettings& here = record.info.settings;
+  const bool has_other_suite = !std::ranges::includes(then.suite_digests, here.suite_digests);
+  if (then.commit != here.commit || then.uncommitted != here.uncommitted || has_other_suite) {
+    record.info.notes.emplace_back(
+        "The code or the matrix has changed since the earlier run. The cells that passed then have not run "
+        "with the change.");
+  }
+}
+
+}  // namespace gauntlet::history

@@ -1,0 +1,27 @@
+#pragma once
+
+// --resume and --rerun-failed, whose exit 0 stands for an earlier run too. Everything here throws InputError.
+
+#include <set>
+#include <string>
+
+#include "results/run_record.hpp"
+
+namespace gauntlet::history {
+
+enum class SecondRun { resume, rerun };
+
+// Refuses a second run that could pass what the earlier one would have failed.
+void check_second_run(SecondRun kind, const results::RunRecord& earlier, const results::RunRecord& now);
+
+// Takes an earlier run's results into the record of the run that goes on with it, so that only cells that
+// are still `cancelled` are left to run.
+void take_over(results::RunRecord earlier, results::RunRecord& record);
+
+// The cells that must pass before the earlier run's verdict is undone.
+std::set<std::string> ids_to_rerun(const results::RunRecord& earlier);
+
+// For the record of a rerun, whose cells are those.
+void prepare_rerun(const results::RunRecord& earlier, results::RunRecord& record);
+
+}  // namespace gauntlet::history

@@ -1,0 +1,126 @@
+#pragma once
+
+// What a node saw of one task. It holds facts and no status: verdict/ draws the conclusions.
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/outcome.hpp"
+#include "model/target.hpp"
+#include "model/version.hpp"
+#include "protocol/messages.hpp"
+
+namespace gauntlet::inline model {
+
+// How the command, the workers, the build or the set-up ended.
+struct TaskEnd {
+  enum class Kind {
+    stopped,  // by Gauntlet
+    node_lost,
+    not_started,  // an error or the suite's probe kept it from starting
+    exited,
+    crashed,
+    timed_out,
+    answered,  // the workers did: every rank, or one with a failure
+  };
+
+  Kind kind = Kind::stopped;
+  int exit_code = 0;
+  std::string text{};            // "the command exited with code 3"
+  bool waits_for_peers = false;  // where it timed out, some rank was inside a collective
+};
+
+// What a command's JUnit and Google Benchmark files hold.
+struct TestReports {
+  int files = 0;
+  TestList tests{};
+  std::vector<TestCase> runner_errors{};  // failures outside any test
+  bool is_cut_short = false;              // the runner quit before its last test
+  std::vector<std::string> unreadable{};  // why, for each file that may hold failures
+
+  std::vector<std::string> named_but_missing{};  // reports that the command names, and did not write
+  std::set<std::size_t> results_matched{};       // the positions of those `results` patterns that did match
+
+  std::string no_test_line{};  // without files: the line in which a runner says that it ran no test
+};
+
+// What the suite's `probe` did.
+struct ProbeEvidence {
+  std::string failure{};  // how it ended, unless with exit 0
+  std::map<std::string, std::string> facts{};
+};
+
+struct WorkerEvidence {
+  std::vector<protocol::Verdict> answers{};  // in the order in which they came
+  std::vector<protocol::Identity> identities{};
+  bool are_alive = false;  // so they could take another cell
+
+  // What the workers were meant to be.
+  int ranks = 0;
+  Version cuda{};
+  Target target{};
+  Version nccl{};
+  int capability = 0;
+};
+
+// What NCCL's own log says that it did.
+struct NcclEvidence {
+  struct Route {
+    std::string transport;  // as the axis spells it, where it is one of the axis's
+    std::string words;      // as NCCL does: "P2P/CUMEM"
+    bool is_network = false;
+
+    auto operator<=>(const Route&) const = default;
+  };
+
+  struct Call {
+    std::string collective;  // "all_reduce"; empty before NCCL 2.23
+    std::string algorithm;   // in lower case; NCCL's number before 2.24
+    std::string protocol;
+
+    auto operator<=>(const Call&) const = default;
+  };
+
+  Version version{};
+  std::set<Route> routes{};
+  std::set<Call> calls{};
+  std::set<std::string> network_cards{};
+  bool gpu_direct = false;
+  std::string warnings{};  // whole lines
+};
+
+struct GpuFault {
+  int gpu = 0;
+  std::string text{};
+  bool failed_probe = false;  // otherwise NVML reported it
+};
+
+struct Evidence {
+  TaskEnd end{};
+  Diagnosis log_error{};  // looked for unless the task ended well
+  TestReports reports{};
+  std::optional<ProbeEvidence> probe{};
+  WorkerEvidence workers{};
+  NcclEvidence nccl{};
+  std::vector<GpuFault> gpu_faults{};
+  std::string cleanup_failure{};
+  std::vector<std::string> errors{};  // what Gauntlet itself could not do
+  bool came_after_signal = false;     // which may have reached the task's processes too
+
+  // These go to the report.
+  Place place{};
+  bool shared_gpu = false;
+  double seconds = 0;
+  std::string log{};
+  std::string log_tail{};
+  std::map<std::string, std::string> observed{};
+  std::map<std::string, std::string> declared{};
+  std::map<std::string, std::string> settings{};
+  std::vector<Metric> metrics{};
+  std::vector<std::string> artifacts{};
+};
+
+}  // namespace gauntlet::inline model

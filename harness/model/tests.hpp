@@ -1,0 +1,100 @@
+#pragma once
+
+// The tests that a command reports.
+
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/problem.hpp"
+
+namespace gauntlet::inline model {
+
+struct TestCase {
+  enum class Result { passed, failed, error, skipped };
+
+  std::string class_name{};
+  std::string name{};
+  Result result = Result::passed;
+  double seconds = 0;
+  std::string message{};
+  std::string text{};                    // the body of its failure or error
+  std::optional<Diagnosis> diagnosis{};  // of a failure, from the message and the text alone
+  Excuse excuse = Excuse::none;          // `retry` marks a pass that had failed before
+
+  bool is_failure() const { return result == Result::failed || result == Result::error; }
+  std::string id() const { return class_name.empty() ? name : class_name + "::" + name; }
+};
+
+inline constexpr std::array<std::string_view, 4> test_result_names{"passed", "failed", "error", "skipped"};
+
+inline std::string_view name_of(TestCase::Result result) {
+  return test_result_names.at(static_cast<std::size_t>(result));
+}
+
+struct TestCounts {
+  std::size_t passed = 0;
+  std::size_t failed = 0;  // and not expected to
+  std::size_t expected = 0;
+  std::size_t skipped = 0;
+
+  std::size_t failures() const { return failed + expected; }
+  std::size_t total() const { return passed + failures() + skipped; }
+  TestCounts& operator+=(const TestCounts& more);
+};
+
+// A run can report millions of tests, so they are kept in compressed blocks and read in order.
+class TestList {
+ public:
+  using Visitor = std::function<void(TestCase&)>;
+
+  class Builder {
+   public:
+    void add(TestCase test);
+    TestList finish() &&;
+
+   private:
+    void compress();
+
+    std::vector<TestCase> recent_;
+    std::vector<std::pair<TestCounts, std::string>> blocks_;
+    TestCounts counts_;
+  };
+
+  TestList() = default;
+  TestList(std::initializer_list<TestCase> tests);
+
+  void append(const TestList& more);
+
+  // The visitor gets copies, which it may take from.
+  void for_each(const Visitor& visit) const;
+  void for_each_failure(const Visitor& visit) const;
+
+  TestCounts counts() const;
+  bool empty() const { return blocks_.empty(); }
+
+  // For messages between ranks.
+  void serialize(auto& archive) { archive(blocks_); }
+
+ private:
+  std::vector<std::pair<TestCounts, std::string>> blocks_;
+};
+
+void serialize(auto& archive, TestCounts& counts) {
+  archive(counts.passed, counts.failed, counts.expected, counts.skipped);
+}
+
+void serialize(auto& archive, Diagnosis& diagnosis) {
+  auto& [cause, detail, evidence, advice, is_echo, is_known] = diagnosis;
+  archive(cause, detail, evidence, advice, is_echo, is_known);
+}
+
+void serialize(auto& archive, TestCase& test) {
+  auto& [class_name, name, result, seconds, message, text, diagnosis, excuse] = test;
+  archive(class_name, name, result, seconds, message, text, diagnosis, excuse);
+}
+
+}  // namespace gauntlet::inline model

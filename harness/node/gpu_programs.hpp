@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "node/task.hpp"
+#include "node/worker/worker_cache.hpp"
+
+namespace gauntlet::node {
+
+// The programs through which Gauntlet itself uses GPUs. Tests without a GPU put others in their place.
+class GpuPrograms {
+ public:
+  virtual ~GpuPrograms() = default;
+
+  // Whether built-in kernels can run on GPUs that an inventory only declares.
+  virtual bool can_use_declared_gpus() const { return false; }
+
+  // The worker for a kernel cell, built first if need be. Throws BuildFailure or Stopped.
+  virtual std::filesystem::path worker(const Task& task, WorkerCache& cache) const {
+    return cache.worker(*task.toolkit(), *task.part().stack.target, task.environment, task.log,
+                        task.link.stop);
+  }
+
+  // What tests a GPU after a failure, or "". A supervisor starts it, and is this same program.
+  virtual std::string prober(bool gpus_are_declared) const {
+    return gpus_are_declared ? "" : "/proc/self/exe";
+  }
+};
+
+}  // namespace gauntlet::node

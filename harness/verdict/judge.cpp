@@ -1,0 +1,153 @@
+#include "verdict/judge.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "verdict/expectations.hpp"
+#include "verdict/table.hpp"
+
+namespace gauntlet::verdict {
+namespace {
+
+bool is_green(const std::vector<Problem>& problems) {
+  return severity(status_of(problems)) <= severity(Status::xfailed);
+}
+
+// Sorts them, and keeps a few of each sort: a cell can have millions of failed tests, or of repeats.
+void condense(std::vector<Problem>& problems) {
+  constexpr std::size_t most_alike = 3;
+  std::ranges::stable_sort(problems, is_graver);
+  std::vector<Problem> kept;
+  for (std::size_t first_alike = 0; Problem& problem : problems) {
+    if (!kept.empty() && is_graver(kept.back(), problem)) first_alike = kept.size();
+    const auto alike = std::span(kept).subspan(first_alike);
+    if (alike.size() < most_alike && std::ranges::count(alike, problem.text, &Problem::text) == 0)
+      kept.push_back(std::move(problem));
+  }
+  problems = std::move(kept);
+}
+
+std::string reason_of(const Outcome& outcome, std::span<const Expectation> rules) {
+  const Problem& problem = outcome.problems.front();
+  if (problem.excuse == Excuse::retry)
+    return fmt::format("passed at attempt {}, after: {}", outcome.attempts.size(), problem.text);
+
+  std::string text = problem.text;
+  const TestCounts counts = outcome.tests.counts();
+  if (!problem.test.empty() && problem.kind != ProblemKind::unexpected_pass) {
+    text = fmt::format("{} of {} failed, first {}",
+                       problem.excuse == Excuse::expect ? counts.expected : counts.failed,
+                       counted(counts.total(), "test"), text);
+  }
+  if (problem.excuse == Excuse::none) return text;
+  return fmt::format("failed as expected{}: {}",
+                     reason_in_brackets(rule_for(problem, rules, counts.total() > 0)), text);
+}
+
+// Every status comes from here.
+void conclude(Outcome& outcome, std::span<const Expectation> rules) {
+  if (is_green(outcome.problems)) add_pass_of_expected_cell(rules, outcome);
+  outcome.status = status_of(outcome.problems);
+  if (outcome.problems.empty()) return;
+  condense(outcome.problems);
+  const Problem& gravest = outcome.problems.front();
+  outcome.cause = gravest.cause;
+  outcome.detail = gravest.detail;
+  outcome.evidence = gravest.evidence;
+  outcome.advice = gravest.advice;
+  outcome.reason = reason_of(outcome, rules);
+}
+
+AttemptRecord record_of(const Attempt& attempt) {
+  Outcome alone{.tests = attempt.facts.tests, .problems = attempt.problems};
+  conclude(alone, {});
+  return {alone.status, alone.cause, std::move(alone.reason), attempt.facts.seconds, attempt.facts.log};
+}
+
+// The report shows the attempt that the gravest problem comes from, or else the last.
+Outcome facts_to_report(std::span<const Attempt> attempts, const std::vector<Problem>& problems, int repeat) {
+  const auto gravest = std::ranges::min_element(problems, is_graver);
+  const bool shows_last = gravest == problems.end() || gravest->excuse == Excuse::retry ||
+                          (gravest->excuse == Excuse::expect && repeat == 1);
+  Outcome outcome = (shows_last ? attempts.back() : attempts[gravest->attempt]).facts;
+  outcome.tests = tests_of(attempts, problems);
+  if (attempts.size() == 1) return outcome;
+  outcome.seconds = 0;
+  for (const Attempt& attempt : attempts) {
+    outcome.attempts.push_back(record_of(attempt));
+    outcome.seconds += attempt.facts.seconds;
+    if (repeat > 1) keep_worst(outcome.metrics, attempt.facts.metrics);
+  }
+  return outcome;
+}
+
+std::string cells_text(const std::vector<std::string>& ids) {
+  constexpr std::size_t most_named = 3;
+  if (ids.size() <= most_named) return join(ids);
+  return fmt::format("{} and then {}", counted(ids.size() - most_named, "cell"),
+                     join(std::vector(ids.end() - most_named, ids.end())));
+}
+
+// Says what the attempts and the rules have to do with a failure.
+void explain(Outcome& outcome, std::span<const Attempt> attempts, const Repetition& repetition,
+             std::span<const Expectation> rules) {
+  const auto failures = std::ranges::count(outcome.attempts, Status::failed, &AttemptRecord::status);
+  if (repetition.repeat > 1 && failures > 0)
+    outcome.reason = fmt::format("failed {} of {} runs: {}", failures, attempts.size(), outcome.reason);
+  if (outcome.status != Status::failed) return;
+
+  const Attempt& last = attempts.back();
+  if (last.purpose == Purpose::fresh_workers && last.problems.empty()) {
+    outcome.ran_before = repetition.ran_before;
+    outcome.reason += "; it passed in a fresh worker, so it may depend on what ran before it: " +
+                      cells_text(outcome.ran_before);
+  }
+  const Problem& gravest = outcome.problems.front();
+  if (last.purpose == Purpose::retry && last.problems.empty() && gravest.kind == ProblemKind::test_failed)
+    outcome.reason += "; the retries skipped it, or did not report it";
+  if (std::ranges::any_of(rules, is_vague) && std::ranges::any_of(attempts, &Attempt::reports_tests))
+    outcome.advice = "The cell reports tests, so an `expect` rule must name a `test` or a specific `cause`.";
+}
+
+}  // namespace
+
+Outcome judge(const Job& job, std::span<const Attempt> attempts, const Repetition& repetition) {
+  if (attempts.empty())
+    return judge_without_running({ProblemKind::not_finished, "the run ended before this cell had a result"});
+  const std::vector<Expectation> rules = expectations_of(job);
+  std::vector<Problem> problems = excused_problems(job, attempts);
+  Outcome outcome = facts_to_report(attempts, problems, repetition.repeat);
+  outcome.problems = std::move(problems);
+
+  if (repetition.repeat > 1 && next_attempt(job, attempts, repetition)) {
+    outcome.problems.push_back(
+        {ProblemKind::not_finished,
+         fmt::format("the run ended after {} of its {} repeats", attempts.size(), repetition.repeat)});
+  }
+  if (is_green(outcome.problems)) add_passes_of_expected_tests(rules, outcome);
+  conclude(outcome, rules);
+  explain(outcome, attempts, repetition, rules);
+  if (!fails_the_run(outcome.status) && outcome.status != Status::xfailed) outcome.log_tail.clear();
+  return outcome;
+}
+
+Outcome judge_without_running(Problem problem) {
+  Outcome outcome;
+  problem.excuse = Excuse::none;
+  outcome.problems.push_back(std::move(problem));
+  conclude(outcome, {});
+  return outcome;
+}
+
+void add_comparison(Outcome& outcome, Problem problem, std::span<const Expectation> rules) {
+  // A rule that seemed to have waited in vain may have waited for this.
+  std::erase_if(outcome.problems, [](const Problem& one) {
+    return one.kind == ProblemKind::unexpected_pass && one.test.empty();
+  });
+  problem.excuse =
+      rule_for(problem, rules, !outcome.tests.empty()) != nullptr ? Excuse::expect : Excuse::none;
+  outcome.problems.push_back(std::move(problem));
+  conclude(outcome, rules);
+}
+
+}  // namespace gauntlet::verdict

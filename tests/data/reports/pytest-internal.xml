@@ -1,0 +1,2 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="1" failures="0" skipped="0" tests="1" time="0.030" timestamp="2027-01-02T15:27:10.251186+00:00" hostname="host"><testcase classname="pytest" name="internal" time="0.000"><error message="internal error">Traceback (most recent call last):
+RuntimeError: hook broke</error></testcase></testsuite></testsuites>
