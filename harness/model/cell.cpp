@@ -89,9 +89,13 @@ const AxisValue* find_axis(const Axes& axes, std::string_view axis) {
   return found == axes.end() ? nullptr : found->get();
 }
 
+const Value* find_value(const AxisValue& axis, std::string_view path) {
+  return descend(axis.axis, axis.value, path);
+}
+
 const Value* find_value(const Axes& axes, std::string_view path) {
   for (const auto& entry : axes) {
-    if (const Value* found = descend(entry->axis, entry->value, path)) return found;
+    if (const Value* found = find_value(*entry, path)) return found;
   }
   return nullptr;
 }

@@ -48,6 +48,7 @@ const AxisValue* find_axis(const Axes& axes, std::string_view axis);
 
 // The value of "axis" or "axis.key.key", whatever the case of the names; null where there is none.
 const Value* find_value(const Axes& axes, std::string_view path);
+const Value* find_value(const AxisValue& axis, std::string_view path);
 
 // The same axes, with this text in place of the value of "axis" or "axis.key".
 Axes with_text(Axes axes, std::string_view path, const std::string& text);

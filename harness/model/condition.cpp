@@ -265,7 +265,7 @@ std::string Condition::absent_value(const Axes& possible, Sense sense) const {
     if (term->relation != (sense == Sense::equal ? Relation::equal : Relation::different)) continue;
     std::vector<const Value*> values;
     for (const auto& axis : possible) {
-      if (const Value* value = find_value({axis}, term->axis)) values.push_back(value);
+      if (const Value* value = find_value(*axis, term->axis)) values.push_back(value);
     }
     const auto is_discovered = [](const Value* value) {
       return equal_ignoring_case(value->text, "installed") || equal_ignoring_case(value->text, "present");

@@ -131,5 +131,25 @@ TEST_F(Hosts, LongCellsGoFirstOnceTheyAreKnown) {
   EXPECT_EQ(read("order"), "0\n0.5\n0.5\n0\n");
 }
 
+TEST_F(Hosts, FilesFromAnotherRankKeepTheirModesAndHoles) {
+  write("inventory.yaml", hopper_inventory(2));
+  write("matrix.yaml",
+        "each: node\nrun: cd $GAUNTLET_CELL_DIR; echo > a; echo > b; truncate -s 64M c; chmod 750 a; chmod "
+        "600 b c");
+  ASSERT_THAT(shell(mpirun + "-np 2 gauntlet run matrix.yaml --inventory inventory.yaml"), Exits(0));
+  EXPECT_EQ(shell("cd results/cells/*node-1*/files; stat -c '%a %s' a b c; test $(du -m c | cut -f1) -lt 8 "
+                  "|| echo dense")
+                .output,
+            "750 1\n600 1\n600 67108864\n");
+}
+
+TEST_F(Hosts, EverySlurmTaskThatMpiDidNotJoinExitsTwo) {
+  environment.set("SLURM_STEP_NUM_TASKS", "3");
+  for (const char* task : {"0", "1", "2"}) {
+    environment.set("SLURM_PROCID", task);
+    EXPECT_THAT(run("run: 'true'"), Exits(2));
+  }
+}
+
 }  // namespace
 }  // namespace gauntlet::test

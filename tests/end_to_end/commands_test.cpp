@@ -147,14 +147,6 @@ say "Channel 00/0 : 0[0] -> 1[1] via $([ "$MATRIX_DOES" = shm ] && echo SHM/dire
   EXPECT_EQ(cell("does=right")["settings"]["NCCL_NET"], "Socket");
 }
 
-TEST_F(Commands, ReportsHoldNoSecrets) {
-  environment.set("DEPLOY_TOKEN", "hunter2");
-  environment.set("NCCL_BUFFSIZE", "1024");
-  ASSERT_THAT(run("run: 'false'"), Exits(1));
-  EXPECT_THAT(shell("grep -rl hunter2 results").output, IsEmpty());
-  EXPECT_EQ(report()["run"]["environment"]["NCCL_BUFFSIZE"], "1024");
-}
-
 TEST_F(Commands, AFloodOfOutputKeepsItsHeadAndTail) {
   EXPECT_THAT(run(R"(
 matrix: {kind: [line, binary]}

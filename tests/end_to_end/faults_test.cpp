@@ -158,5 +158,17 @@ test -e results/journal.jsonl || kill -KILL $job 2> /dev/null)";
   }
 }
 
+TEST_F(Faults, ASignalStillBringsOtherNodesLogsAndNoLatePass) {
+  write("matrix.yaml", R"(
+each: node
+run: trap 'exit 0' TERM; echo "on $GAUNTLET_NODE"; touch up.$GAUNTLET_NODE; sleep 100 & wait
+cleanup: sleep 1; echo cleaned)");
+  EXPECT_THAT(beside(mpirun + "-np 3 ./rank", "await 'test $(ls up.* | wc -l) = 3'; kill -USR1 $job").output,
+              testing::HasSubstr("3 cancelled"));
+  for (const std::string node : {"node-0", "node-1", "node-2"})
+    EXPECT_THAT(log_of(node),
+                testing::AllOf(testing::HasSubstr("on " + node), testing::HasSubstr("cleaned")));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

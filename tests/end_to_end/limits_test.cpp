@@ -47,6 +47,18 @@ TEST_F(Limits, OfAClusterHoldUnderAMemoryCap) {
               ExitsSaying(2, "the limit is 10000000"));
 }
 
+TEST_F(Limits, AMillionTestsAreReportedUnderAMemoryCap) {
+  std::string text = "<testsuite>";
+  for (int test = 0; test < 20'000; ++test) text += fmt::format(R"(<testcase name="test_{}"/>)", test);
+  write("many.txt", text + "</testsuite>");
+  write("matrix.yaml",
+        "matrix: {a: [0, 1, 2, 3, 4], b: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}\nrun: cp many.txt "
+        "$GAUNTLET_CELL_DIR/a.xml");
+  EXPECT_THAT(shell("ulimit -d 204800 && gauntlet run matrix.yaml --jobs 1"),
+              ExitsSaying(0, "1000000 passed"));
+  EXPECT_EQ(shell("grep -o 'test_[0-9]*\"' results/junit.xml | wc -l").output, "1000000\n");
+}
+
 TEST_F(Limits, RunningOutOfMemoryIsNeverGreen) {
   EXPECT_THAT(plan_in_200_mib(axes(22, "[0, 1]")), ExitsSaying(1, "out of memory"));
 }

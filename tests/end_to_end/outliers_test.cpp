@@ -64,5 +64,14 @@ TEST_F(Outliers, AreNotSoughtAlongTheUsersOwnAxisCalledUnit) {
               Exits(0));
 }
 
+TEST_F(Outliers, AreJudgedInAKilledRunAsInAWholeOne) {
+  const std::string matrix = "each: gpu\nexpect: [{when: unit=node/gpu2, cause: too-slow}]";
+  ASSERT_THAT(rehearse(matrix + slow_if("[[ $MATRIX_UNIT == *gpu[25] ]]")), Exits(1));
+  const Json killed = json_of(R"(sed -i '/"outlier"/d; /"type":"end"/d' results/journal.jsonl && )"
+                              "gauntlet report results --format json");
+  EXPECT_EQ(killed["summary"], Json({{"passed", 6}, {"xfailed", 1}, {"failed", 1}}));
+  EXPECT_EQ(killed["summary"], report()["summary"]);
+}
+
 }  // namespace
 }  // namespace gauntlet::test

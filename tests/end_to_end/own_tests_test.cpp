@@ -74,6 +74,11 @@ suites:
               ExitsSaying(0, "8 passed"));
 }
 
+TEST_F(OwnTests, ACellOfOneGpuGetsThatGpuThoughItBooksTheNode) {
+  EXPECT_THAT(rehearse("each: gpu\nexclusive: node\nrun: test node/gpu$CUDA_VISIBLE_DEVICES = $MATRIX_UNIT"),
+              ExitsSaying(0, "8 passed"));
+}
+
 TEST_F(OwnTests, ABundledVersionIsOnlyDeclaredUntilAProbeConfirmsIt) {
   EXPECT_THAT(rehearse(R"(
 x-bundled: &bundled {matrix: {cuda: cu128}, toolkit: bundled, run: 'true'}

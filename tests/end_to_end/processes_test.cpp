@@ -10,6 +10,8 @@ using Processes = Project;
 TEST_F(Processes, ThatACommandLeavesRunningAreAskedToStop) {
   EXPECT_THAT(run("run: read < <(trap 'echo yes > asked; exit' TERM; sleep 100 & echo up; wait)"), Exits(0));
   EXPECT_EQ(read("asked"), "yes\n");
+  EXPECT_THAT(log_of("matrix["), testing::HasSubstr("still running, and had to be ended"));
+  EXPECT_EQ(cell("matrix[")["observed"]["left_running"], "2");
 }
 
 TEST_F(Processes, DoNotOutliveAKilledSupervisor) {

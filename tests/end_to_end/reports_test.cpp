@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 class Reports : public Project {
  protected:
-  Reports() { std::filesystem::copy(source_folder() / "tests/data/format-1", path() / "stored"); }
+  Reports() { std::filesystem::copy(source_folder() / "tests/data/format-1/0.2.0", path() / "stored"); }
 
   // A cell for each kind of ending, with text in its values and logs that could pass for markup or a command.
   Result run_mixed() const {
@@ -100,13 +100,27 @@ TEST_F(Reports, CompareFailsForAnythingButAFix) {
   EXPECT_THAT(shell("gauntlet compare whole/report.json less"), ExitsSaying(1, "No longer tested (1)"));
 }
 
-TEST_F(Reports, AStoredRunOfFormatOneReadsAsItDidThen) {
-  const Json then = report("stored");
-  const Json now = json_of("gauntlet report stored --format json");
-  for (const char* field : {"exit_code", "summary", "run", "cells"}) {
-    for (const Json& change : Json::diff(then[field], now[field])) EXPECT_EQ(change["op"], "add") << change;
+TEST_F(Reports, OfEachReleaseOpenWholeAndReadAsTheyDidThen) {
+  for (const std::string release : {"0.1.0", "0.2.0"}) {
+    std::filesystem::copy(source_folder() / "tests/data/format-1" / release, path() / release);
+    const Json then = report(release);
+    const Json now = json_of("gauntlet report " + release + " --format json");
+    for (const char* field : {"exit_code", "summary", "run", "cells"}) {
+      for (const Json& change : Json::diff(then[field], now[field])) EXPECT_EQ(change["op"], "add") << change;
+    }
+    EXPECT_THAT(shell(fmt::format("gauntlet compare {0}/report.json {0}", release)),
+                ExitsSaying(0, "No regressions"));
   }
-  EXPECT_THAT(shell("gauntlet compare stored/report.json stored"), ExitsSaying(0, "No regressions"));
+}
+
+TEST_F(Reports, OfAFailureHoldTheMatrixAsItWasRead) {
+  const std::string matrix = "run: echo edited > matrix.yaml; exit 1\n";
+  write("piped.yaml", matrix);
+  for (const Result& result :
+       {run(matrix, "--out file"),
+        shell("mkfifo pipe; cat piped.yaml > pipe & gauntlet run pipe --out fifo", 60)})
+    EXPECT_THAT(result, Exits(1));
+  EXPECT_EQ(shell("cat {file,fifo}/cells/*/matrix.yaml").output, matrix + matrix);
 }
 
 TEST_F(Reports, MeetTheirSchema) {
@@ -114,6 +128,7 @@ TEST_F(Reports, MeetTheirSchema) {
   const Json definitions = Json::parse(read(schema))["$defs"];
   EXPECT_EQ(definitions["status"]["enum"], Json(status_names));
   EXPECT_EQ(definitions["cause"]["enum"], Json(cause_names));
+  EXPECT_EQ(definitions["problem"]["properties"]["kind"]["enum"], Json(problem_kind_names));
   if (python("-c 'import jsonschema'").code != 0) GTEST_SKIP() << "this needs python3-jsonschema";
   ASSERT_THAT(run_mixed(), Exits(1));
   write("merged.json", json_of("gauntlet report stored results --format json --allow-mixed-commits").dump());

@@ -202,5 +202,37 @@ TEST_F(SecondRuns, CellsThatOnlyExplainedAFailureAreNotMissed) {
   EXPECT_THAT(run(matrix, "--explain --baseline old"), ExitsSaying(0, "9 passed"));
 }
 
+TEST_F(SecondRuns, NeedTheOptionsAndVariablesThatShapedTheFirst) {
+  const std::string matrix = "matrix: {devices: 2}\nrun: 'false'";
+  environment.set("NCCL_P2P_LEVEL", "NVL");
+  ASSERT_THAT(rehearse(matrix, "--share-gpus"), Exits(1));
+  for (const std::string second : {"--resume", "--rerun-failed results"}) {
+    EXPECT_THAT(rehearse(matrix, second), ExitsSaying(2, "had --share-gpus"));
+    environment.unset("NCCL_P2P_LEVEL");
+    EXPECT_THAT(rehearse(matrix, second + " --share-gpus"), ExitsSaying(2, "had NCCL_P2P_LEVEL=NVL"));
+    environment.set("NCCL_P2P_LEVEL", "NVL");
+    environment.set("NCCL_SHM_DISABLE", "1");
+    EXPECT_THAT(rehearse(matrix, second + " --share-gpus"), ExitsSaying(2, "had no NCCL_SHM_DISABLE"));
+    environment.unset("NCCL_SHM_DISABLE");
+    environment.set("NCCL_DEBUG", "INFO");
+    EXPECT_THAT(rehearse(matrix, second + " --share-gpus"), Exits(1));
+  }
+}
+
+TEST_F(SecondRuns, AResumedRunVouchesForNoCodeThatChangedSince) {
+  write("check.sh", "true");
+  ASSERT_THAT(
+      shell("git init -q && git add check.sh && git -c user.name=t -c user.email=t@t.invalid commit -qm t"),
+      Exits(0));
+  const auto resume = [&] { return run("run: bash check.sh; date > output.log", "--resume"); };
+  ASSERT_THAT(resume(), Exits(0));
+  EXPECT_THAT(resume(), Exits(0));
+  write("conftest.py", "");
+  EXPECT_THAT(resume(), ExitsSaying(2, "checkout have changed"));
+  shell("rm conftest.py");
+  write("check.sh", "false");
+  EXPECT_THAT(resume(), ExitsSaying(2, "checkout have changed"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -107,6 +107,9 @@ TEST_F(Toolkits, AreFirstOnACommandsPaths) {
       run("matrix: {cuda: 12.99, devices: 0}\nrun: echo $CUDA_HOME $(which nvcc) ${LD_LIBRARY_PATH%%:*}"),
       Exits(0));
   EXPECT_EQ(log_of("cuda"), fmt::format("{0}/kit {0}/kit/bin/nvcc {0}/kit/lib64\n", path().string()));
+  // The command may have used another runtime, and nothing looked.
+  EXPECT_EQ(cell("cuda")["declared"]["cuda"], "12.99");
+  EXPECT_FALSE(cell("cuda").value("observed", Json::object()).contains("cuda"));
 }
 
 TEST_F(Toolkits, ThatAreNotWhatTheyClaimDoNotPass) {

@@ -34,7 +34,7 @@ void refuse_same_ids(const Axes& values) {
 bool may_be_secret(const Axes& values, std::string_view path) {
   constexpr std::size_t shortest_secret = 8;
   return std::ranges::any_of(values, [&](const auto& axis) {
-    const Value* value = find_value({axis}, path);
+    const Value* value = find_value(*axis, path);
     return value != nullptr && exact_text(*value).size() >= shortest_secret;
   });
 }

@@ -184,7 +184,7 @@ std::vector<MeaningfulValue> meaningful_values(const std::shared_ptr<const AxisV
   std::vector<MeaningfulValue> found;
   bool has_mapped_key = false;
   for (const auto& [path, name] : suite.axis_meanings) {
-    const Value* key = path.size() > axis->axis.size() ? find_value({axis}, path) : nullptr;
+    const Value* key = path.size() > axis->axis.size() ? find_value(*axis, path) : nullptr;
     has_mapped_key = has_mapped_key || is_inside(path, axis->axis);
     if (const Meaning* meaning = key != nullptr ? catalogue::find(known_meanings, name) : nullptr)
       found.push_back({meaning->name, std::make_shared<const AxisValue>(path, *key, axis->position)});

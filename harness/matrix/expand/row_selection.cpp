@@ -52,7 +52,7 @@ class RowTerm {
       if (find_value(key.values, path) == nullptr) continue;
       Source& source = sources_.emplace_back(Source{&key});
       for (const auto& value : key.values) {
-        const bool has_path = find_value({value}, path) != nullptr;
+        const bool has_path = find_value(*value, path) != nullptr;
         source.verdicts.push_back(
             has_path ? std::optional(term_may_hold(term, {"", suite.name, {value}}, suite.axis_meanings))
                      : std::nullopt);

@@ -1,0 +1,125 @@
+// A cell is judged by each test that it reports, and not only by how its command ended.
+
+#include <fmt/format.h>
+
+#include "support/project.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class JudgedTests : public Project {
+ protected:
+  void SetUp() override {
+    if (!has_program("pytest-3")) GTEST_SKIP() << "no pytest";
+  }
+
+  // Runs these tests under pytest, with `keys` added to the matrix.
+  Result pytest(const std::string& tests, const std::string& keys = "",
+                const std::string& options = "") const {
+    write("test_it.py", "import os, pytest\n" + tests);
+    return run(
+        "run: pytest-3 -s -p no:cacheprovider --junitxml=$GAUNTLET_CELL_DIR/out.xml\n"
+        "env: {PYTHONDONTWRITEBYTECODE: 1}\n" +
+            keys,
+        options);
+  }
+
+  const std::string known = "def test_known(): raise RuntimeError('CUDA error: misaligned address')\n";
+  const std::string good = "def test_good(): pass\n";
+  const std::string bad = "def test_bad(): assert 3 * 3 == 6\n";
+};
+
+TEST_F(JudgedTests, ACauseComesFromTheFailedTestsOwnText) {
+  ASSERT_THAT(pytest("def test_noisy(): print('CUDA error: out of memory')\n" + bad), Exits(1));
+  EXPECT_EQ(cell("matrix")["cause"], "test-failure");
+}
+
+TEST_F(JudgedTests, ARuleExcusesOnlyTheTestsThatItDescribes) {
+  for (const std::string rule : {"{test: '*::test_known'}", "{cause: illegal-address}"}) {
+    EXPECT_THAT(pytest(known + good, "expect: [" + rule + "]"), ExitsSaying(0, "1 xfailed"));
+    EXPECT_THAT(pytest(known + bad, "expect: [" + rule + "]"), ExitsSaying(1, "test_bad"));
+  }
+  EXPECT_THAT(pytest(known, "expect: [{test: '*::test_known', cause: out-of-memory}]"), Exits(1));
+  EXPECT_THAT(pytest(good, "expect: [{test: '*::test_good'}]"), ExitsSaying(1, "1 xpassed"));
+}
+
+TEST_F(JudgedTests, AVagueRuleExcusesNoTest) {
+  EXPECT_THAT(pytest(bad, "expect: [{reason: on its way}]"), ExitsSaying(1, "1 failed"));
+  EXPECT_THAT(pytest(bad, "expect: [{cause: test-failure}]"), ExitsSaying(1, "1 failed"));
+}
+
+TEST_F(JudgedTests, AKnownTestHidesNothingElseThatWentWrong) {
+  const std::string rule = "expect: [{test: '*'}]\n";
+  ASSERT_THAT(pytest(known, rule), Exits(0));
+  EXPECT_THAT(pytest("import no_such_module", rule), Exits(1));
+  EXPECT_THAT(pytest("", rule), Exits(1));
+  EXPECT_THAT(pytest(known + "def test_crash(): os.abort()", rule), Exits(1));
+  EXPECT_THAT(pytest(known + "def test_quit(): pytest.exit('enough')\n" + good, rule),
+              ExitsSaying(3, "1 cancelled"));
+  EXPECT_THAT(pytest(known, rule + "cleanup: exit 1"), ExitsSaying(1, "1 error"));
+  EXPECT_THAT(pytest(known + good, rule + "require: {min_passed: 2}"), ExitsSaying(1, "1 failed"));
+}
+
+TEST_F(JudgedTests, AKnownFailureInOneRepeatHidesNoCrashInAnother) {
+  EXPECT_THAT(
+      run("run: |\n  if mkdir first; then echo 'CUDA error: out of memory'; exit 1; fi; kill -ABRT $$\n"
+          "expect: [{cause: out-of-memory}]",
+          "--repeat 2"),
+      ExitsSaying(1, "1 failed"));
+  EXPECT_EQ(cell("matrix")["cause"], "crash");
+}
+
+TEST_F(JudgedTests, FlakyNeedsTheFailedTestToPassLater) {
+  const auto failing_once = [&](const std::string& then) {
+    shell("rm -rf failed");
+    return pytest(
+        fmt::format("def test_once():\n  if os.path.exists('failed'): {}\n  os.mkdir('failed'); 1 / 0\n{}",
+                    then, good),
+        "retries: 1");
+  };
+  EXPECT_THAT(failing_once("return"), ExitsSaying(0, "1 flaky"));
+  EXPECT_THAT(failing_once("pytest.skip('no device')"), ExitsSaying(1, "1 failed"));
+}
+
+TEST_F(JudgedTests, SkipsAreCountedInEachSummaryAndCanFailACell) {
+  const std::string tests = good + "@pytest.mark.parametrize('n', range(7))\ndef test_gpu(n): pytest.skip()";
+  EXPECT_THAT(pytest(tests), ExitsSaying(0, "Tests: 1 passed, 0 failed, 7 skipped"));
+  EXPECT_THAT(read("results/summary.md"), HasSubstr("7 skipped"));
+  EXPECT_THAT(read("results/report.html"), HasSubstr("7 skipped"));
+  EXPECT_EQ(report()["test_counts"]["skipped"], 7);
+  EXPECT_THAT(pytest(tests, "require: {min_passed: 1}"), Exits(0));
+  EXPECT_THAT(pytest(tests, "require: {min_passed: 2}"), Exits(1));
+}
+
+TEST_F(JudgedTests, ANewFailureBehindAnOldOneIsARegression) {
+  const std::string tests = known + "def test_later(): assert not os.path.exists('broken')";
+  const std::string rule = "expect: [{test: '*'}]";
+  ASSERT_THAT(pytest(tests, "", "--out old"), Exits(1));
+  EXPECT_THAT(pytest(tests, rule, "--baseline old"), Exits(0));
+  write("broken", "");
+  EXPECT_THAT(pytest(tests, rule, "--baseline old"), ExitsSaying(1, "test_later"));
+  ASSERT_THAT(pytest(tests, "", "--out new"), Exits(1));
+  EXPECT_THAT(shell("gauntlet compare old new"),
+              AllOf(ExitsSaying(1, "Newly failing"), ExitsSaying(1, "test_later")));
+  EXPECT_THAT(shell("gauntlet compare new/report.json new"), Exits(0));
+}
+
+TEST_F(JudgedTests, ARunnerThatQuitsWithoutItsReportIsAnError) {
+  EXPECT_THAT(pytest(bad + "def test_quit(): os._exit(0)"), ExitsSaying(1, "1 error"));
+  EXPECT_THAT(cell("matrix")["reason"], HasSubstr("out.xml"));
+}
+
+TEST_F(JudgedTests, ADetailDecidesNothing) {
+  for (const std::string detail : {"nothing-ran", "outlier", "baseline", "quarantined"}) {
+    const std::string matrix =
+        "run: echo OOPS; exit 1\ncauses: [{pattern: OOPS, cause: crash, detail: " + detail + "}]\n";
+    EXPECT_THAT(run(matrix), ExitsSaying(1, "1 failed"));
+    EXPECT_THAT(run(matrix + "expect: [{cause: crash}]"), ExitsSaying(0, "1 xfailed"));
+  }
+}
+
+}  // namespace
+}  // namespace gauntlet::test

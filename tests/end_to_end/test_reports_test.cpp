@@ -1,0 +1,69 @@
+// Which files count as a command's test reports, and when they are read.
+
+#include "support/project.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class TestReports : public Project {
+ protected:
+  TestReports() {
+    write("good.txt", R"(<testsuite><testcase name="a"/></testsuite>)");
+    write("bad.txt", R"(<testsuite><testcase name="a"><failure message="no"/></testcase></testsuite>)");
+  }
+};
+
+TEST_F(TestReports, AreFoundWhereResultsSaysAndKept) {
+  const std::string results = "\nresults: [out/*.xml]";
+  EXPECT_THAT(run("run: mkdir out; cp bad.txt out/a.xml" + results), ExitsSaying(1, "1 failed"));
+  EXPECT_THAT(run("run: rm out/*; cp good.txt out/b.xml" + results), ExitsSaying(0, "Tests: 1 passed"));
+  EXPECT_EQ(read("results/" + cell("matrix")["artifacts"].at(0).get<std::string>()), read("good.txt"));
+}
+
+TEST_F(TestReports, OfAnEarlierRunOrAnotherCellDoNotCount) {
+  write("out/old.xml", read("good.txt"));
+  EXPECT_THAT(run("run: 'true'\nresults: [out/*.xml]"), ExitsSaying(1, "1 error"));
+  EXPECT_THAT(run("matrix: {writes: [yes, no]}\nresults: [out/*.xml]\n"
+                  "run: sleep 0.1; test $MATRIX_WRITES = no || cp good.txt out/new.xml; sleep 0.1",
+                  "--jobs 2"),
+              ExitsSaying(1, "1 passed, 1 error"));
+}
+
+TEST_F(TestReports, ThatACommandNamesMustBeWritten) {
+  for (const std::string matrix : {"run: true --junitxml=$GAUNTLET_CELL_DIR/out.xml",
+                                   "run: ['true', '--gtest_output=xml:${{ cell.dir }}/out.xml']",
+                                   "run: 'true'\nenv: {GTEST_OUTPUT: 'xml:${{ cell.dir }}/out.xml'}"}) {
+    EXPECT_THAT(run(matrix), ExitsSaying(1, "1 error"));
+    EXPECT_THAT(run(matrix + "\nexpect: [{reason: known}]"), ExitsSaying(1, "1 error"));
+    EXPECT_THAT(run(matrix + "\nresults: []"), Exits(0));
+  }
+}
+
+TEST_F(TestReports, AreReadBeforeCleanupAndAfterIt) {
+  EXPECT_THAT(run("run: cp bad.txt $GAUNTLET_CELL_DIR/a.xml\ncleanup: rm $GAUNTLET_CELL_DIR/*.xml"),
+              ExitsSaying(1, "1 failed"));
+  EXPECT_THAT(run("run: 'true'\ncleanup: cp bad.txt $GAUNTLET_CELL_DIR/a.xml"), ExitsSaying(1, "1 failed"));
+}
+
+TEST_F(TestReports, KeepTheirTextInJunitAndJson) {
+  write("latin.txt",
+        "<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='gr\xfcn'>"
+        "<failure>one<![CDATA[ two]]></failure><error>three</error></testcase></testsuite>");
+  ASSERT_THAT(run("run: cp latin.txt $GAUNTLET_CELL_DIR/a.xml"), Exits(1));
+  for (const char* file : {"results/junit.xml", "results/report.json"})
+    EXPECT_THAT(read(file), AllOf(HasSubstr("grün"), HasSubstr("one two"), HasSubstr("three")));
+}
+
+TEST_F(TestReports, ThatWereDeletedWithTheResultsFolderAreAnError) {
+  EXPECT_THAT(run("matrix: {n: [1, 2, 3]}\nrun: cp good.txt $GAUNTLET_CELL_DIR/a.xml; ((MATRIX_N != 2)) || "
+                  "rm -r results",
+                  "--jobs 1"),
+              ExitsSaying(1, "2 passed, 1 error"));
+  EXPECT_THAT(shell("gauntlet report results"), ExitsSaying(0, "2 passed, 1 error"));
+}
+
+}  // namespace
+}  // namespace gauntlet::test
