@@ -56,7 +56,7 @@ TEST_F(Limits, AMillionTestsAreReportedUnderAMemoryCap) {
         "$GAUNTLET_CELL_DIR/a.xml");
   EXPECT_THAT(shell("ulimit -d 204800 && gauntlet run matrix.yaml --jobs 1"),
               ExitsSaying(0, "1000000 passed"));
-  EXPECT_EQ(shell("grep -o 'test_[0-9]*\"' results/junit.xml | wc -l").output, "1000000\n");
+  EXPECT_EQ(shell("grep -o 'test_[0-9]*\"' results/junit*.xml | wc -l").output, "1000000\n");
 }
 
 TEST_F(Limits, RunningOutOfMemoryIsNeverGreen) {
