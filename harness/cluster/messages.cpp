@@ -41,7 +41,7 @@ GAUNTLET_FIELDS(CauseRule, pattern, cause, detail, advice)
 GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes,
                 iterations, duration_seconds, setup, probe, cleanup, each, books_whole_node, silence_seconds,
                 cause_rules, retries, expectations, requirements, cover, test_requirements, results,
-                named_reports, axis_meanings)
+                named_reports, reports_elsewhere, failed_tests_skip_work, axis_meanings)
 GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
 GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
 GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
@@ -91,11 +91,19 @@ GAUNTLET_NO_FIELDS(QuitOrder)
 GAUNTLET_NO_FIELDS(LeaveOrder)
 GAUNTLET_NO_FIELDS(AgentDone)
 
-// Only the coordinator applies these.
-GAUNTLET_NO_FIELDS(Expectation)
+// Only the coordinator applies rules. A node needs just the tests that they name.
 GAUNTLET_NO_FIELDS(Requirement)
-GAUNTLET_NO_FIELDS(TestRequirement)
 // NOLINTEND(bugprone-macro-parentheses)
+
+template <typename Archive>
+void serialize(Archive& archive, Expectation& rule) {
+  archive(rule.test);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, TestRequirement& rule) {
+  archive(rule.tests);
+}
 
 using Writer = cereal::BinaryOutputArchive;
 using Reader = cereal::BinaryInputArchive;

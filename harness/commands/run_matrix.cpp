@@ -89,7 +89,9 @@ int run_matrix(cluster::Cluster& cluster, const RunOptions& options) {
   const Plan plan = plan_run(cluster, selector, options.plan, out);
   results::RunRecord record = first_record(plan, options, settings_of(options, selector.secrets()));
   allow_unavailable(selector, options.allow_unavailable, record.cells);
-  if (earlier) history::prepare_rerun(*std::exchange(earlier, std::nullopt), record);
+  if (baseline) record.info.settings.baseline_run = results::identity_of(baseline->info);
+  history::EarlierFailures failures;
+  if (earlier) failures = history::prepare_rerun(*std::move(earlier), record);
   std::ranges::move(fleet::inventory_shortfalls(required, record), std::back_inserter(record.cells));
 
   history::ResultsFolder folder(out);
@@ -100,6 +102,7 @@ int run_matrix(cluster::Cluster& cluster, const RunOptions& options) {
   }
   report::Progress progress(stdout, node::watched_columns());
   Runner runner(cluster, limits, record, folder, progress, selector.masked_text());
+  runner.hold_to(std::move(failures));
   history::Durations durations(options.plan.selection.file);
   const engine::JobOptions each_job{options.repeat, options.fail_fast};
 

@@ -6,6 +6,7 @@
 #include "history/bug_report.hpp"
 #include "history/durations.hpp"
 #include "matrix/yaml/quantities.hpp"
+#include "verdict/judge.hpp"
 
 namespace gauntlet::commands {
 namespace {
@@ -51,9 +52,16 @@ void Runner::run(std::span<const schedule::PlannedJob> jobs, std::size_t first_c
     if (is_due) progress_.expect_more(1);
   }
   const std::size_t first_job = engine_.add(jobs, expected_seconds, options);
-  run_engine([&](engine::CellJudged& judged) {
+  const auto on_failure = [&](engine::AttemptFailed& failed) {
+    const std::size_t cell = first_cell + failed.job - first_job;
+    record_.cells[cell].outcome = std::move(failed.outcome);
+    note_result(cell);
+  };
+  run_engine(on_failure, [&](engine::CellJudged& judged) {
     const std::size_t cell = first_cell + judged.job - first_job;
     Outcome& outcome = record_.cells[cell].outcome = std::move(judged.outcome);
+    if (const auto earlier = earlier_failures_.extract(record_.cells[cell].cell.id))
+      verdict::add_earlier_failures(*jobs[cell - first_cell].job, earlier.mapped(), outcome);
     if (fails_the_run(outcome.status)) outcome.bug_report = std::move(judged.folder);
     note_result(cell);
     unreported_.push_back(cell);
@@ -75,11 +83,13 @@ std::vector<Outcome> Runner::run_apart(std::span<const schedule::PlannedJob> job
   const std::size_t first_job =
       engine_.add(jobs, std::vector(jobs.size(), history::unknown_duration_seconds));
   run_engine(
+      [](engine::AttemptFailed&) {},
       [&](engine::CellJudged& judged) { outcomes[judged.job - first_job] = std::move(judged.outcome); });
   return outcomes;
 }
 
-void Runner::run_engine(const std::function<void(engine::CellJudged&)>& on_cell) {
+void Runner::run_engine(const std::function<void(engine::AttemptFailed&)>& on_failure,
+                        const std::function<void(engine::CellJudged&)>& on_cell) {
   folder_.flush();
   engine_.run([&](std::span<engine::Event> events) {
     for (engine::Event& event : events) {
@@ -87,6 +97,8 @@ void Runner::run_engine(const std::function<void(engine::CellJudged&)>& on_cell)
           [&]<typename Kind>(Kind& one) {
             if constexpr (std::is_same_v<Kind, engine::CellJudged>) {
               on_cell(one);
+            } else if constexpr (std::is_same_v<Kind, engine::AttemptFailed>) {
+              on_failure(one);
             } else {
               handle(one);
             }

@@ -6,6 +6,7 @@
 #include "commands/options.hpp"
 #include "engine/engine.hpp"
 #include "history/results_folder.hpp"
+#include "history/second_run.hpp"
 #include "report/terminal/progress.hpp"
 
 namespace gauntlet::commands {
@@ -25,6 +26,9 @@ class Runner {
   void run(std::span<const schedule::PlannedJob> jobs, std::size_t first_cell,
            std::vector<double> expected_seconds, engine::JobOptions options);
 
+  // For a rerun: the results, by id, that its cells must make up for.
+  void hold_to(history::EarlierFailures failures) { earlier_failures_ = std::move(failures); }
+
   // Adds the jobs to the record first.
   void add_and_run(std::span<const schedule::PlannedJob> jobs, engine::JobOptions options,
                    bool are_deciding = false);
@@ -43,7 +47,8 @@ class Runner {
   report::Progress& progress() { return progress_; }
 
  private:
-  void run_engine(const std::function<void(engine::CellJudged&)>& on_cell);
+  void run_engine(const std::function<void(engine::AttemptFailed&)>& on_failure,
+                  const std::function<void(engine::CellJudged&)>& on_cell);
   void handle(const engine::NodeDropped& dropped);
   void handle(const engine::PreparationFailed& failure);
   void handle(const engine::Stopping& stopping);
@@ -55,6 +60,7 @@ class Runner {
   history::ResultsFolder& folder_;
   report::Progress& progress_;
   std::string matrix_copy_;
+  history::EarlierFailures earlier_failures_;
   engine::Engine engine_;
   double began_ = executor_.now();
   std::vector<std::size_t> unreported_;  // cells that are judged, but not yet shown

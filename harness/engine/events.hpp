@@ -17,6 +17,12 @@ struct CellJudged {
   std::string folder{};  // of its logs; empty if it never started
 };
 
+// A cell is run again, but has failed unless a later attempt excuses that. A killed run must not forget it.
+struct AttemptFailed {
+  std::size_t job = 0;
+  Outcome outcome{};
+};
+
 struct NodeDropped {
   std::string name;
 };
@@ -38,6 +44,6 @@ struct StillRunning {
   std::optional<double> seconds_left{};
 };
 
-using Event = std::variant<CellJudged, NodeDropped, PreparationFailed, Stopping, StillRunning>;
+using Event = std::variant<CellJudged, AttemptFailed, NodeDropped, PreparationFailed, Stopping, StillRunning>;
 
 }  // namespace gauntlet::engine

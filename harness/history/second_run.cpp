@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <unordered_map>
-#include <unordered_set>
 
 #include "model/input_error.hpp"
 
@@ -78,13 +77,13 @@ std::set<std::string> ids_to_rerun(const results::RunRecord& earlier) {
   return ids;
 }
 
-void prepare_rerun(const results::RunRecord& earlier, results::RunRecord& record) {
+EarlierFailures prepare_rerun(results::RunRecord earlier, results::RunRecord& record) {
   check_second_run(SecondRun::rerun, earlier, record);
 
   // A failure is not mended by being `unavailable` now.
-  std::unordered_set<std::string_view> failed;
-  for (const results::CellResult& result : earlier.cells) {
-    if (fails_the_run(result.outcome.status)) failed.insert(result.cell.id);
+  EarlierFailures failed;
+  for (results::CellResult& result : earlier.cells) {
+    if (fails_the_run(result.outcome.status)) failed.emplace(result.cell.id, std::move(result.outcome));
   }
   for (results::CellResult& result : record.cells) {
     if (failed.contains(result.cell.id)) result.may_be_unavailable = false;
@@ -98,6 +97,7 @@ void prepare_rerun(const results::RunRecord& earlier, results::RunRecord& record
         "The code or the matrix has changed since the earlier run. The cells that passed then have not run "
         "with the change.");
   }
+  return failed;
 }
 
 }  // namespace gauntlet::history

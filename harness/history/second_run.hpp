@@ -4,6 +4,7 @@
 
 #include <set>
 #include <string>
+#include <unordered_map>
 
 #include "results/run_record.hpp"
 
@@ -21,7 +22,9 @@ void take_over(results::RunRecord earlier, results::RunRecord& record);
 // The cells that must pass before the earlier run's verdict is undone.
 std::set<std::string> ids_to_rerun(const results::RunRecord& earlier);
 
+using EarlierFailures = std::unordered_map<std::string, Outcome>;  // by the cell's id
+
 // For the record of a rerun, whose cells are those.
-void prepare_rerun(const results::RunRecord& earlier, results::RunRecord& record);
+EarlierFailures prepare_rerun(results::RunRecord earlier, results::RunRecord& record);
 
 }  // namespace gauntlet::history

@@ -45,9 +45,7 @@ std::string gates_differ(const Runs& runs) {
   const RunSettings& here = runs.here();
   if (here.repeat < then.repeat) return give_again("--repeat", std::to_string(then.repeat));
   if (runs.resumes() && here.repeat > then.repeat)
-    return fmt::format("the earlier run had not --repeat {}", here.repeat);
-  if (!then.baseline.empty() && !is_same_path(then.baseline, here.baseline))
-    return give_again("--baseline", then.baseline);
+    return fmt::format("the earlier run had no --repeat {}; leave it out", here.repeat);
   if (here.tolerance() > then.tolerance())
     return give_again("--tolerance", fmt::format("{:g}", then.tolerance()));
   if (!then.required_inventory.empty() && !is_same_path(then.required_inventory, here.required_inventory))
@@ -55,11 +53,24 @@ std::string gates_differ(const Runs& runs) {
   return {};
 }
 
+std::string baseline_differs(const Runs& runs) {
+  const RunSettings& then = runs.then();
+  const RunSettings& here = runs.here();
+  if (then.baseline.empty() || (!then.baseline_run.empty() && then.baseline_run == here.baseline_run))
+    return {};
+  if (!is_same_path(then.baseline, here.baseline)) return give_again("--baseline", then.baseline);
+  // Where the earlier run did not record its baseline, it must at least not be its own.
+  if (then.baseline_run.empty() && here.baseline_run != results::identity_of(runs.earlier.info)) return {};
+  return fmt::format(
+      "{} no longer holds the earlier run's baseline; look for that in {}/earlier, and give it to --baseline",
+      then.baseline, then.baseline);
+}
+
 std::string sharing_differs(const Runs& runs) {
   if (runs.then().share_gpus) return runs.here().share_gpus ? "" : give_again("--share-gpus");
   // A rerun may share GPUs for cells that were only unavailable.
   if (!runs.here().share_gpus || (!runs.resumes() && !runs.had_failure_on_gpus())) return {};
-  return "the earlier run's cells had GPUs of their own; leave out --share-gpus";
+  return "the earlier run had no --share-gpus; leave it out";
 }
 
 std::string selection_differs(const Runs& runs) {
@@ -147,7 +158,7 @@ std::string units_differ(const Runs& runs) {
 void check_second_run(SecondRun kind, const results::RunRecord& earlier, const results::RunRecord& now) {
   const Runs runs{kind, earlier, now};
   for (const auto differs : {code_differs, hardware_differs, units_differ, selection_differs, sharing_differs,
-                             gates_differ, variables_differ}) {
+                             gates_differ, baseline_differs, variables_differ}) {
     const std::string why = differs(runs);
     if (why.empty()) continue;
     throw InputError(

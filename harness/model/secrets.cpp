@@ -388,6 +388,10 @@ Secrets::Secrets(const std::vector<std::string>& values) {
 
 void Secrets::add(std::string_view name, std::string_view value) {
   if (is_secret_name(name)) {
+    // A number may be a count or a token's id, but not under these names.
+    static const RE2 number_can_be_secret("(password|passwd|passphrase|secret)[0-9]*_$");
+    if (masking::matches(masking::words_of(name), number_can_be_secret) && parse_number<std::uint64_t>(value))
+      insert(std::string(value));
     add_forms(value);
     add_forms(masking::without_scheme_word(value));
   }

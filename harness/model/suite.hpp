@@ -100,6 +100,10 @@ struct Suite {
   // must match a file with one of its patterns.
   std::vector<std::vector<std::string>> named_reports{};
 
+  std::vector<std::string>
+      reports_elsewhere{};              // how the paths begin of those that it names in other folders
+  bool failed_tests_skip_work = false;  // a failed test ends `run` before its later commands
+
   AxisMeanings axis_meanings{};
 };
 

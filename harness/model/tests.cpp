@@ -9,6 +9,8 @@
 #include <sstream>
 #include <utility>
 
+#include "model/text.hpp"
+
 namespace gauntlet::inline model {
 namespace {
 
@@ -39,12 +41,16 @@ TestCounts& TestCounts::operator+=(const TestCounts& more) {
   return *this;
 }
 
-void TestList::Builder::add(TestCase test) {
+void TestCounts::add(const TestCase& test) {
   if (test.is_failure()) {
-    ++(test.excuse == Excuse::expect ? counts_.expected : counts_.failed);
+    ++(test.excuse == Excuse::expect ? expected : failed);
   } else {
-    ++(test.result == TestCase::Result::passed ? counts_.passed : counts_.skipped);
+    ++(test.result == TestCase::Result::passed ? passed : skipped);
   }
+}
+
+void TestList::Builder::add(TestCase test) {
+  counts_.add(test);
   recent_.push_back(std::move(test));
   if (recent_.size() == tests_in_a_block) compress();
 }
@@ -99,6 +105,16 @@ TestCounts TestList::counts() const {
   TestCounts sum;
   for (const auto& [counts, block] : blocks_) sum += counts;
   return sum;
+}
+
+TestsById::TestsById(const TestList& tests) : list_(&tests) {
+  counts_.reserve(tests.counts().total());
+  tests.for_each([&](const TestCase& test) { counts_[stable_hash(test.id())].add(test); });
+}
+
+TestCounts TestsById::of(std::string_view id) const {
+  const auto found = counts_.find(stable_hash(id));
+  return found == counts_.end() ? TestCounts{} : found->second;
 }
 
 }  // namespace gauntlet::inline model

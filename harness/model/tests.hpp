@@ -3,10 +3,12 @@
 // The tests that a command reports.
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "model/problem.hpp"
@@ -42,7 +44,9 @@ struct TestCounts {
   std::size_t skipped = 0;
 
   std::size_t failures() const { return failed + expected; }
-  std::size_t total() const { return passed + failures() + skipped; }
+  std::size_t ran() const { return passed + failures(); }
+  std::size_t total() const { return ran() + skipped; }
+  void add(const TestCase& test);
   TestCounts& operator+=(const TestCounts& more);
 };
 
@@ -81,6 +85,19 @@ class TestList {
 
  private:
   std::vector<std::pair<TestCounts, std::string>> blocks_;
+};
+
+// What became of the tests of each id. Several ranks or reports may have the same.
+class TestsById {
+ public:
+  explicit TestsById(const TestList& tests);
+
+  const TestList& list() const { return *list_; }
+  TestCounts of(std::string_view id) const;
+
+ private:
+  const TestList* list_;
+  std::unordered_map<std::uint64_t, TestCounts> counts_;  // by the id's hash
 };
 
 void serialize(auto& archive, TestCounts& counts) {

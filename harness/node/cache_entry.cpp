@@ -27,7 +27,6 @@ fs::path name_for(const fs::path& entry, const fs::path& content) {
 
 namespace locking {
 
-constexpr double usual_lease_seconds = 30;
 constexpr double renewals_in_a_lease = 15;
 
 // False if the flag was raised.
@@ -171,10 +170,6 @@ void EntryLock::confirm() const {
   if (!is_held())
     throw std::runtime_error("lost " + claim_path_.string() +
                              ": it was deleted, or another run took it over");
-}
-
-EntryLock lock_entry(const fs::path& entry, double timeout_seconds, const process::StopFlag& stop) {
-  return {entry, timeout_seconds, stop, locking::usual_lease_seconds};
 }
 
 std::optional<fs::path> find_entry(const fs::path& entry) {

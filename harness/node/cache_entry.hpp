@@ -24,8 +24,9 @@ struct Stopped : std::runtime_error {
 // process is known to have gone, is taken over. No clocks are compared.
 class EntryLock {
  public:
+  // Gives up after the time-out, with an exception.
   EntryLock(const std::filesystem::path& entry, double timeout_seconds, const process::StopFlag& stop,
-            double lease_seconds);
+            double lease_seconds = 30);
   EntryLock(const EntryLock&) = delete;
   ~EntryLock();
 
@@ -43,10 +44,6 @@ class EntryLock {
   process::StopFlag released_;
   std::thread renewer_;
 };
-
-// Gives up after the time-out, with an exception.
-EntryLock lock_entry(const std::filesystem::path& entry, double timeout_seconds,
-                     const process::StopFlag& stop);
 
 // An entry's file is named "<entry>-<digest of its content><extension>", so one that was cut short in
 // copying is never served.

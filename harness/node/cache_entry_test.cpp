@@ -65,13 +65,13 @@ TEST_F(WithoutFlock, ALiveHolderKeepsItBeyondTheLeaseEvenAgainstANodeWithFlock) 
   EXPECT_THROW(EntryLock(entry, 3, stop, 2), std::runtime_error);
   EXPECT_NO_THROW(lock.confirm());
   stop.raise();
-  EXPECT_THROW(lock_entry(entry, 100, stop), Stopped);
+  EXPECT_THROW(EntryLock(entry, 100, stop), Stopped);
 }
 
 TEST_F(WithoutFlock, AKilledRunOfThisMachineIsNotWaitedFor) {
   const pid_t run = fork();
   if (run == 0) {
-    const auto lock = lock_entry(entry, 100, stop);
+    const auto lock = EntryLock(entry, 100, stop);
     raise(SIGKILL);
   }
   waitpid(run, nullptr, 0);

@@ -105,5 +105,15 @@ TEST(TestCause, ComesFromWhatHappenedAndNotFromTheTestsSource) {
   EXPECT_EQ(diagnose_test({.text = "main.cu:9: CUDA error: out of memory"}, {}).cause, Cause::out_of_memory);
 }
 
+TEST(TestCause, IsNotAnErrorThatTheTestCaughtOrAskedFor) {
+  const TestCase caught{.text =
+                            "E   RuntimeError: CUDA out of memory\n\nDuring handling of the above exception, "
+                            "another exception occurred:\n\nE   assert 3 == 4"};
+  const TestCase asked{
+      .message = "AssertionError: Regex pattern did not match.\n Regex: 'CUDA out of memory'",
+      .text = "E    Regex: 'CUDA out of memory'\nE    Input: 'other'"};
+  for (const TestCase& test : {caught, asked}) EXPECT_EQ(diagnose_test(test, {}).cause, Cause::test_failure);
+}
+
 }  // namespace
 }  // namespace gauntlet::node

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <unordered_map>
 #include <unordered_set>
 
 #include "model/ordered_groups.hpp"
@@ -52,24 +51,6 @@ const Sample* first_that(const Samples& samples, auto predicate) {
   return found == samples.end() ? nullptr : &*found;
 }
 
-// What became of each test. Where each rank leaves a file, one test may run in some and be skipped in others.
-enum class Fate { skipped, passed, known_failure, failed };
-
-Fate fate_of(const TestCase& test) {
-  if (test.is_failure()) return test.excuse == Excuse::expect ? Fate::known_failure : Fate::failed;
-  return test.result == TestCase::Result::passed ? Fate::passed : Fate::skipped;
-}
-
-std::unordered_map<std::uint64_t, Fate> fates_of(const TestList& tests) {
-  std::unordered_map<std::uint64_t, Fate> fates;
-  fates.reserve(tests.counts().total());
-  tests.for_each([&](const TestCase& test) {
-    Fate& fate = fates[stable_hash(test.id())];
-    fate = std::max(fate, fate_of(test));
-  });
-  return fates;
-}
-
 struct TestChanges {
   std::vector<std::string> newly_failing;
   std::vector<std::string> newly_skipped;
@@ -80,16 +61,19 @@ struct TestChanges {
 TestChanges changes_of_tests(const TestList& before, const TestList& now) {
   TestChanges changes;
   if (now.counts().passed == now.counts().total()) return changes;
-  auto old_fates = fates_of(before);
-  auto new_fates = fates_of(now);
+  const TestsById old_tests(before);
+  const TestsById new_tests(now);
+  std::unordered_set<std::string> listed;
   now.for_each([&](const TestCase& test) {
-    const std::uint64_t key = stable_hash(test.id());
-    const auto fate = new_fates.extract(key);
-    if (!fate) return;
-    const Fate old_fate = old_fates[key];
-    if (fate.mapped() > std::max(old_fate, Fate::passed)) changes.newly_failing.push_back(test.id());
-    if (fate.mapped() == Fate::skipped && old_fate != Fate::skipped)
-      changes.newly_skipped.push_back(test.name);
+    if (test.result == TestCase::Result::passed) return;
+    // Several ranks or reports may have a test of this id.
+    const std::string id = test.id();
+    const TestCounts then = old_tests.of(id);
+    const TestCounts here = new_tests.of(id);
+    const bool fails = here.failed > then.failed || here.failures() > then.failures();
+    const bool is_skipped = here.skipped > then.skipped && here.ran() < then.ran();
+    if (!(fails || is_skipped) || !listed.insert(id).second) return;
+    fails ? changes.newly_failing.push_back(id) : changes.newly_skipped.push_back(test.name);
   });
   return changes;
 }
@@ -178,12 +162,22 @@ class Comparer {
     if (then == nullptr) return;
     if (!now.tested() && then->outcome().tests.empty()) return;
     add_tests(name, *then, now);
+    if (!then->outcome().tests.empty()) add_new_problem(name, then->outcome(), now);
     if (!now.fails_unexpectedly()) add_speed(name, *then, now);
   }
 
+  // Such as a test file that no longer imports, whose tests are then not listed at all.
+  void add_new_problem(const std::string& name, const Outcome& then, const Sample& now) {
+    const bool has_fewer_tests = now.outcome().tests.counts().total() < then.tests.counts().total();
+    for (const Problem& problem : now.outcome().problems) {
+      if (!problem.test.empty() || problem.excuse != Excuse::none || then.has(problem.kind)) continue;
+      if (problem.kind == ProblemKind::cut_short && !has_fewer_tests) continue;
+      return note(Change::Kind::newly_failing, name, "has a new problem: " + problem.text, &now);
+    }
+  }
+
   void add_tests(const std::string& name, const Sample& then, const Sample& now) {
-    const TestCounts counts = then.outcome().tests.counts();
-    const std::size_t ran = counts.total() - counts.skipped;
+    const std::size_t ran = then.outcome().tests.counts().ran();
     if (ran > 0 && now.outcome().tests.empty())
       return note(Change::Kind::no_longer_tested, name, "no longer reports its " + counted(ran, "test"),
                   &now);

@@ -166,6 +166,7 @@ void describe(auto& field, Expectation& rule) {
 void describe(auto& field, RunSettings& settings) {
   field("commit", settings.commit);
   field("uncommitted", settings.uncommitted);
+  field("baseline_run", settings.baseline_run);
   field("labels", settings.labels);
   field("shard", settings.shard);
   field("suite_digests", settings.suite_digests);

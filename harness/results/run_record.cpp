@@ -69,4 +69,8 @@ std::size_t failed_attempts(const Outcome& outcome) {
   return std::ranges::count_if(outcome.attempts, has_failed);
 }
 
+std::string identity_of(const RunInfo& info) {
+  return fmt::format("{}+{}s", info.started, info.seconds);
+}
+
 }  // namespace gauntlet::results

@@ -103,4 +103,7 @@ const Value* value_with_meaning(const RunInfo& info, const Cell& cell, std::stri
 // The cell without its `unit` axis.
 Cell on_any_unit(const Cell& cell);
 
+// Tells one run from another, wherever its results are moved.
+std::string identity_of(const RunInfo& info);
+
 }  // namespace gauntlet::results

@@ -13,6 +13,7 @@ inline constexpr double default_tolerance_percent = 10;
 struct RunSettings {
   int repeat = 1;
   std::string baseline{};
+  std::string baseline_run{};  // which run that folder held
   std::optional<double> tolerance_percent{};
   std::string required_inventory{};
   bool share_gpus = false;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <filesystem>
 #include <map>
 #include <ranges>
 #include <set>
@@ -11,6 +10,7 @@
 
 #include "compat/nccl_settings.hpp"
 #include "model/placeholders.hpp"
+#include "model/report_paths.hpp"
 #include "model/setup_job.hpp"
 
 namespace gauntlet::schedule {
@@ -69,16 +69,11 @@ std::string worker_settings(const Job& job, const Demand& demand, const Inventor
   return text;
 }
 
-std::vector<std::string> report_paths(const Job& job) {
-  constexpr const char* own_folder = "/\1";
-  std::vector<std::string> paths;
-  for (const std::string& pattern : job.suite->results) {
-    const std::string filled = fill_placeholders(pattern, job.cell.axes, {own_folder, "/\2" + setup_id(job)});
-    const std::string path = std::filesystem::path(filled).lexically_normal();
-    if (path.find(own_folder) != std::string::npos) continue;
-    paths.push_back(path == "." ? "" : path.substr(0, path.find_first_of("*?[{")));
-  }
-  return paths;
+bool may_overlap(std::span<const std::string> paths, std::span<const std::string> others) {
+  return std::ranges::any_of(paths, [&](const std::string& path) {
+    return std::ranges::any_of(
+        others, [&](const std::string& other) { return path.starts_with(other) || other.starts_with(path); });
+  });
 }
 
 }  // namespace
@@ -98,11 +93,9 @@ std::vector<Preparation> Queue::preparations(const Fit& fit) const {
 }
 
 bool may_share_reports(const Queue& one, const Queue& other) {
-  return std::ranges::any_of(one.report_paths, [&](const std::string& path) {
-    return std::ranges::any_of(other.report_paths, [&](const std::string& its_path) {
-      return path.starts_with(its_path) || its_path.starts_with(path);
-    });
-  });
+  const auto& [reads, writes] = one.reports;
+  return may_overlap(reads, other.reports.read) || may_overlap(reads, other.reports.written) ||
+         may_overlap(writes, other.reports.read);
 }
 
 void add_queues(std::span<const PlannedJob> plan, const Inventory& inventory,
@@ -110,8 +103,7 @@ void add_queues(std::span<const PlannedJob> plan, const Inventory& inventory,
   const std::size_t first_queue = queues.size();
   std::unordered_map<std::string, std::size_t> places;
   std::unordered_map<const Demand*, std::size_t> places_of_demand;
-  std::map<std::tuple<std::size_t, Claim, std::string, std::string, std::vector<std::string>>, std::size_t>
-      numbers;
+  std::map<std::tuple<std::size_t, Claim, std::string, std::string, ReportPaths>, std::size_t> numbers;
   std::map<std::pair<std::size_t, Claim>, std::size_t> shapes;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const auto& [job, demand, obstacle] = plan[index];
@@ -122,9 +114,9 @@ void add_queues(std::span<const PlannedJob> plan, const Inventory& inventory,
     const std::string setup = setup_id(*job);
     const Claim claim = claim_of(*job, *demand, inventory);
     const bool uses_workers = job->needs->kernel && job->needs->gpu_use == GpuUse::held;
+    const ReportPaths reports{shared_report_paths(*job), job->suite->reports_elsewhere};
     const auto [number, is_new] = numbers.try_emplace(
-        {place->second, claim, setup, uses_workers ? worker_settings(*job, *demand, inventory) : "",
-         report_paths(*job)},
+        {place->second, claim, setup, uses_workers ? worker_settings(*job, *demand, inventory) : "", reports},
         queues.size());
     if (is_new) {
       const Fit& fit = demand->fits.front();
@@ -132,15 +124,8 @@ void add_queues(std::span<const PlannedJob> plan, const Inventory& inventory,
                               ? std::max(2, static_cast<int>(inventory.nodes[fit.node].gpus.size()))
                               : std::max(1, fit.gpus_taken());
       const std::size_t shape = shapes.try_emplace({place->second, claim}, queues.size()).first->second;
-      queues.push_back({queues.size(),
-                        shape,
-                        demand,
-                        setup,
-                        claim,
-                        uses_workers,
-                        demand->nodes * on_each,
-                        {},
-                        report_paths(*job)});
+      queues.push_back(
+          {queues.size(), shape, demand, setup, claim, uses_workers, demand->nodes * on_each, {}, reports});
     }
     queues[number->second].jobs.push_back({first_job + index, expected_seconds[index]});
   }

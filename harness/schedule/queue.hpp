@@ -40,6 +40,15 @@ struct Priority {
   auto operator<=>(const Priority&) const = default;
 };
 
+// How the paths of a job's reports begin, where they are outside its own folder.
+struct ReportPaths {
+  std::vector<std::string> read{};     // under `results`
+  std::vector<std::string> written{};  // as far as its command shows
+
+  bool empty() const { return read.empty() && written.empty(); }
+  auto operator<=>(const ReportPaths&) const = default;
+};
+
 // Jobs that can stand in for each other: they fit the same places, need the same preparations, and can
 // follow each other in the same workers. Scheduling costs by the queue, not by the job.
 struct Queue {
@@ -51,9 +60,7 @@ struct Queue {
   bool uses_workers = false;
   int width = 0;               // GPUs, or nodes where there are none
   std::deque<Waiting> jobs{};  // the longest first
-
-  // How the paths of its `results` begin, where they are outside a cell's own folder.
-  std::vector<std::string> report_paths{};
+  ReportPaths reports{};
 
   Priority priority() const { return {-jobs.front().expected_seconds, -width, number, shape}; }
   std::span<const Fit> fits_on(int node) const;

@@ -190,7 +190,7 @@ void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGrou
   unlist(number);
   const Waiting next = queue.jobs.front();
   queue.jobs.pop_front();
-  if (!queue.report_paths.empty()) writing_reports_.insert(number);
+  if (!queue.reports.empty()) writing_reports_.insert(number);
   list(number);
 
   if (reservation_ && reservation_->queue == number) {

@@ -106,7 +106,7 @@ class Scheduler {
   const Inventory& inventory_;
   std::deque<Queue> queues_;
   std::size_t jobs_added_ = 0;
-  std::set<std::size_t> writing_reports_;  // the queues with `report_paths` that have a cell running
+  std::set<std::size_t> writing_reports_;  // the queues with `reports` that have a cell running
   WaitingQueues waiting_;
   PinnedQueues pinned_;
   std::vector<NodeLoad> loads_;

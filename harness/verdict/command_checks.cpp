@@ -63,9 +63,18 @@ void check_command(const PartView& part, Problems& problems) {
   const TaskEnd& end = evidence.end;
   if (end.kind == TaskEnd::Kind::timed_out || end.kind == TaskEnd::Kind::crashed) {
     const Cause cause = end.kind == TaskEnd::Kind::crashed ? Cause::crash : Cause::timeout;
-    problems.push_back(failure_by_log(ProblemKind::run_failed, end.text, evidence.log_error, cause));
+    // The log holds the errors of the tests that failed, and a rule for one of those must not cover this.
+    const bool log_is_its_own =
+        evidence.reports.tests.counts().failures() == 0 || evidence.log_error.cause == Cause::hardware_fault;
+    problems.push_back(failure_by_log(ProblemKind::run_failed, end.text,
+                                      log_is_its_own ? evidence.log_error : Diagnosis{}, cause));
   } else if (end.kind == TaskEnd::Kind::exited && end.exit_code != 0) {
     check_exit_code(evidence, problems);
+    if (part.job.suite->failed_tests_skip_work && evidence.reports.tests.counts().failures() > 0) {
+      problems.push_back({.kind = ProblemKind::cut_short,
+                          .text = "the failed tests ended the script before its later commands",
+                          .advice = "Put `|| true` after the test runner. Its report still fails the cell."});
+    }
   } else if (end.kind == TaskEnd::Kind::answered) {
     problems.push_back({ProblemKind::harness_error, "workers answered for a command"});
   }

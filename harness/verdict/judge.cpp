@@ -4,6 +4,7 @@
 
 #include "model/text.hpp"
 #include "verdict/expectations.hpp"
+#include "verdict/later_run.hpp"
 #include "verdict/table.hpp"
 
 namespace gauntlet::verdict {
@@ -89,8 +90,8 @@ std::string cells_text(const std::vector<std::string>& ids) {
 }
 
 // Says what the attempts and the rules have to do with a failure.
-void explain(Outcome& outcome, std::span<const Attempt> attempts, const Repetition& repetition,
-             std::span<const Expectation> rules) {
+void explain(const Job& job, Outcome& outcome, std::span<const Attempt> attempts,
+             const Repetition& repetition, std::span<const Expectation> rules) {
   const auto failures = std::ranges::count(outcome.attempts, Status::failed, &AttemptRecord::status);
   if (repetition.repeat > 1 && failures > 0)
     outcome.reason = fmt::format("failed {} of {} runs: {}", failures, attempts.size(), outcome.reason);
@@ -103,8 +104,11 @@ void explain(Outcome& outcome, std::span<const Attempt> attempts, const Repetiti
                       cells_text(outcome.ran_before);
   }
   const Problem& gravest = outcome.problems.front();
-  if (last.purpose == Purpose::retry && last.problems.empty() && gravest.kind == ProblemKind::test_failed)
-    outcome.reason += "; the retries skipped it, or did not report it";
+  if (last.purpose == Purpose::retry && last.problems.empty()) {
+    const std::string why = why_it_remains(job, gravest, TestsById(attempts[gravest.attempt].facts.tests),
+                                           TestsById(last.facts.tests));
+    if (!why.empty()) outcome.reason += "; the retry " + why;
+  }
   if (std::ranges::any_of(rules, is_vague) && std::ranges::any_of(attempts, &Attempt::reports_tests))
     outcome.advice = "The cell reports tests, so an `expect` rule must name a `test` or a specific `cause`.";
 }
@@ -126,7 +130,7 @@ Outcome judge(const Job& job, std::span<const Attempt> attempts, const Repetitio
   }
   if (is_green(outcome.problems)) add_passes_of_expected_tests(rules, outcome);
   conclude(outcome, rules);
-  explain(outcome, attempts, repetition, rules);
+  explain(job, outcome, attempts, repetition, rules);
   if (!fails_the_run(outcome.status) && outcome.status != Status::xfailed) outcome.log_tail.clear();
   return outcome;
 }
@@ -148,6 +152,27 @@ void add_comparison(Outcome& outcome, Problem problem, std::span<const Expectati
       rule_for(problem, rules, !outcome.tests.empty()) != nullptr ? Excuse::expect : Excuse::none;
   outcome.problems.push_back(std::move(problem));
   conclude(outcome, rules);
+}
+
+void add_earlier_failures(const Job& job, const Outcome& earlier, Outcome& outcome) {
+  if (!is_green(outcome.problems)) return;
+  const TestsById then(earlier.tests);
+  const TestsById now(outcome.tests);
+  std::string why;
+  const auto check = [&](const Problem& problem) {
+    if (why.empty() && problem.excuse == Excuse::none) why = why_it_remains(job, problem, then, now);
+  };
+  earlier.tests.for_each_failure([&](const TestCase& test) {
+    if (now.of(test.id()).expected == 0) check({.test = test.id(), .excuse = test.excuse});
+  });
+  for (const Problem& problem : earlier.problems) {
+    if (problem.test.empty()) check(problem);
+  }
+  if (why.empty()) return;
+  outcome.problems.push_back({ProblemKind::too_few_passed,
+                              "it failed in the earlier run, and this one " + why, Cause::test_failure,
+                              "too-few-passed"});
+  conclude(outcome, {});
 }
 
 }  // namespace gauntlet::verdict

@@ -17,4 +17,7 @@ Outcome judge_without_running(Problem problem);
 // come from a journal. `rules` are the cell's `expect` rules.
 void add_comparison(Outcome& outcome, Problem problem, std::span<const Expectation> rules);
 
+// For --rerun-failed: a cell is not mended by skipping or leaving out what failed in the earlier run.
+void add_earlier_failures(const Job& job, const Outcome& earlier, Outcome& outcome);
+
 }  // namespace gauntlet::verdict

@@ -63,7 +63,8 @@ class Prover {
   Prover(const PartView& part, Problems& problems)
       : evidence_(part.evidence()),
         problems_(problems),
-        needs_proof_(!declined_to_test(evidence_) && !std::ranges::any_of(part.parts, failed_to_connect)) {}
+        needs_proof_(evidence_.errors.empty() && !declined_to_test(evidence_) &&
+                     !std::ranges::any_of(part.parts, failed_to_connect)) {}
 
   void prove_transport(const std::string& named, const Names& used) {
     if (named.empty() || used == Names{named}) return;

@@ -63,6 +63,7 @@ class RandomCell {
     if (!has_tests_ && one_in(2)) return kernel_job(suite, choice);
     if (has_tests_ && one_in(3)) suite.test_requirements = {{.min_passed = 2}};
     if (has_tests_ && one_in(3)) suite.results = {"*.xml"};
+    suite.failed_tests_skip_work = has_tests_ && one_in(4);
     if (one_in(4)) suite.probe = Command{"probe"};
     return command_job(suite, {.choice = choice});
   }
@@ -148,7 +149,9 @@ bool has_run_as_named(const Job& job, const Evidence& part, bool is_first_part) 
          (reports.files > 0 ? counts.passed + counts.failures() > 0 : reports.no_test_line.empty()) &&
          reports.named_but_missing.empty() && reports.unreadable.empty() && reports.runner_errors.empty() &&
          !reports.is_cut_short && part.cleanup_failure.empty() && part.errors.empty() &&
-         !part.came_after_signal;
+         !part.came_after_signal &&
+         !(job.suite->failed_tests_skip_work && part.end.kind == TaskEnd::Kind::exited &&
+           part.end.exit_code != 0 && counts.failures() > 0);
 }
 
 bool is_flawless(const Job& job, const std::vector<Evidence>& parts) {

@@ -3,24 +3,40 @@
 #include <map>
 #include <ranges>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "verdict/expectations.hpp"
+#include "verdict/later_run.hpp"
 #include "verdict/table.hpp"
 
 namespace gauntlet::verdict {
 namespace {
 
-using TestIds = std::unordered_set<std::string>;
+bool is_about_a_test(const Problem& problem) {
+  return !problem.test.empty();
+}
 
-// Where several ranks report a test, one failure outweighs their passes.
-void add_passed_tests(const TestList& tests, const TestIds& wanted, TestIds& passed) {
-  TestIds failed;
-  tests.for_each_failure([&](const TestCase& test) { failed.insert(test.id()); });
-  tests.for_each([&](const TestCase& test) {
-    if (test.result != TestCase::Result::passed) return;
-    if (std::string id = test.id(); wanted.contains(id) && !failed.contains(id)) passed.insert(std::move(id));
-  });
+// A retry speaks for a test only if nothing but tests went wrong in it, and for any other problem only if
+// all of those are known failures.
+void excuse_by_retries(const Job& job, std::span<const Attempt> attempts,
+                       std::span<std::vector<Problem>> of_attempts) {
+  std::vector<std::optional<TestsById>> tests(attempts.size());
+  const auto tests_in = [&](std::size_t at) -> const TestsById& {
+    return tests[at] ? *tests[at] : tests[at].emplace(attempts[at].facts.tests);
+  };
+  for (std::size_t later = 1; later < attempts.size(); ++later) {
+    if (attempts[later].purpose != Purpose::retry ||
+        !std::ranges::all_of(of_attempts[later], is_about_a_test))
+      continue;
+    const bool is_clean = std::ranges::count(of_attempts[later], Excuse::none, &Problem::excuse) == 0;
+    for (std::size_t at = 0; at < later; ++at) {
+      for (Problem& problem : of_attempts[at]) {
+        const bool may_go = problem.excuse == Excuse::none && row_of(problem.kind).retry_excuses &&
+                            (is_clean || is_about_a_test(problem));
+        if (may_go && why_it_remains(job, problem, tests_in(at), tests_in(later)).empty())
+          problem.excuse = Excuse::retry;
+      }
+    }
+  }
 }
 
 bool has_hardware_fault(const Attempt& attempt) {
@@ -46,33 +62,13 @@ std::vector<Problem> excused_problems(const Job& job, std::span<const Attempt> a
   const std::vector<Expectation> rules = expectations_of(job);
   const bool reports_tests = std::ranges::any_of(attempts, &Attempt::reports_tests);
   std::vector<std::vector<Problem>> of_attempts;
-  TestIds failed_tests;
   for (const Attempt& attempt : attempts) {
     for (Problem& problem : of_attempts.emplace_back(attempt.problems)) {
       problem.attempt = static_cast<int>(of_attempts.size()) - 1;
       problem.excuse = rule_for(problem, rules, reports_tests) != nullptr ? Excuse::expect : Excuse::none;
-      if (!problem.test.empty() && attempts.size() > 1) failed_tests.insert(problem.test);
     }
   }
-
-  // From the last attempt back, so that these always speak of later retries.
-  TestIds passed_later;
-  bool was_clean_later = false;
-  for (std::size_t at = attempts.size(); at-- > 0;) {
-    std::vector<Problem>& problems = of_attempts[at];
-    const auto is_about_a_test = [](const Problem& problem) { return !problem.test.empty(); };
-    const bool is_sound =
-        attempts[at].purpose == Purpose::retry && std::ranges::all_of(problems, is_about_a_test);
-    const bool is_clean = is_sound && std::ranges::count(problems, Excuse::none, &Problem::excuse) == 0;
-    for (Problem& problem : problems) {
-      const bool is_gone = is_about_a_test(problem) ? passed_later.contains(problem.test) : was_clean_later;
-      if (is_gone && problem.excuse == Excuse::none && row_of(problem.kind).retry_excuses)
-        problem.excuse = Excuse::retry;
-    }
-    if (is_sound && !failed_tests.empty())
-      add_passed_tests(attempts[at].facts.tests, failed_tests, passed_later);
-    was_clean_later = was_clean_later || is_clean;
-  }
+  excuse_by_retries(job, attempts, of_attempts);
 
   std::vector<Problem> all;
   for (std::vector<Problem>& problems : of_attempts) std::ranges::move(problems, std::back_inserter(all));

@@ -41,7 +41,8 @@ std::vector<Example> failures() {
       {Kind::test_failed, "failed flaky xfailed", command_job(), reporting({failing("a")}), one_passed},
       {Kind::runner_failed, "failed flaky failed", command_job(), with_report([](auto& reports) {
          reports.runner_errors = {failing("import", Cause::missing_library)};
-       })},
+       }),
+       one_passed},
       {Kind::too_few_passed, "failed flaky failed", command_job({.test_requirements = {{.min_passed = 2}}}),
        one_passed, reporting({passing("a"), passing("b")})},
       {Kind::other_nccl_choice, "failed flaky failed", on_sockets,
@@ -59,6 +60,7 @@ std::vector<Example> failures() {
 
 std::vector<Example> other_problems() {
   const Job job = command_job();
+  const Evidence one_passed = reporting({passing("a")});
   return {
       {Kind::harness_error, "error error error", job,
        changed(exited(), [](auto& one) { one.errors = {"disk"}; })},
@@ -66,16 +68,16 @@ std::vector<Example> other_problems() {
       {Kind::other_software, "error error error", kernel_job(),
        changed(answered(), [](auto& one) { one.workers.cuda = {12, 8}; }), answered()},
       {Kind::report_missing, "error flaky error", job,
-       with_report([](auto& reports) { reports.named_but_missing = {"b.xml"}; })},
+       with_report([](auto& reports) { reports.named_but_missing = {"b.xml"}; }), one_passed},
       {Kind::report_unreadable, "error flaky error", job,
-       with_report([](auto& reports) { reports.unreadable = {"cut off"}; })},
+       with_report([](auto& reports) { reports.unreadable = {"cut off"}; }), one_passed},
       {Kind::cleanup_failed, "error error error", job,
        changed(exited(), [](auto& one) { one.cleanup_failure = "exited with code 1"; })},
       {Kind::unexpected_pass, "xpassed xpassed xpassed"},
       {Kind::not_finished, "cancelled cancelled cancelled", job, ended(TaskEnd::Kind::stopped)},
       {Kind::stopped_for_peer, "cancelled flaky cancelled"},
       {Kind::cut_short, "cancelled flaky cancelled", job,
-       with_report([](auto& reports) { reports.is_cut_short = true; })},
+       with_report([](auto& reports) { reports.is_cut_short = true; }), one_passed},
       {Kind::no_test_ran, "unavailable flaky unavailable", job, reporting({skipping("a")})},
       {Kind::not_available, "unavailable unavailable unavailable", kernel_job(), answered(Answer::ruled_out),
        answered()},

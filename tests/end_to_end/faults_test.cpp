@@ -170,5 +170,12 @@ cleanup: sleep 1; echo cleaned)");
                 testing::AllOf(testing::HasSubstr("on " + node), testing::HasSubstr("cleaned")));
 }
 
+TEST_F(Faults, AKillDuringALaterAttemptDoesNotLoseAFailure) {
+  write("matrix.yaml", "run: if mkdir first; then exit 1; fi; if mkdir second; then sleep 100; fi");
+  beside("gauntlet run matrix.yaml --repeat 3",
+         "await 'test -d second && grep -q failed results/journal.jsonl'; kill -KILL $job");
+  EXPECT_THAT(shell("gauntlet run matrix.yaml --repeat 3 --resume"), ExitsSaying(1, "1 failed"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

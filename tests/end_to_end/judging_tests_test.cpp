@@ -121,5 +121,54 @@ TEST_F(JudgedTests, ADetailDecidesNothing) {
   }
 }
 
+TEST_F(JudgedTests, AKnownFailureThatStopsTheRestIsNotGreen) {
+  const std::string rule = "\nexpect: [{test: '*::test_known'}]";
+  environment.set("PYTEST_ADDOPTS", "-x");
+  EXPECT_THAT(pytest(known + bad, rule), ExitsSaying(3, "1 cancelled"));
+  environment.unset("PYTEST_ADDOPTS");
+  const std::string runner = "run: pytest-3 -k known --junitxml=$GAUNTLET_CELL_DIR/out.xml";
+  EXPECT_THAT(run(runner + "; bash -c 'exit 1'" + rule), ExitsSaying(3, "before its later commands"));
+  EXPECT_THAT(run(runner + " || true; bash -c 'exit 0'" + rule), ExitsSaying(0, "1 xfailed"));
+}
+
+TEST_F(JudgedTests, AKnownTestsCauseDoesNotCoverALaterCrash) {
+  write("test_it.py", known);
+  EXPECT_THAT(run("run: pytest-3 --junitxml=$GAUNTLET_CELL_DIR/out.xml || kill -SEGV $$\n"
+                  "expect: [{cause: illegal-address}]"),
+              ExitsSaying(1, "failed (crash)"));
+}
+
+TEST_F(JudgedTests, ACommandThatCouldNotStartIsNoKnownFailure) {
+  for (const std::string command : {"python3 -m no_such_runner", "python3 moved.py", "cd moved"})
+    EXPECT_THAT(run("run: " + command + "\nexpect: [{reason: known}]"), ExitsSaying(1, "1 failed"));
+}
+
+TEST_F(JudgedTests, ACrashIsNotRetriedAwayBySkipping) {
+  const std::string tests =
+      good + "def test_gpu():\n  if os.path.exists('gone'): pytest.skip()\n  os.mkdir('gone'); os.abort()";
+  EXPECT_THAT(pytest(tests, "retries: 1"), ExitsSaying(1, "skipped test_it::test_gpu"));
+  shell("rmdir gone");
+  EXPECT_THAT(pytest(tests, "retries: 1\nrequire: {min_passed: 1}"), ExitsSaying(0, "1 flaky"));
+}
+
+TEST_F(JudgedTests, ARerunNeedsTheFailedTestToPass) {
+  ASSERT_THAT(pytest(good + bad, "", "--out old"), Exits(1));
+  const std::string rerun = "--rerun-failed old";
+  EXPECT_THAT(pytest(good + "def test_bad(): pytest.skip()", "", rerun),
+              ExitsSaying(1, "skipped test_it::test_bad"));
+  EXPECT_THAT(pytest(good, "", rerun), Exits(1));
+  EXPECT_THAT(pytest(good + "def test_bad(): pass", "", rerun), Exits(0));
+  EXPECT_THAT(pytest(good + bad, "expect: [{test: '*bad'}]", rerun), Exits(0));
+}
+
+TEST_F(JudgedTests, TestsThatNoLongerImportAreARegressionInACellThatFailedBefore) {
+  write("test_more.py", good);
+  environment.set("PYTEST_ADDOPTS", "--continue-on-collection-errors");
+  ASSERT_THAT(pytest(bad, "", "--out old"), Exits(1));
+  write("test_more.py", "import no_such_module");
+  ASSERT_THAT(pytest(bad, "", "--out new"), Exits(1));
+  EXPECT_THAT(shell("gauntlet compare old new"), ExitsSaying(1, "has a new problem"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

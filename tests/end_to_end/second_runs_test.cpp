@@ -72,7 +72,7 @@ TEST_F(SecondRuns, ARerunAlsoTakesTheCellsThatNeverRan) {
 TEST_F(SecondRuns, AResumedRunIsTheSameRun) {
   ASSERT_THAT(rehearse("each: gpu\nrun: 'true'"), Exits(0));
   const std::string resume = "gauntlet run matrix.yaml --inventory inventory.yaml --resume";
-  EXPECT_THAT(shell(resume + " --repeat 50"), ExitsSaying(2, "had not --repeat 50"));
+  EXPECT_THAT(shell(resume + " --repeat 50"), ExitsSaying(2, "had no --repeat 50"));
   EXPECT_THAT(shell("sed -i s/H100/H200/ inventory.yaml && " + resume), ExitsSaying(2, "this is on 'H200"));
 }
 
@@ -180,8 +180,7 @@ TEST_F(SecondRuns, ARerunTakesWhatAQuarantineKeptFromRunning) {
   environment.set("STAND_IN_DEAD", "node/0");
   ASSERT_THAT(rehearse(matrix, "--allow-unavailable"), ExitsSaying(1, "1 failed, 1 unavailable"));
   environment.unset("STAND_IN_DEAD");
-  EXPECT_THAT(rehearse(matrix, "--rerun-failed results --share-gpus"),
-              ExitsSaying(2, "leave out --share-gpus"));
+  EXPECT_THAT(rehearse(matrix, "--rerun-failed results --share-gpus"), ExitsSaying(2, "had no --share-gpus"));
   EXPECT_THAT(rehearse(matrix, "--rerun-failed results --allow-unavailable"), ExitsSaying(0, "2 passed"));
 }
 
@@ -232,6 +231,15 @@ TEST_F(SecondRuns, AResumedRunVouchesForNoCodeThatChangedSince) {
   shell("rm conftest.py");
   write("check.sh", "false");
   EXPECT_THAT(resume(), ExitsSaying(2, "checkout have changed"));
+}
+
+TEST_F(SecondRuns, ARunDoesNotBecomeItsOwnBaseline) {
+  const std::string matrix = "matrix: {n: [1, 2]}\nrun: 'true'";
+  ASSERT_THAT(run(matrix), Exits(0));
+  const std::string fewer = "--only n=1 --baseline results";
+  ASSERT_THAT(run(matrix, fewer), ExitsSaying(1, "is not in the new run"));
+  EXPECT_THAT(run(matrix, fewer + " --resume"), ExitsSaying(2, "no longer holds"));
+  EXPECT_THAT(run(matrix, fewer + "/earlier/1 --resume"), ExitsSaying(1, "is not in the new run"));
 }
 
 }  // namespace

@@ -53,5 +53,25 @@ TEST_F(SecretValues, StayOutOfTheErrorForABadMatrix) {
   EXPECT_THAT(leaks(), IsEmpty());
 }
 
+TEST_F(SecretValues, AreMaskedBeforeALongTextIsCut) {
+  environment.set("DB_PASSWORD", "73519046");
+  EXPECT_THAT(run(R"sh(run: |
+  echo "<testsuite><testcase name='a'><failure message='$(printf %0988d 0) $DEPLOY_TOKEN $DB_PASSWORD'/></testcase></testsuite>" > out.xml
+results: [out.xml])sh"),
+              Exits(1));
+  EXPECT_THAT(shell("grep -rlE 's3cr3t|73519046' results").output, IsEmpty());
+}
+
+TEST_F(SecretValues, ThatAreAWordInATestsNameDoNotDefeatARule) {
+  environment.set("POSTGRES_PASSWORD", "postgres");
+  write("a.txt",
+        "<testsuite><testcase name='postgres_reads'><failure/></testcase><testcase "
+        "name='x[s3cr3t-inherited]'/></testsuite>");
+  EXPECT_THAT(run("run: cp a.txt $GAUNTLET_CELL_DIR/a.xml\nexpect: [{test: postgres_reads}]\nrequire: "
+                  "{min_passed: 1}"),
+              ExitsSaying(0, "1 xfailed"));
+  EXPECT_THAT(read("results/report.json"), testing::Not(HasSubstr("s3cr3t")));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -65,5 +65,37 @@ TEST_F(TestReports, ThatWereDeletedWithTheResultsFolderAreAnError) {
   EXPECT_THAT(shell("gauntlet report results"), ExitsSaying(0, "2 passed, 1 error"));
 }
 
+TEST_F(TestReports, APassInOneDoesNotStandForTheSameTestInAnother) {
+  write("skipped.txt", R"(<testsuite><testcase name="a"><skipped/></testcase></testsuite>)");
+  const auto with_gpu = [&](const std::string& gpu, const std::string& options) {
+    return run("retries: 1\nrun: cp good.txt $GAUNTLET_CELL_DIR/cpu.xml; cp " + gpu +
+                   ".txt $GAUNTLET_CELL_DIR/gpu.xml",
+               options);
+  };
+  EXPECT_THAT(with_gpu("$(mkdir first && echo bad || echo skipped)", ""), ExitsSaying(1, "1 failed"));
+  EXPECT_THAT(with_gpu("$(mkdir second && echo bad || echo good)", "--out old"), ExitsSaying(0, "1 flaky"));
+  EXPECT_THAT(with_gpu("skipped", "--baseline old"), ExitsSaying(1, "now skips a"));
+}
+
+TEST_F(TestReports, OfAnotherSuiteOrAnotherRunDoNotCount) {
+  const std::string idle = "{results: [out/*.xml], run: touch idling; sleep 0.4}";
+  EXPECT_THAT(
+      run("suites:\n  idle: " + idle + "\n  other: {run: mkdir out; sleep 0.1; cp good.txt out/a.xml}",
+          "--jobs 2"),
+      ExitsSaying(1, "1 passed, 1 error"));
+  write("matrix.yaml", idle);
+  write("other.yaml", "{results: [out/*.xml], run: cp good.txt out/b.xml}");
+  EXPECT_THAT(
+      shell("rm idling; { until [ -e idling ]; do sleep 0.02; done; gauntlet run other.yaml --out other; } & "
+            "gauntlet run matrix.yaml; code=$?; wait; exit $code"),
+      AllOf(ExitsSaying(1, "1 error"), ExitsSaying(1, "PASSED")));
+}
+
+TEST_F(TestReports, InARunnersOwnFormatAreAnErrorUnlessJunitIsThereToo) {
+  const std::string own = "run: echo '<Catch2TestRun/>' > $GAUNTLET_CELL_DIR/own.xml";
+  EXPECT_THAT(run(own), ExitsSaying(1, "not JUnit"));
+  EXPECT_THAT(run(own + "; cp good.txt $GAUNTLET_CELL_DIR/a.xml"), Exits(0));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -13,6 +13,7 @@
 #include "matrix/file/suite_draft.hpp"
 #include "matrix/file/verdict_keys.hpp"
 #include "matrix/scripts/named_reports.hpp"
+#include "matrix/scripts/test_commands.hpp"
 #include "matrix/yaml/field.hpp"
 #include "matrix/yaml/quantities.hpp"
 #include "model/limits.hpp"
@@ -159,6 +160,8 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
   check_references(draft, axes);
   finish_verdict_keys(draft);
   if (!mapping.has("results")) draft.suite.named_reports = named_reports(draft.suite);
+  draft.suite.reports_elsewhere = reports_elsewhere(draft.suite);
+  draft.suite.failed_tests_skip_work = failed_tests_skip_work(draft.suite);
   draft.suite.digest = hex_digest(mapping.canonical_text());
   for (const Field& member : mapping.members())
     definition.key_positions.emplace(member.key(), member.key_position());

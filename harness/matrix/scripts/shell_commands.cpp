@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 #include <utility>
 
 #include "model/text.hpp"
@@ -48,7 +49,8 @@ void take_letter(std::string_view& rest, std::string& word) {
 
 class ShellScanner {
  public:
-  ShellScanner(std::string_view& rest, std::vector<ShellCommand>& commands, bool is_conditional, int depth)
+  ShellScanner(std::string_view& rest, std::vector<ShellCommand>& commands, bool is_conditional,
+               std::size_t depth)
       : rest_(rest), commands_(commands), blocks_{{is_conditional}}, depth_(depth) {}
 
   // To the end of the text, or of the `$(...)` that it starts in.
@@ -65,11 +67,16 @@ class ShellScanner {
   }
 
  private:
+  static constexpr std::size_t deepest = 16;  // of the blocks and substitutions that are followed
+
   // The script itself, or a compound command in it.
   struct Block {
     bool is_conditional = false;
     bool is_subshell = false;
     bool may_skip_list = false;  // the rest of the current `a && b || c` need not run
+    bool is_loop = false;
+    bool is_in_condition = false;  // between `if` and `then`, say
+    std::pair<int, int> branch{};
   };
 
   void advance(std::size_t count) { rest_.remove_prefix(std::min(count, rest_.size())); }
@@ -85,11 +92,28 @@ class ShellScanner {
   void open_block(bool has_condition, bool is_subshell = false) {
     const bool is_function = std::exchange(function_follows_, false);
     blocks_.push_back({has_condition || is_function || is_conditional(), is_subshell});
+    blocks_.back().branch.first = place();
+  }
+
+  // Tells one place in the script from another.
+  int place() const { return static_cast<int>(rest_.size()); }
+
+  void catch_pipeline() {
+    for (auto command = commands_.rbegin(); command != commands_.rend() && command->pipeline == pipeline_;
+         ++command)
+      command->is_caught = true;
   }
 
   void end_command() {
+    if (command_.words.empty()) return;
     command_.is_conditional = is_conditional();
-    if (!command_.words.empty()) commands_.push_back(std::exchange(command_, {}));
+    command_.pipeline = pipeline_;
+    for (const Block& block : std::span(blocks_).last(std::min(blocks_.size(), deepest))) {
+      command_.is_in_loop = command_.is_in_loop || block.is_loop;
+      command_.is_caught = command_.is_caught || block.is_in_condition;
+      command_.branches.push_back(block.branch);
+    }
+    commands_.push_back(std::exchange(command_, {}));
   }
 
   bool is_in_double_brackets() const {
@@ -116,6 +140,9 @@ class ShellScanner {
   }
 
   void scan_separator(bool follows_test) {
+    if (rest_.starts_with("||") || (rest_.starts_with('&') && !rest_.starts_with("&&"))) catch_pipeline();
+    if (!list_goes_on_ && (rest_.starts_with("||") || !rest_.starts_with('|'))) pipeline_ = place();
+    if (rest_.starts_with(";;")) ++blocks_.back().branch.second;
     if (rest_.starts_with("||") || rest_.starts_with("&&")) {
       if (rest_.front() == '|' || follows_test) blocks_.back().may_skip_list = true;
       advance(2);
@@ -162,9 +189,14 @@ class ShellScanner {
     list_goes_on_ = false;
     if (function_follows_ && command_.words.size() == 1) command_ = {};  // its name, in `function NAME {`
     const std::string_view keyword = command_.words.empty() ? std::string_view(word.text) : "";
-    if (is_one_of(keyword, {"if", "while", "until", "{"})) return open_block(keyword != "{");
-    if (is_one_of(keyword, {"then", "elif", "else", "do", "!"})) return;
-    if (is_one_of(keyword, {"for", "select", "case"})) open_block(true);
+    if (is_one_of(keyword, {"if", "while", "until", "{", "for", "select", "case"})) {
+      open_block(keyword != "{");
+      blocks_.back().is_loop = is_one_of(keyword, {"while", "until", "for", "select"});
+    }
+    if (is_one_of(keyword, {"elif", "else"})) ++blocks_.back().branch.second;
+    if (is_one_of(keyword, {"if", "elif", "while", "until", "then", "do"}))
+      blocks_.back().is_in_condition = keyword != "then" && keyword != "do";
+    if (is_one_of(keyword, {"if", "while", "until", "{", "then", "elif", "else", "do", "!"})) return;
     if (keyword == "function") {
       function_follows_ = true;
     } else if (!is_one_of(keyword, {"fi", "done", "esac", "}"})) {
@@ -201,7 +233,6 @@ class ShellScanner {
   }
 
   void scan_substitution() {
-    constexpr int deepest = 16;
     if (rest_.starts_with("$((") || depth_ == deepest) return advance(bracketed_length(rest_, '(', ')'));
     advance(2);
     ShellScanner(rest_, commands_, is_conditional(), depth_ + 1).scan();
@@ -210,7 +241,8 @@ class ShellScanner {
   std::string_view& rest_;
   std::vector<ShellCommand>& commands_;
   std::vector<Block> blocks_;
-  int depth_;  // of `$(...)`
+  std::size_t depth_;  // of `$(...)`
+  int pipeline_ = place();
   ShellCommand command_;
   std::vector<std::string> here_documents_;  // the last line of each that starts after this line
   bool function_follows_ = false;
@@ -229,6 +261,13 @@ std::string_view ShellCommand::program() const {
     return text.substr(text.rfind('/') + 1);
   }
   return {};
+}
+
+bool ShellCommand::follows(const ShellCommand& earlier) const {
+  const auto [mine, its] = std::ranges::mismatch(branches, earlier.branches);
+  const bool is_other_branch =
+      mine != branches.end() && its != earlier.branches.end() && mine->first == its->first;
+  return pipeline != earlier.pipeline && !is_other_branch;
 }
 
 std::vector<ShellCommand> shell_commands(std::string_view script) {

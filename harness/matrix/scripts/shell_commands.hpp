@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace gauntlet::matrix {
@@ -22,6 +23,13 @@ struct ShellWord {
 struct ShellCommand {
   std::vector<ShellWord> words{};
   bool is_conditional = false;  // under `if`, `case`, a loop or a function, or after `||` or a test's `&&`
+  bool is_in_loop = false;
+  bool is_caught = false;  // its failure ends no script: it is a condition, or is before `||` or `&`
+  int pipeline = 0;
+  std::vector<std::pair<int, int>> branches{};  // for each block around it: its number, and which branch
+
+  // For a command that comes earlier in the text: whether this one may run after that has ended.
+  bool follows(const ShellCommand& earlier) const;
 
   // Without its folder, and past assignments and the likes of `sudo`; "" if there is none.
   std::string_view program() const;

@@ -1,6 +1,23 @@
 #include "node/collect/masking.hpp"
 
+#include "model/text.hpp"
+
 namespace gauntlet::node {
+namespace {
+
+// A password such as "postgres" may be a word in a test's name. A rule that has the word must still match.
+bool is_spelled_by_a_rule(const Secrets& secrets, const Suite& suite, const std::string& id) {
+  const auto masked_bytes = [&](const std::string& text) {
+    return text.size() - secrets.masked(text).size();
+  };
+  const auto spells_it = [&](const std::string& glob) {
+    return matches_glob(glob, id) && masked_bytes(glob) == masked_bytes(id);
+  };
+  return std::ranges::any_of(suite.expectations, spells_it, &Expectation::test) ||
+         std::ranges::any_of(suite.test_requirements, spells_it, &TestRequirement::tests);
+}
+
+}  // namespace
 
 void add_secrets(const process::Environment& environment, Secrets& secrets) {
   for (const auto& [name, value] : environment.variables()) secrets.add(name, value);
@@ -12,10 +29,16 @@ Secrets own_secrets() {
   return secrets;
 }
 
-void mask_secrets(const Secrets& secrets, TestCase& test) {
-  for (std::string* text : {&test.class_name, &test.name, &test.message, &test.text}) {
+void mask_secrets(const Secrets& secrets, const Suite& suite, TestCase& test) {
+  for (std::string* text : {&test.message, &test.text}) {
     if (!text->empty()) *text = secrets.masked(*text);
   }
+  std::string class_name = secrets.masked(test.class_name);
+  std::string name = secrets.masked(test.name);
+  if ((class_name == test.class_name && name == test.name) || is_spelled_by_a_rule(secrets, suite, test.id()))
+    return;
+  test.class_name = std::move(class_name);
+  test.name = std::move(name);
 }
 
 void mask_secrets(const Secrets& secrets, Evidence& evidence) {

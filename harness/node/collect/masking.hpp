@@ -4,6 +4,7 @@
 
 #include "model/evidence.hpp"
 #include "model/secrets.hpp"
+#include "model/suite.hpp"
 #include "process/environment.hpp"
 
 namespace gauntlet::node {
@@ -13,7 +14,7 @@ void add_secrets(const process::Environment& environment, Secrets& secrets);
 // Those in the environment of this process.
 Secrets own_secrets();
 
-void mask_secrets(const Secrets& secrets, TestCase& test);
+void mask_secrets(const Secrets& secrets, const Suite& suite, TestCase& test);
 
 // All but its tests, which are masked as they are read, and what comes from its log, which is as it is
 // written.

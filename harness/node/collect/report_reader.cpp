@@ -14,6 +14,7 @@
 #include "node/file_patterns.hpp"
 #include "node/tests/benchmark_file.hpp"
 #include "node/tests/junit_file.hpp"
+#include "node/tests/report_text.hpp"
 #include "process/files.hpp"
 
 namespace gauntlet::node {
@@ -86,6 +87,9 @@ void ReportReader::read_before_cleanup() {
 void ReportReader::read_after_cleanup() {
   if (has_run_) read_results(true);
   read_cell_folder(true);
+  if (!other_format_.empty() && task_.evidence.reports.files == 0)
+    task_.evidence.reports.unreadable.push_back(other_format_ +
+                                                " is a test report, but not JUnit; ask the runner for that");
 }
 
 void ReportReader::read_results(bool is_last_look) {
@@ -162,7 +166,8 @@ bool ReportReader::parse(const fs::path& file, std::string_view content) {
       content.size() > large_bytes ? std::unique_lock(large_file) : std::unique_lock<std::mutex>();
 
   const auto prepared = [&](TestCase test) {
-    mask_secrets(task_.secrets, test);
+    mask_secrets(task_.secrets, *task_.job().suite, test);
+    cut_long_texts(test);  // only now, since part of a secret would not be recognised
     if (test.is_failure()) test.diagnosis = diagnose_test(test, task_.job().suite->cause_rules);
     return test;
   };
@@ -170,6 +175,8 @@ bool ReportReader::parse(const fs::path& file, std::string_view content) {
   const TestSink sink = [&](TestCase test) { tests.add(prepared(std::move(test))); };
   auto extras =
       has_extension(file, ".json") ? read_benchmarks(content, sink) : read_junit(content, name, sink);
+  if (!extras && has_extension(file, ".xml") && is_report_in_another_format(content))
+    other_format_ = printable(name);
   if (!extras) return false;
 
   TestReports& reports = task_.evidence.reports;

@@ -52,6 +52,7 @@ class ReportReader {
   std::set<Stamp> from_before_;
   std::map<Stamp, bool> is_report_;
   std::set<Stamp> copied_;
+  std::string other_format_;  // the name of a report that is not JUnit
 };
 
 }  // namespace gauntlet::node

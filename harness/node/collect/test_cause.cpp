@@ -6,19 +6,28 @@
 namespace gauntlet::node {
 namespace {
 
+// An exception that the test caught is not what it failed of.
+std::string_view last_exception(std::string_view text) {
+  const std::size_t handled =
+      text.rfind("During handling of the above exception, another exception occurred");
+  return handled == std::string_view::npos ? text : text.substr(handled);
+}
+
 // pytest shows the test's source, which may name errors that never happened, and marks the real ones "E".
-std::string without_source(std::string_view text) {
+std::string own_errors(const TestCase& test) {
+  const std::string_view text = last_exception(test.text);
   std::string errors;
   for (const std::string_view line : split(text, '\n')) {
-    if (line.starts_with("E   ")) errors.append(trim(line.substr(1))).push_back('\n');
+    if (line.starts_with("E   ")) errors.append(line).push_back('\n');
   }
-  return errors.empty() ? std::string(text) : errors;
+  if (errors.empty()) return test.message + "\n" + std::string(text);
+  return test.message.substr(0, test.message.find('\n')) + "\n" + errors;
 }
 
 }  // namespace
 
 Diagnosis diagnose_test(const TestCase& test, std::span<const CauseRule> own_rules) {
-  Diagnosis found = diagnose::diagnose_log(test.message + "\n" + without_source(test.text), own_rules);
+  Diagnosis found = diagnose::diagnose_log(own_errors(test), own_rules);
   if (!found.is_known && !test.message.empty())
     found.evidence = one_line(split(trim(test.message), '\n').front(), 300);
   return found;

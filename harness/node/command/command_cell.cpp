@@ -10,6 +10,7 @@
 #include "model/text.hpp"
 #include "node/cache_entry.hpp"
 #include "node/collect/nccl_logs.hpp"
+#include "node/collect/report_locks.hpp"
 #include "node/collect/report_reader.hpp"
 #include "node/command/commands.hpp"
 #include "node/command/probe_facts.hpp"
@@ -81,17 +82,21 @@ TaskEnd end_of_command(const Suite& suite, const process::Ending& ending) {
                       : "the command was stopped after a silence of " + duration_text(suite.silence_seconds)};
 }
 
-void read_log(const Task& task) {
+void read_log(const Task& task, std::string_view log) {
   Evidence& evidence = task.evidence;
+  if (evidence.end.kind == TaskEnd::Kind::stopped || evidence.end.kind == TaskEnd::Kind::not_started) return;
   const bool ended_well = evidence.end.kind == TaskEnd::Kind::exited && evidence.end.exit_code == 0;
-  if (ended_well && evidence.reports.files > 0) return;
-  const std::string log = task.log.text();
-  if (evidence.reports.files == 0) evidence.reports.no_test_line = why_no_test_ran(log);
+  TestReports& reports = evidence.reports;
+  const bool has_failed_tests = reports.tests.counts().failures() > 0;
+  if (ended_well && reports.files > 0 && !has_failed_tests) return;
+  if (reports.files == 0) reports.no_test_line = why_no_test_ran(log, !ended_well);
+  if (has_failed_tests && says_it_quit_early(log)) reports.is_cut_short = true;
   if (!ended_well) evidence.log_error = diagnose::diagnose_log(log, task.job().suite->cause_rules);
 }
 
-void run_and_read(const Task& task, const CellFolders& folders, CellEnvironment& environment,
-                  ReportReader& reports) {
+// Gives the log so far, without what the clean-up will add.
+std::string run_and_read(const Task& task, const CellFolders& folders, CellEnvironment& environment,
+                         ReportReader& reports) {
   const Suite& suite = *task.job().suite;
   Evidence& evidence = task.evidence;
   const process::RunLimits limits{suite.timeout_seconds, &task.link.stop, suite.silence_seconds,
@@ -99,7 +104,7 @@ void run_and_read(const Task& task, const CellFolders& folders, CellEnvironment&
   if (suite.probe) {
     if (run_probe(task, folders, environment.variables(), limits).kind == process::Ending::Kind::stopped)
       throw Stopped();
-    if (!verdict::probe_confirms(task.job(), evidence)) return;
+    if (!verdict::probe_confirms(task.job(), evidence)) return {};
     task.log.note("run:");
   }
 
@@ -118,9 +123,9 @@ void run_and_read(const Task& task, const CellFolders& folders, CellEnvironment&
   evidence.end = end_of_command(suite, ending);
   if (ending.exit.left_running > 0)
     evidence.observed["left_running"] = std::to_string(ending.exit.left_running);
-  if (evidence.end.kind == TaskEnd::Kind::stopped) return;
+  if (evidence.end.kind == TaskEnd::Kind::stopped) return {};
   reports.read_before_cleanup();
-  read_log(task);
+  return task.log.text();
 }
 
 // It is not stopped with the run: it may be all that can end a container.
@@ -150,9 +155,11 @@ void run_command_cell(const Task& task) {
   std::filesystem::create_directory(folders.cell);
   CellEnvironment environment = environment_of_cell(task, folders);
   if (!task.needs().nccl.empty()) task.evidence.declared["nccl"] = task.needs().nccl.text();
+  const std::list<EntryLock> locks = lock_report_paths(task);
   ReportReader reports(task, folders);
+  std::string log;
   try {
-    run_and_read(task, folders, environment, reports);
+    log = run_and_read(task, folders, environment, reports);
   } catch (const std::exception&) {
     clean_up(task, folders, environment.variables());
     throw;
@@ -160,6 +167,7 @@ void run_command_cell(const Task& task) {
   task.evidence.settings = environment.settings();
   clean_up(task, folders, environment.variables());
   reports.read_after_cleanup();
+  read_log(task, log);
   log_failed_tests(task);
 }
 

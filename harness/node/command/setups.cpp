@@ -37,7 +37,7 @@ fs::path cached_folder(const Task& task) {
   const fs::path mark = folder.string() + ".complete";
   const auto is_complete = [&] { return fs::exists(mark) && fs::exists(folder); };
   if (!is_complete()) {
-    const auto lock = lock_entry(folder, 2 * task.job().suite->setup->timeout_seconds, task.link.stop);
+    const EntryLock lock(folder, 2 * task.job().suite->setup->timeout_seconds, task.link.stop);
     if (!is_complete()) {
       fs::remove(mark);
       fill_folder(task, folder);

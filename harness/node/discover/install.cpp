@@ -49,7 +49,7 @@ Version version_in(const fs::path& folder, const Package& package, const process
 void install(const Package& package, const process::Environment& environment) {
   const fs::path folder = installed_toolkits_folder(environment) /
                           ((package.is_nccl ? "nccl-" : "cuda-") + package.version.text());
-  const auto lock = lock_entry(folder, install_timeout_seconds, process::StopFlag());
+  const EntryLock lock(folder, install_timeout_seconds, process::StopFlag());
   const fs::path mark = folder / ".complete";
   if (!fs::exists(mark)) {
     std::vector<std::string> words{package_manager(environment),

@@ -8,7 +8,6 @@
 #include "model/metric.hpp"
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
-#include "node/tests/report_text.hpp"
 
 namespace gauntlet::node {
 namespace {
@@ -40,15 +39,14 @@ bool has_field(BenchmarkEntry entry, const char* name) {
 // Nothing for an entry that is no run of a benchmark, such as a family's complexity.
 std::optional<TestCase> read_benchmark_run(BenchmarkEntry entry) {
   TestCase run{.class_name = "benchmark",
-               .name = bounded_name(text_field(entry, "run_name", text_field(entry, "name")))};
+               .name = printable(text_field(entry, "run_name", text_field(entry, "name")))};
   if (field_or(entry, "error_occurred", false)) {
     const std::string_view message = text_field(entry, "error_message");
     run.result = TestCase::Result::error;
-    run.message = bounded_message(message);
-    if (run.message != message) run.text = bounded_text(message);
+    run.message = printable(message);
   } else if (field_or(entry, "skipped", false)) {
     run.result = TestCase::Result::skipped;
-    run.message = bounded_message(text_field(entry, "skip_message"));
+    run.message = printable(text_field(entry, "skip_message"));
   } else if (!has_field(entry, "real_time")) {
     return std::nullopt;
   }

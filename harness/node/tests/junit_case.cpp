@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "model/text.hpp"
-#include "node/tests/report_text.hpp"
 #include "node/tests/xml_document.hpp"
 
 namespace gauntlet::node {
@@ -94,13 +93,6 @@ CaseResult result_of_attributes(pugi::xml_node testcase) {
   return result;
 }
 
-// CTest writes a test that it could not start as a skip, though it counts it as failed.
-bool ctest_could_not_start(pugi::xml_node testcase, std::string_view skip_message) {
-  return attribute_of(testcase, "status") == "notrun" && !skip_message.empty() &&
-         !skip_message.starts_with("SKIP_") &&
-         attribute_of(testcase, "classname") == attribute_of(testcase, "name");
-}
-
 // After GTEST_SKIP in a global environment, GoogleTest calls every test completed. Only the start time
 // gives it away: 0, in local time. One time zone was then off by half a minute.
 bool googletest_never_started(pugi::xml_node testcase) {
@@ -140,8 +132,9 @@ std::string own_output(pugi::xml_node node) {
   return output.empty() && is_alone ? captured_output(node.parent()) : output;
 }
 
-// The first message is the test's. Any other, or one that had to be cut, goes into the text.
+// The first message is the test's. Any other goes into the text.
 void describe_result(pugi::xml_node node, bool from_failures, TestCase& test) {
+  std::string_view first_message;
   std::string text;
   bool has_body = false;
   for (const pugi::xml_node child : node.children()) {
@@ -149,23 +142,31 @@ void describe_result(pugi::xml_node node, bool from_failures, TestCase& test) {
     if (result == CaseResult::passed || (result != CaseResult::skipped) != from_failures) continue;
     const std::string_view message = trim(attribute_of(child, "message"));
     const std::string body = text_inside(child);
-    if (test.message.empty()) test.message = bounded_message(message);
-    if (message != test.message && body.find(message) == std::string::npos) append_paragraph(text, message);
+    if (first_message.empty()) first_message = message;
+    if (message != first_message && body.find(message) == std::string::npos) append_paragraph(text, message);
     append_paragraph(text, body);
     has_body = has_body || !body.empty();
   }
   if (!has_body && test.is_failure()) append_paragraph(text, own_output(node));
-  test.text = bounded_text(text);
+  test.message = printable(first_message);
+  test.text = printable(text);
 }
 
 }  // namespace
+
+bool ctest_could_not_start(pugi::xml_node testcase) {
+  const std::string_view skip_message = attribute_of(testcase.child("skipped"), "message");
+  return attribute_of(testcase, "status") == "notrun" && !skip_message.empty() &&
+         !skip_message.starts_with("SKIP_") &&
+         attribute_of(testcase, "classname") == attribute_of(testcase, "name");
+}
 
 TestCase read_junit_case(pugi::xml_node testcase) {
   const double seconds = testcase.attribute("time").as_double();
   const pugi::xml_attribute class_name = testcase.attribute("classname");
   TestCase test{
-      .class_name = bounded_name(class_name ? class_name.value() : attribute_of(testcase.parent(), "name")),
-      .name = bounded_name(attribute_of(testcase, "name")),
+      .class_name = printable(class_name ? class_name.value() : attribute_of(testcase.parent(), "name")),
+      .name = printable(attribute_of(testcase, "name")),
       .result = result_of_attributes(testcase),
       .seconds = std::isfinite(seconds) && seconds > 0 ? seconds : 0};
   std::string_view skip_message;
@@ -179,7 +180,7 @@ TestCase read_junit_case(pugi::xml_node testcase) {
 
   if (test.result != CaseResult::passed) {
     const bool has_failed = test.is_failure();
-    if (!has_failed && ctest_could_not_start(testcase, skip_message)) test.result = CaseResult::error;
+    if (!has_failed && ctest_could_not_start(testcase)) test.result = CaseResult::error;
     describe_result(testcase, has_failed, test);
   } else if (googletest_never_started(testcase) || googletest_only_listed(testcase)) {
     test.result = CaseResult::skipped;
@@ -193,7 +194,7 @@ std::optional<TestCase> read_suite_error(pugi::xml_node suite) {
     return TestCase{.result = result_of_element(child)}.is_failure();
   };
   if (!suite.find_child(is_failure)) return std::nullopt;
-  TestCase error{.name = bounded_name(attribute_of(suite, "name")), .result = CaseResult::error};
+  TestCase error{.name = printable(attribute_of(suite, "name")), .result = CaseResult::error};
   describe_result(suite, true, error);
   return error;
 }

@@ -12,6 +12,9 @@ namespace gauntlet::node {
 
 TestCase read_junit_case(pugi::xml_node testcase);
 
+// CTest writes a test that it could not start as a skip, though it counts it as failed.
+bool ctest_could_not_start(pugi::xml_node testcase);
+
 // The failure and error elements that a suite has outside its cases, if any.
 std::optional<TestCase> read_suite_error(pugi::xml_node suite);
 

@@ -8,7 +8,6 @@
 #include "model/text.hpp"
 #include "node/tests/junit_case.hpp"
 #include "node/tests/pytest_attempts.hpp"
-#include "node/tests/report_text.hpp"
 #include "node/tests/xml_document.hpp"
 
 namespace gauntlet::node {
@@ -59,6 +58,8 @@ class JunitWalker : public pugi::xml_tree_walker {
     if (test.is_failure() && is_made_up_by_runner(test))
       return add_runner_error(std::move(test), node.parent());
     if (test.is_failure()) ++failures_;
+    // It did not run, so it is no known failure either.
+    if (test.is_failure() && ctest_could_not_start(node)) extras_.runner_errors.push_back(test);
     if (test.result == TestCase::Result::passed) {
       // pytest leaves a bare element for the test that it was running when it quit.
       if (!node.attribute("name")) extras_.is_cut_short = true;
@@ -69,8 +70,8 @@ class JunitWalker : public pugi::xml_tree_walker {
   }
 
   void add_runner_error(TestCase error, pugi::xml_node suite) {
-    if (error.name.empty()) error.name = bounded_name(attribute_of(suite, "name"));
-    if (error.name.empty()) error.name = bounded_name(file_name_);
+    if (error.name.empty()) error.name = printable(attribute_of(suite, "name"));
+    if (error.name.empty()) error.name = printable(file_name_);
     extras_.runner_errors.push_back(std::move(error));
     ++failures_;
   }
@@ -115,7 +116,10 @@ std::optional<ReportExtras> read_junit(std::string_view xml, std::string_view fi
   const pugi::xml_parse_result parsed = load_xml(document, xml);
   const std::string_view root = tag_of(document.document_element());
   const bool is_junit = is_suite_tag(root);
-  const bool ends_in_its_first_tag = std::string_view("testsuites").starts_with(root) && xml.ends_with(root);
+  const bool is_other_text =
+      root.empty() && !trim(xml).empty() && !xml.starts_with('<') && !xml.starts_with('\0');
+  const bool ends_in_its_first_tag =
+      !is_other_text && std::string_view("testsuites").starts_with(root) && xml.ends_with(root);
   if (!parsed &&
       (is_junit || ends_in_its_first_tag || lower_case(file_name).find("junit") != std::string::npos)) {
     throw std::runtime_error(
@@ -126,6 +130,16 @@ std::optional<ReportExtras> read_junit(std::string_view xml, std::string_view fi
   JunitWalker walker(file_name, sink);
   document.traverse(walker);
   return walker.finish();
+}
+
+bool is_report_in_another_format(std::string_view xml) {
+  // Catch2, doctest, Boost.Test, CTest, NUnit, TestNG, xUnit.net and MSTest.
+  constexpr auto roots =
+      std::to_array<std::string_view>({"Catch2TestRun", "Catch", "doctest", "TestLog", "TestResult", "Site",
+                                       "test-run", "testng-results", "assemblies", "TestRun"});
+  pugi::xml_document start;
+  load_xml(start, xml.substr(0, 4000));
+  return std::ranges::count(roots, tag_of(start.document_element())) > 0;
 }
 
 }  // namespace gauntlet::node

@@ -13,4 +13,7 @@ namespace gauntlet::node {
 std::optional<ReportExtras> read_junit(std::string_view xml, std::string_view file_name,
                                        const TestSink& sink);
 
+// Whether this is a test runner's own kind of XML, which Gauntlet does not read.
+bool is_report_in_another_format(std::string_view xml);
+
 }  // namespace gauntlet::node

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "model/text.hpp"
+#include "node/tests/report_text.hpp"
 #include "process/files.hpp"
 
 namespace gauntlet::node {
@@ -18,7 +19,9 @@ using testing::StartsWith;
 
 struct ReadJunit {
   explicit ReadJunit(std::string_view xml) {
-    extras = read_junit(xml, "r.xml", [&](TestCase test) { tests.push_back(std::move(test)); }).value();
+    extras = read_junit(xml, "r.xml", [&](TestCase test) {
+               cut_long_texts(tests.emplace_back(std::move(test)));
+             }).value();
   }
 
   // "a passed, b failed", then "runner: NAME" for each runner error, then "cut short".
@@ -121,7 +124,8 @@ TEST(JunitFiles, OfCtestTellASkipFromATestThatCouldNotStart) {
   const ReadJunit read = junit_sample("ctest");
   EXPECT_EQ(read.summary(),
             "pass passed, fail failed, skip_code skipped, skip_text skipped, off skipped, missing error, "
-            "needs_fixture error, needs_file error, slow failed");
+            "needs_fixture error, needs_file error, slow failed, runner: missing, runner: needs_fixture, "
+            "runner: needs_file");
   EXPECT_EQ(read.tests.at(1).text, "out of memory");
   EXPECT_EQ(read.tests.at(5).message, "Unable to find executable");
   EXPECT_EQ(read.tests.at(5).text, "Unable to find executable: ./nothing");
@@ -251,6 +255,9 @@ TEST(JunitFiles, AreReadInTheirEncoding) {
 TEST(JunitFiles, AreToldFromOtherXmlAndMustBeWhole) {
   const TestSink none = [](const TestCase& test) { ADD_FAILURE() << test.name; };
   EXPECT_FALSE(read_junit("<coverage><unclosed>", "coverage.xml", none));
+  EXPECT_FALSE(read_junit("a test's bad input", "bad.xml", none));
+  EXPECT_TRUE(is_report_in_another_format("<?xml version='1.0'?><Catch2TestRun name='a'><TestCase"));
+  EXPECT_FALSE(is_report_in_another_format("<system version='1'/>"));
   for (const char* xml :
        {"<testsuite><testcase name='a'/>", "<?xml version='1.0'?><testsu", "<?xml vers", ""})
     EXPECT_THROW(read_junit(xml, "r.xml", none), std::runtime_error) << xml;

@@ -32,22 +32,20 @@ std::string_view tail_within(std::string_view text, std::size_t limit) {
 
 }  // namespace
 
-std::string bounded_name(std::string_view name) {
-  if (name.size() <= longest_test_name) return printable(name);
-  return printable(shortened(name, longest_test_name)) + hex_digest(name);
-}
-
-std::string bounded_message(std::string_view message) {
-  if (message.size() <= longest_test_message) return printable(message);
-  return printable(head_within(message, longest_test_message)) + "...";
-}
-
-std::string bounded_text(std::string_view text) {
-  if (text.size() <= longest_test_text) return printable(text);
-  const std::string_view head = head_within(text, longest_test_text / 2);
-  const std::string_view tail = tail_within(text, longest_test_text / 2);
-  return fmt::format("{}\n[{} left out]\n{}", printable(head),
-                     counted(text.size() - head.size() - tail.size(), "byte"), printable(tail));
+void cut_long_texts(TestCase& test) {
+  for (std::string* name : {&test.class_name, &test.name}) {
+    if (name->size() > longest_test_name) *name = shortened(*name, longest_test_name) + hex_digest(*name);
+  }
+  if (test.message.size() > longest_test_message) {
+    if (test.text.find(test.message) == std::string::npos)
+      test.text.insert(0, test.text.empty() ? test.message : test.message + "\n");
+    test.message = std::string(head_within(test.message, longest_test_message)) + "...";
+  }
+  if (test.text.size() <= longest_test_text) return;
+  const std::string_view head = head_within(test.text, longest_test_text / 2);
+  const std::string_view tail = tail_within(test.text, longest_test_text / 2);
+  test.text = fmt::format("{}\n[{} left out]\n{}", head,
+                          counted(test.text.size() - head.size() - tail.size(), "byte"), tail);
 }
 
 }  // namespace gauntlet::node

@@ -1,19 +1,12 @@
 #pragma once
 
-// Bounds on what is kept of a test runner's text. All results are printable.
-
-#include <string>
-#include <string_view>
+#include "model/tests.hpp"
 
 namespace gauntlet::node {
 
-// A long name keeps its start and gains a digest of the whole, so that different names stay different.
-std::string bounded_name(std::string_view name);
-
-// The first lines of a long message.
-std::string bounded_message(std::string_view message);
-
-// The first and the last lines of a long text: runners put the cause at either end.
-std::string bounded_text(std::string_view text);
+// A long name keeps its start and gains a digest of the whole, so that different names stay different. A
+// long message keeps its first lines, and a long text its first and last: runners put the cause at either
+// end.
+void cut_long_texts(TestCase& test);
 
 }  // namespace gauntlet::node

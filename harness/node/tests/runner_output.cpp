@@ -11,9 +11,6 @@
 namespace gauntlet::node {
 namespace {
 
-constexpr int last_lines_read = 16;  // not counting empty ones
-constexpr std::size_t last_bytes_read = 16 << 10;
-
 // The pattern is compiled only for text that has the clue. Its first group is the runner's line. If it has
 // more, they are counts: the tests, then those of them that did not run, which must add up to all.
 struct NothingRanRow {
@@ -73,6 +70,23 @@ const std::array<NothingRanRow, 27> nothing_ran_rows{{
     {" 0 tests run", R"((?m)^ *(Summary \[.*\] 0 tests run.*))"},
 }};
 
+// Python, make, bash and CTest, when what they were told to run is not there.
+const LazyRE2 could_not_start{
+    R"((?m)^(\S*python[\d.]*: (?:No module named|can't open file|Error while finding module) .*)"
+    R"(|g?make(?:\[\d+\])?: \*\*\* No (?:rule to make target|targets specified).*)"
+    R"(|\S*: line \d+: .*: No such file or directory)"
+    R"(|Failed to change working directory to .*))",
+    RE2::Latin1};
+
+// pytest after -x, --maxfail, Ctrl-C or pytest.exit, and nextest.
+const LazyRE2 quit_early{
+    R"((?m)^!+ .*(?:stopping after \d+ failures|Interrupted|KeyboardInterrupt|outcomes\.Exit).* !+$)"
+    R"(|^ *Summary \[.*\] +\d+/\d+ tests? run)",
+    RE2::Latin1};
+
+// CTest says nothing after --stop-on-failure, but its last test is not the last of its count.
+const LazyRE2 ctest_progress{R"((?m)^ *(\d+)/(\d+) Test +#\d+: )", RE2::Latin1};
+
 // Looked for in what the rows above leave of the output.
 const LazyRE2 tests_did_run{
     R"((?m)\b[1-9]\d* (?:subtests )?(?:passed|failed|xpassed)(?:, .*)? in \d+\.\d)"  // pytest
@@ -120,21 +134,18 @@ std::string without_sayings(const NothingRanRow& row, std::string_view text) {
   return rest.append(text.substr(from));
 }
 
-std::string_view end_of_output(std::string_view output) {
-  output.remove_prefix(output.size() - std::min(output.size(), last_bytes_read));
-  std::size_t start = output.size();
-  for (int lines = 0; lines < last_lines_read && start != std::string_view::npos; ++lines) {
-    start = output.find_last_not_of("\r\n", start);
-    if (start != std::string_view::npos) start = output.rfind('\n', start);
-  }
-  return output.substr(start + 1);
-}
-
 // Without colour codes, and with plain line ends.
 std::string plain_output(std::string_view output) {
   const bool is_plain =
       output.find('\x1b') == std::string_view::npos && output.find('\r') == std::string_view::npos;
   return is_plain ? std::string(output) : printable(output);
+}
+
+// Enough for whatever a script prints after its tests.
+std::string end_of_output(std::string_view output) {
+  constexpr std::size_t most_bytes = 1 << 20;
+  if (output.size() > most_bytes) output.remove_prefix(output.find('\n', output.size() - most_bytes) + 1);
+  return plain_output(output.substr(output.size() - std::min(output.size(), most_bytes)));
 }
 
 bool shows_tests_that_ran(std::string_view output) {
@@ -147,13 +158,25 @@ bool shows_tests_that_ran(std::string_view output) {
 
 }  // namespace
 
-std::string why_no_test_ran(std::string_view output) {
-  const std::string end = plain_output(end_of_output(output));
+std::string why_no_test_ran(std::string_view output, bool has_failed) {
+  const std::string text = end_of_output(output);
+  std::string line;
   for (const NothingRanRow& row : nothing_ran_rows) {
-    if (const auto saying = find_saying(row, end, 0))
-      return shows_tests_that_ran(output) ? "" : one_line(saying->line);
+    if (const auto saying = line.empty() ? find_saying(row, text, 0) : std::nullopt) line = saying->line;
   }
-  return {};
+  // Earlier in the output, the command has got over it.
+  constexpr std::size_t last_bytes = 500;
+  const std::size_t start = text.size() <= last_bytes ? 0 : text.rfind('\n', text.size() - last_bytes) + 1;
+  if (line.empty() && has_failed) RE2::PartialMatch(text.substr(start), *could_not_start, &line);
+  return line.empty() || shows_tests_that_ran(output) ? "" : one_line(line);
+}
+
+bool says_it_quit_early(std::string_view output) {
+  const std::string text = end_of_output(output);
+  int number = 0;
+  int count = 0;
+  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, *ctest_progress, &number, &count);) continue;
+  return number < count || RE2::PartialMatch(text, *quit_early);
 }
 
 }  // namespace gauntlet::node

@@ -97,10 +97,31 @@ TEST(RunnerOutput, OfUnittestIsEmptyOnlyIfEveryTestWasSkipped) {
   EXPECT_EQ(why_no_test_ran("s.\n" + rule + "Ran 1 test in 0.001s\n\nOK (skipped=1)\n"), "");
 }
 
-TEST(RunnerOutput, IsReadOnlyAtItsEnd) {
+TEST(RunnerOutput, CountsWhateverFollowsIt) {
   const std::string many_lines = join(std::vector<std::string>(100'000, "step done\n"), "");
-  EXPECT_EQ(why_no_test_ran("No tests ran\n" + many_lines), "");
+  EXPECT_EQ(why_no_test_ran("No tests ran\n" + many_lines), "No tests ran");
   EXPECT_EQ(why_no_test_ran(many_lines + "No tests ran" + std::string(50, '\n')), "No tests ran");
+}
+
+TEST(RunnerOutput, OfAFailedCommandShowsThatItCouldNotStart) {
+  for (const std::string line :
+       {"/usr/bin/python3: No module named pytest", "python: can't open file 'a.py': [Errno 2] No such file",
+        "make: *** No rule to make target 'test'. Stop.",
+        "bash: line 1: cd: tests: No such file or directory",
+        "Failed to change working directory to \"build\" : No such file or directory"}) {
+    EXPECT_EQ(why_no_test_ran(line + "\n", true), line);
+    EXPECT_EQ(why_no_test_ran(line + "\n", false), "");
+    EXPECT_EQ(why_no_test_ran(line + std::string(1000, '\n'), true), "");
+  }
+}
+
+TEST(RunnerOutput, ShowsThatARunnerQuitEarly) {
+  for (const char* output : {"!!!! stopping after 1 failures !!!!\n", "!! _pytest.outcomes.Exit: lost !!\n",
+                             "     Summary [   0.004s] 2/10 tests run: 1 passed, 1 failed\n",
+                             "1/3 Test #1: a ...   Passed\n2/3 Test #2: b ...***Failed\n"})
+    EXPECT_TRUE(says_it_quit_early(output)) << output;
+  EXPECT_FALSE(
+      says_it_quit_early("1/2 Test #1: a ...***Failed\n2/2 Test #2: b ...   Passed\n1 failed in 0.1s\n"));
 }
 
 TEST(RunnerOutput, OfOtherProgramsSaysNothing) {

@@ -47,7 +47,7 @@ fs::path build_worker(const fs::path& folder, const Toolkit& toolkit, const Targ
                       const process::Environment& environment, process::CappedLog& log,
                       const process::StopFlag& stop) {
   const fs::path entry = folder / target.text();
-  const auto lock = lock_entry(entry, 3 * build_timeout_seconds, stop);
+  const EntryLock lock(entry, 3 * build_timeout_seconds, stop);
   if (const auto built_meanwhile = find_entry(entry)) return *built_meanwhile;
 
   const process::TemporaryFolder scratch;
@@ -56,7 +56,7 @@ fs::path build_worker(const fs::path& folder, const Toolkit& toolkit, const Targ
   const fs::path host_entry = folder / "host.o";
   std::optional<fs::path> host_object;
   {
-    const auto host_lock = lock_entry(host_entry, 2 * build_timeout_seconds, stop);
+    const EntryLock host_lock(host_entry, 2 * build_timeout_seconds, stop);
     host_object = find_entry(host_entry);
     if (!host_object) {
       run_step(build.compile_host(), environment, log, stop);
