@@ -93,8 +93,9 @@ Norms::Norms(const std::vector<const Outcome*>& outcomes) {
 
 bool Norms::judge(Outcome& outcome, std::span<const Expectation> rules) const {
   std::optional<Problem> problem = can_be_judged(outcome) ? problem_of(outcome) : std::nullopt;
-  if (problem) verdict::add_comparison(outcome, *std::move(problem), rules);
-  return problem.has_value();
+  if (!problem) return false;
+  verdict::add_comparison(outcome, *std::move(problem), rules);
+  return true;
 }
 
 std::optional<Problem> Norms::problem_of(const Outcome& outcome) const {

@@ -1,5 +1,7 @@
 #include "results/journal.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "results/json_report.hpp"
 #include "results/json_stream.hpp"
 #include "results/test_records.hpp"

@@ -144,14 +144,14 @@ bool has_run_as_named(const Job& job, const Evidence& part, bool is_first_part) 
   const bool used_sockets = !part.nccl.routes.empty() && part.nccl.routes.begin()->transport == "socket";
   const TestReports& reports = part.reports;
   const TestCounts counts = reports.tests.counts();
+  const bool skipped_work = job.suite->failed_tests_skip_work && part.end.kind == TaskEnd::Kind::exited &&
+                            part.end.exit_code != 0 && counts.failures() > 0;
   return (!job.needs->choice.names_anything() || (used_ring && used_sockets)) &&
          (part.probe ? part.probe->facts.at("n") == "1" : !job.suite->probe) &&
          (reports.files > 0 ? counts.passed + counts.failures() > 0 : reports.no_test_line.empty()) &&
          reports.named_but_missing.empty() && reports.unreadable.empty() && reports.runner_errors.empty() &&
          !reports.is_cut_short && part.cleanup_failure.empty() && part.errors.empty() &&
-         !part.came_after_signal &&
-         !(job.suite->failed_tests_skip_work && part.end.kind == TaskEnd::Kind::exited &&
-           part.end.exit_code != 0 && counts.failures() > 0);
+         !part.came_after_signal && !skipped_work;
 }
 
 bool is_flawless(const Job& job, const std::vector<Evidence>& parts) {

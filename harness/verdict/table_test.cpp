@@ -2,6 +2,8 @@
 
 #include "verdict/table.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "verdict/test_evidence.hpp"
@@ -121,9 +123,17 @@ TEST(Table, GivesEachKindOfProblemItsStatusAndItsExcuses) {
   EXPECT_EQ(seen.size(), problem_kind_names.size());
 }
 
+// Some kinds have no cause, so no rule of today could describe them even if their row allowed it.
 TEST(Table, HonoursNoExcuseThatItsRowForbids) {
-  EXPECT_EQ(verdict::status_of(Problem{.kind = Kind::no_proof, .excuse = Excuse::expect}), Status::failed);
-  EXPECT_EQ(verdict::status_of(Problem{.kind = Kind::wrong_result, .excuse = Excuse::retry}), Status::failed);
+  for (const std::vector<Example>& examples : {failures(), other_problems()}) {
+    for (const Example& example : examples) {
+      const auto with = [&](Excuse excuse) {
+        return name_of(verdict::status_of(Problem{.kind = example.kind, .excuse = excuse}));
+      };
+      EXPECT_EQ(fmt::format("{} {} {}", with(Excuse::none), with(Excuse::retry), with(Excuse::expect)),
+                example.statuses);
+    }
+  }
 }
 
 TEST(Table, NeverRanksAGreenStatusAboveARedOne) {

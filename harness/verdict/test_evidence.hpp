@@ -2,11 +2,13 @@
 
 // Short ways to write down evidence, for the tests of the verdict and the engine.
 
+#include <gmock/gmock.h>
+
 #include "verdict/judge.hpp"
 
 namespace gauntlet::test {
 
-inline Job command_job(Suite suite = {}, Needs needs = {}) {
+inline Job command_job(Suite suite = {}, const Needs& needs = {}) {
   suite.run = Command{"true"};
   return {make_cell("suite", {scalar_axis("n", "1")}), std::make_shared<const Suite>(std::move(suite)),
           needs};

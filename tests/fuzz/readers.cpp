@@ -16,7 +16,7 @@
 namespace gauntlet {
 namespace {
 
-void matrix::read_matrix(std::string_view bytes) {
+void read_matrix(std::string_view bytes) {
   const matrix::MatrixFile file = matrix::parse_matrix_file("fuzz.yaml", bytes);
   matrix::check_scripts(file, {});
   matrix::make_jobs(file, matrix::expand(file));
@@ -50,7 +50,7 @@ void read_message(std::string_view bytes) {
   if (!protocol::decode(line.substr(0, line.find('\n')))) std::abort();
 }
 
-const std::map<std::string, std::function<void(std::string_view)>> readers{{"matrix", matrix::read_matrix},
+const std::map<std::string, std::function<void(std::string_view)>> readers{{"matrix", read_matrix},
                                                                            {"condition", read_condition},
                                                                            {"journal", read_journal},
                                                                            {"protocol", read_message}};
