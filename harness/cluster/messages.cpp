@@ -41,7 +41,8 @@ GAUNTLET_FIELDS(CauseRule, pattern, cause, detail, advice)
 GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeout_seconds, sizes_bytes,
                 iterations, duration_seconds, setup, probe, cleanup, each, books_whole_node, silence_seconds,
                 cause_rules, retries, expectations, requirements, cover, test_requirements, results,
-                named_reports, reports_elsewhere, failed_tests_skip_work, axis_meanings)
+                named_reports, reports_elsewhere, failed_tests_skip_work, stops_at_first_failure,
+                axis_meanings)
 GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
 GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
 GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
@@ -65,8 +66,8 @@ GAUNTLET_FIELDS(node::Survey, grants, declared, find_software, activations, secr
 GAUNTLET_FIELDS(Metric, name, value, unit, labels, noise)
 GAUNTLET_FIELDS(Place, node, gpus, quarantined)
 GAUNTLET_FIELDS(TaskEnd, kind, exit_code, text, waits_for_peers)
-GAUNTLET_FIELDS(TestReports, files, tests, runner_errors, is_cut_short, unreadable, named_but_missing,
-                results_matched, no_test_line)
+GAUNTLET_FIELDS(TestReports, files, tests, by_file, runner_errors, is_cut_short, unreadable,
+                named_but_missing, results_matched, no_test_line)
 GAUNTLET_FIELDS(ProbeEvidence, failure, facts)
 GAUNTLET_FIELDS(protocol::Verdict, rank, kind, reason, checked_launches)
 GAUNTLET_FIELDS(protocol::Identity, runtime, target, driver, nccl, capability)

@@ -60,8 +60,11 @@ void Runner::run(std::span<const schedule::PlannedJob> jobs, std::size_t first_c
   run_engine(on_failure, [&](engine::CellJudged& judged) {
     const std::size_t cell = first_cell + judged.job - first_job;
     Outcome& outcome = record_.cells[cell].outcome = std::move(judged.outcome);
-    if (const auto earlier = earlier_failures_.extract(record_.cells[cell].cell.id))
-      verdict::add_earlier_failures(*jobs[cell - first_cell].job, earlier.mapped(), outcome);
+    const std::vector<std::string>& owed = record_.cells[cell].must_pass;
+    if (auto earlier = earlier_failures_.extract(record_.cells[cell].cell.id); earlier || !owed.empty()) {
+      verdict::add_earlier_failures(*jobs[cell - first_cell].job,
+                                    earlier ? std::move(earlier.mapped()) : Outcome{}, owed, outcome);
+    }
     if (fails_the_run(outcome.status)) outcome.bug_report = std::move(judged.folder);
     note_result(cell);
     unreported_.push_back(cell);

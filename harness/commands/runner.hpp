@@ -26,7 +26,7 @@ class Runner {
   void run(std::span<const schedule::PlannedJob> jobs, std::size_t first_cell,
            std::vector<double> expected_seconds, engine::JobOptions options);
 
-  // For a rerun: the results, by id, that its cells must make up for.
+  // For a rerun or a trial: the results, by id, that its cells must make up for.
   void hold_to(history::EarlierFailures failures) { earlier_failures_ = std::move(failures); }
 
   // Adds the jobs to the record first.

@@ -21,6 +21,16 @@ bool is_source(const fs::path& file) {
   return std::ranges::count(extensions, file.extension().native()) > 0;
 }
 
+// In the results of another run, such as an earlier shard.
+bool is_left_by_a_cell(fs::path path, const fs::path& top) {
+  std::error_code unreadable;
+  for (; path.native().size() > top.native().size(); path = path.parent_path()) {
+    if (path.filename() == "cells" && fs::exists(path.parent_path() / "journal.jsonl", unreadable))
+      return true;
+  }
+  return false;
+}
+
 // Its warnings would come through the same pipe, and so are dropped.
 std::optional<std::string> git(const std::vector<std::string>& arguments,
                                const process::Environment& environment) {
@@ -63,6 +73,7 @@ std::string changes_in(const fs::path& top, const process::Environment& environm
     const fs::path path = top / entry.substr(name_at);
     if (entry.starts_with("??") && !is_source(path)) continue;
     if (results != top && path.native().starts_with((results / "").native())) continue;
+    if (entry.starts_with("??") && is_left_by_a_cell(path, top)) continue;
     changes.push_back(std::string(entry.substr(name_at)) + '\0' + state_of(path, environment, results));
   }
   std::ranges::sort(changes);  // staging a file moves it in git's list

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "model/input_error.hpp"
+#include "verdict/later_run.hpp"
 
 namespace gauntlet::history {
 namespace {
@@ -44,9 +45,11 @@ void take_over(results::RunRecord earlier, results::RunRecord& record) {
     if (position == positions.end()) {
       // Narrowing the selection must neither lose a result nor hide a cell that never got one.
       record.cells.push_back(std::move(result));
-    } else if (result.outcome.status != Status::cancelled) {
-      record.cells[position->second].outcome = std::move(result.outcome);
+      continue;
     }
+    results::CellResult& same = record.cells[position->second];
+    if (same.must_pass.empty()) same.must_pass = std::move(result.must_pass);
+    if (result.outcome.status != Status::cancelled) same.outcome = std::move(result.outcome);
   }
 }
 
@@ -81,12 +84,15 @@ EarlierFailures prepare_rerun(results::RunRecord earlier, results::RunRecord& re
   check_second_run(SecondRun::rerun, earlier, record);
 
   // A failure is not mended by being `unavailable` now.
+  std::unordered_map<std::string_view, results::CellResult*> cells;
+  for (results::CellResult& result : record.cells) cells[result.cell.id] = &result;
   EarlierFailures failed;
   for (results::CellResult& result : earlier.cells) {
-    if (fails_the_run(result.outcome.status)) failed.emplace(result.cell.id, std::move(result.outcome));
-  }
-  for (results::CellResult& result : record.cells) {
-    if (failed.contains(result.cell.id)) result.may_be_unavailable = false;
+    const auto now = cells.find(result.cell.id);
+    if (now == cells.end() || (!fails_the_run(result.outcome.status) && result.must_pass.empty())) continue;
+    now->second->may_be_unavailable = false;
+    now->second->must_pass = verdict::tests_owed_after(result.outcome.tests, result.must_pass);
+    failed.emplace(result.cell.id, std::move(result.outcome));
   }
 
   const results::RunSettings& then = earlier.info.settings;

@@ -37,6 +37,10 @@ struct TaskEnd {
 struct TestReports {
   int files = 0;
   TestList tests{};
+
+  // The same tests by the file that they are from, for a cell on several nodes that has `results`.
+  std::map<std::string, TestList> by_file{};
+
   std::vector<TestCase> runner_errors{};  // failures outside any test
   bool is_cut_short = false;              // the runner quit before its last test
   std::vector<std::string> unreadable{};  // why, for each file that may hold failures

@@ -101,8 +101,11 @@ struct Suite {
   std::vector<std::vector<std::string>> named_reports{};
 
   std::vector<std::string>
-      reports_elsewhere{};              // how the paths begin of those that it names in other folders
-  bool failed_tests_skip_work = false;  // a failed test ends `run` before its later commands
+      reports_elsewhere{};  // how the paths begin of those that it names in other folders
+
+  // What a known failure would keep from running. Only set where there are `expectations`.
+  bool failed_tests_skip_work = false;  // the later commands of `run`
+  bool stops_at_first_failure = false;  // the runner's later tests
 
   AxisMeanings axis_meanings{};
 };

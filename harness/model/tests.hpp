@@ -27,6 +27,9 @@ struct TestCase {
   std::optional<Diagnosis> diagnosis{};  // of a failure, from the message and the text alone
   Excuse excuse = Excuse::none;          // `retry` marks a pass that had failed before
 
+  // It stands for no test that was meant to run: it is disabled or `xfail`, or a file that did not import.
+  bool is_placeholder = false;
+
   bool is_failure() const { return result == Result::failed || result == Result::error; }
   std::string id() const { return class_name.empty() ? name : class_name + "::" + name; }
 };
@@ -110,8 +113,8 @@ void serialize(auto& archive, Diagnosis& diagnosis) {
 }
 
 void serialize(auto& archive, TestCase& test) {
-  auto& [class_name, name, result, seconds, message, text, diagnosis, excuse] = test;
-  archive(class_name, name, result, seconds, message, text, diagnosis, excuse);
+  auto& [class_name, name, result, seconds, message, text, diagnosis, excuse, is_placeholder] = test;
+  archive(class_name, name, result, seconds, message, text, diagnosis, excuse, is_placeholder);
 }
 
 }  // namespace gauntlet::inline model

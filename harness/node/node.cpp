@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 
 #include "model/setup_job.hpp"
@@ -121,7 +122,8 @@ Evidence Node::run(const Assignment& assignment, TaskLink& link) {
     evidence.errors.push_back(printable(error.what()));
     mask_secrets(secrets_, evidence);
   }
-  evidence.seconds = process::seconds_since(start);
+  evidence.seconds =
+      std::round(process::seconds_since(start) * 1e6) / 1e6;  // more digits only fill the journal
   return evidence;
 }
 

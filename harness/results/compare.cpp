@@ -51,6 +51,14 @@ const Sample* first_that(const Samples& samples, auto predicate) {
   return found == samples.end() ? nullptr : &*found;
 }
 
+TestCounts real_tests(const Outcome& outcome) {
+  TestCounts counts = outcome.tests.counts();
+  outcome.tests.for_each_failure([&](const TestCase& test) {
+    if (test.is_placeholder) --(test.excuse == Excuse::expect ? counts.expected : counts.failed);
+  });
+  return counts;
+}
+
 struct TestChanges {
   std::vector<std::string> newly_failing;
   std::vector<std::string> newly_skipped;
@@ -162,22 +170,28 @@ class Comparer {
     if (then == nullptr) return;
     if (!now.tested() && then->outcome().tests.empty()) return;
     add_tests(name, *then, now);
-    if (!then->outcome().tests.empty()) add_new_problem(name, then->outcome(), now);
+    add_new_problem(name, then->outcome(), now);
     if (!now.fails_unexpectedly()) add_speed(name, *then, now);
   }
 
   // Such as a test file that no longer imports, whose tests are then not listed at all.
   void add_new_problem(const std::string& name, const Outcome& then, const Sample& now) {
-    const bool has_fewer_tests = now.outcome().tests.counts().total() < then.tests.counts().total();
+    const std::size_t tests_then = real_tests(then).total();
+    if (tests_then == 0) return;
+    const bool has_fewer_tests = now.outcome().tests.counts().total() < tests_then;
     for (const Problem& problem : now.outcome().problems) {
-      if (!problem.test.empty() || problem.excuse != Excuse::none || then.has(problem.kind)) continue;
-      if (problem.kind == ProblemKind::cut_short && !has_fewer_tests) continue;
-      return note(Change::Kind::newly_failing, name, "has a new problem: " + problem.text, &now);
+      const bool is_new =
+          has_fewer_tests || (!then.has(problem.kind) && problem.kind != ProblemKind::cut_short);
+      if (!problem.test.empty() || problem.excuse != Excuse::none || !is_new) continue;
+      return note(
+          Change::Kind::newly_failing, name,
+          (has_fewer_tests ? "has a new problem, and fewer tests: " : "has a new problem: ") + problem.text,
+          &now);
     }
   }
 
   void add_tests(const std::string& name, const Sample& then, const Sample& now) {
-    const std::size_t ran = then.outcome().tests.counts().ran();
+    const std::size_t ran = real_tests(then.outcome()).ran();
     if (ran > 0 && now.outcome().tests.empty())
       return note(Change::Kind::no_longer_tested, name, "no longer reports its " + counted(ran, "test"),
                   &now);

@@ -1,6 +1,7 @@
 #include "results/compare.hpp"
 
 #include "results/merge.hpp"
+#include "results/migration.hpp"
 #include "results/test_records.hpp"
 
 namespace gauntlet::test {
@@ -43,6 +44,16 @@ TEST(Compare, TellsChangesOfStatusApart) {
   EXPECT_THAT(kinds(Status::failed, Status::cancelled), ElementsAre(no_longer_tested));
   EXPECT_THAT(kinds(Status::failed, Status::failed), IsEmpty());
   EXPECT_THAT(kinds(Status::unavailable, Status::passed), IsEmpty());
+}
+
+TEST(Compare, AFileThatAnOldVersionListedAsAFailedTestIsNoTestThatIsGone) {
+  results::RunRecord then = run_of({result_of("a=1", Status::failed)});
+  results::RunRecord now = then;
+  then.cells[0].outcome.tests = {
+      {.name = "test_b", .result = TestCase::Result::error, .message = "collection failure"}};
+  results::migrate_problems(then.info, then.cells[0]);
+  now.cells[0].outcome.problems = {{ProblemKind::runner_failed}, {ProblemKind::no_test_ran}};
+  EXPECT_THAT(kinds(then, now), IsEmpty());
 }
 
 TEST(Compare, PointsAtTheNewCellWhereThereIsOne) {

@@ -101,7 +101,7 @@ TEST(Journal, TakesBrokenTextAndNumbersThatJsonLacks) {
   record.cells[0].outcome = {.reason = "a\xff", .seconds = 0.1234567891, .metrics = {{"rate", HUGE_VAL}}};
   const Outcome read = results::journal::read(journal_of(record), "j").cells[0].outcome;
   EXPECT_EQ(read.reason, "a\uFFFD");
-  EXPECT_EQ(read.seconds, 0.123457);
+  EXPECT_EQ(read.seconds, 0.1234567891);
 }
 
 TEST(JsonReport, CanBeReadBack) {

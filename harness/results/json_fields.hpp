@@ -206,6 +206,7 @@ void describe(auto& field, CellResult& result) {
   field("deciding", result.is_deciding);
   field("may_be_unavailable", result.may_be_unavailable);
   field("expect", result.expectations);
+  field("must_pass", result.must_pass);
 }
 
 // Only names the namespace in which `describe` is sought.

@@ -15,10 +15,6 @@ JsonStream JsonStream::indented() {
   return json;
 }
 
-void JsonStream::always(const char* name, double number) {
-  key(name).value(std::string_view(name) == "seconds" ? std::round(number * 1e6) / 1e6 : number);
-}
-
 JsonStream& JsonStream::value(double number) {
   return item(std::isfinite(number) ? fmt::format(FMT_COMPILE("{}"), number) : "null");
 }

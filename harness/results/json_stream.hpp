@@ -22,9 +22,6 @@ class JsonStream {
   }
   void always(const char* name, const auto& field) { key(name).value(field); }
 
-  // Seconds are rounded to microseconds.
-  void always(const char* name, double number);
-
   // The fields of a struct, as part of the object that is open.
   template <Described Struct>
   JsonStream& fields(const Struct& described) {

@@ -53,10 +53,14 @@ void migrate_problems(const RunInfo& info, CellResult& result) {
                        .text = outcome.reason,
                        .cause = outcome.cause,
                        .excuse = excuse}};
-  if (excuse != Excuse::expect || outcome.tests.counts().failed == 0) return;
+  if (outcome.tests.counts().failed == 0) return;
   TestList::Builder tests;
   outcome.tests.for_each([&](TestCase& test) {
-    if (test.is_failure()) test.excuse = Excuse::expect;
+    if (test.is_failure() && excuse == Excuse::expect) test.excuse = excuse;
+    // A file that pytest could not import was listed as a test.
+    test.is_placeholder = test.is_failure() && test.message == "collection failure";
+    if (test.is_placeholder && outcome.problems[0].kind == ProblemKind::run_failed && excuse == Excuse::none)
+      outcome.problems[0].kind = ProblemKind::runner_failed;
     tests.add(std::move(test));
   });
   outcome.tests = std::move(tests).finish();

@@ -47,6 +47,10 @@ struct CellResult {
 
   // Those that apply to a cell on a unit, so that its journal is enough to judge it as an outlier.
   std::vector<Expectation> expectations{};
+
+  // In a rerun: the tests that failed in the runs before it, and have not passed since.
+  std::vector<std::string> must_pass{};
+
   int source = 0;         // in a merged record, the run that it came from
   bool disputed = false;  // another run had another result for it, on the same hardware
 };

@@ -7,6 +7,7 @@
 #include "model/text.hpp"
 #include "verdict/checks.hpp"
 #include "verdict/expectations.hpp"
+#include "verdict/shared_reports.hpp"
 #include "verdict/table.hpp"
 
 namespace gauntlet::verdict {
@@ -122,6 +123,8 @@ Outcome merged_facts(const Job& job, std::span<const Evidence> parts, const std:
 
 Attempt assess(const Job& job, std::span<const Evidence> parts, Purpose purpose) {
   if (parts.empty()) return {purpose};
+  const std::vector<Evidence> without_copies = with_each_report_once(parts);
+  if (!without_copies.empty()) parts = without_copies;
   Attempt attempt{.purpose = purpose, .problems = {}};
   attempt.reports_tests = !job.suite->results.empty() || !job.suite->named_reports.empty() ||
                           std::ranges::any_of(parts, [](auto& part) { return part.reports.files > 0; });

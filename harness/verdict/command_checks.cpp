@@ -103,7 +103,8 @@ void check_reports(const PartView& part, Problems& problems) {
   if (has_no_test_that_ran(reports)) {
     problems.push_back({ProblemKind::no_test_ran, why_no_test_ran(reports)});
   }
-  if (reports.is_cut_short && !has_no_test_that_ran(reports))
+  const bool has_stopped = part.job.suite->stops_at_first_failure && reports.tests.counts().failures() > 0;
+  if ((reports.is_cut_short || has_stopped) && !has_no_test_that_ran(reports))
     problems.push_back({ProblemKind::cut_short, "the test runner quit before it had run all of its tests"});
 }
 

@@ -154,7 +154,8 @@ void add_comparison(Outcome& outcome, Problem problem, std::span<const Expectati
   conclude(outcome, rules);
 }
 
-void add_earlier_failures(const Job& job, const Outcome& earlier, Outcome& outcome) {
+void add_earlier_failures(const Job& job, const Outcome& earlier, std::span<const std::string> owed,
+                          Outcome& outcome) {
   if (!is_green(outcome.problems)) return;
   const TestsById then(earlier.tests);
   const TestsById now(outcome.tests);
@@ -162,9 +163,9 @@ void add_earlier_failures(const Job& job, const Outcome& earlier, Outcome& outco
   const auto check = [&](const Problem& problem) {
     if (why.empty() && problem.excuse == Excuse::none) why = why_it_remains(job, problem, then, now);
   };
-  earlier.tests.for_each_failure([&](const TestCase& test) {
-    if (now.of(test.id()).expected == 0) check({.test = test.id(), .excuse = test.excuse});
-  });
+  for (std::string& id : tests_owed_after(earlier.tests, owed)) {
+    if (now.of(id).expected == 0) check({.test = std::move(id)});
+  }
   for (const Problem& problem : earlier.problems) {
     if (problem.test.empty()) check(problem);
   }

@@ -17,7 +17,9 @@ Outcome judge_without_running(Problem problem);
 // come from a journal. `rules` are the cell's `expect` rules.
 void add_comparison(Outcome& outcome, Problem problem, std::span<const Expectation> rules);
 
-// For --rerun-failed: a cell is not mended by skipping or leaving out what failed in the earlier run.
-void add_earlier_failures(const Job& job, const Outcome& earlier, Outcome& outcome);
+// For a rerun or a trial: a cell is not mended by skipping or leaving out what failed in the earlier run,
+// or the tests that are `owed` from runs before that.
+void add_earlier_failures(const Job& job, const Outcome& earlier, std::span<const std::string> owed,
+                          Outcome& outcome);
 
 }  // namespace gauntlet::verdict

@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace gauntlet::verdict {
 namespace {
 
 std::string first_id_that(const TestsById& tests, const auto& predicate) {
   std::string first;
   tests.list().for_each([&](const TestCase& test) {
-    if (first.empty() && predicate(test.id())) first = test.id();
+    if (first.empty() && !test.is_placeholder && predicate(test.id())) first = test.id();
   });
   return first;
 }
@@ -35,14 +37,35 @@ std::string why_it_remains(const Job& job, const Problem& problem, const TestsBy
       earlier, [&](const std::string& id) { return earlier.of(id).ran() > 0 && later.of(id).ran() == 0; });
   if (!left_out.empty()) return "did not run " + left_out;
 
+  if (problem.kind == ProblemKind::cut_short &&
+      later.list().counts().ran() <= earlier.list().counts().failures())
+    return "ran only the tests that had failed";
+
   // After a crash, a hang or a GPU error nothing says which test it was, so any new skip may be that one.
-  if (problem.kind != ProblemKind::run_failed || problem.cause == Cause::test_failure || requires_passes(job))
+  const bool broke_off =
+      problem.kind == ProblemKind::run_failed || problem.kind == ProblemKind::runner_failed;
+  if (!broke_off || problem.cause == Cause::test_failure || problem.cause == Cause::missing_library ||
+      requires_passes(job))
     return {};
   const std::string skipped = first_id_that(
       later, [&](const std::string& id) { return later.of(id).skipped > earlier.of(id).skipped; });
   if (skipped.empty()) return {};
   return fmt::format(
       "skipped {}, which may be the test that broke (if such skips are normal, set `min_passed`)", skipped);
+}
+
+std::vector<std::string> tests_owed_after(const TestList& tests, std::span<const std::string> owed) {
+  std::set<std::string> ids;
+  tests.for_each_failure([&](const TestCase& test) {
+    if (test.excuse == Excuse::none && !test.is_placeholder) ids.insert(test.id());
+  });
+  if (!owed.empty()) {
+    const TestsById by_id(tests);
+    for (const std::string& id : owed) {
+      if (const TestCounts counts = by_id.of(id); counts.ran() == 0 || counts.skipped > 0) ids.insert(id);
+    }
+  }
+  return {ids.begin(), ids.end()};
 }
 
 }  // namespace gauntlet::verdict

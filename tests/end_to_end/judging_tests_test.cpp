@@ -170,5 +170,35 @@ TEST_F(JudgedTests, TestsThatNoLongerImportAreARegressionInACellThatFailedBefore
   EXPECT_THAT(shell("gauntlet compare old new"), ExitsSaying(1, "has a new problem"));
 }
 
+TEST_F(JudgedTests, EachRerunOwesTheFirstRunsFailures) {
+  ASSERT_THAT(pytest(good + bad), Exits(1));
+  const std::string skips = good + "def test_bad(): pytest.skip()";
+  for (const std::string& tests : {skips, skips, good})
+    EXPECT_THAT(pytest(tests, "", "--rerun-failed results"), ExitsSaying(1, "test_it::test_bad"));
+  EXPECT_THAT(pytest(good + "def test_bad(): pass", "", "--rerun-failed results"), Exits(0));
+}
+
+TEST_F(JudgedTests, ATestThatIsExpectedToFailByItsAuthorIsNoNewSkip) {
+  EXPECT_THAT(pytest("@pytest.mark.xfail\n" + bad +
+                         "def test_once():\n  if not os.path.exists('once'): os.mkdir('once'); os.abort()",
+                     "retries: 1"),
+              ExitsSaying(0, "1 flaky"));
+}
+
+TEST_F(JudgedTests, ARetryOfOnlyTheFailedTestDoesNotCoverThoseThatNeverRan) {
+  write("test_it.py", "import os\ndef test_once(): assert os.system('mkdir once') != 0\n" + bad);
+  EXPECT_THAT(run("run: pytest-3 -x --lf --junitxml=$GAUNTLET_CELL_DIR/out.xml\nretries: 1"),
+              ExitsSaying(3, "1 cancelled"));
+}
+
+TEST_F(JudgedTests, MinimizeTakesNoSkipForACure) {
+  ASSERT_THAT(
+      pytest(good +
+             "def test_gpu():\n  if 'HIDE' in os.environ: pytest.skip()\n  assert 'FIX' in os.environ"),
+      Exits(1));
+  EXPECT_THAT(shell("gauntlet minimize matrix.yaml --try HIDE=1"), Exits(1));
+  EXPECT_THAT(shell("gauntlet minimize matrix.yaml --try FIX=1"), Exits(0));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

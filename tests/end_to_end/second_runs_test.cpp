@@ -226,6 +226,8 @@ TEST_F(SecondRuns, AResumedRunVouchesForNoCodeThatChangedSince) {
   const auto resume = [&] { return run("run: bash check.sh; date > output.log", "--resume"); };
   ASSERT_THAT(resume(), Exits(0));
   EXPECT_THAT(resume(), Exits(0));
+  ASSERT_THAT(run("run: touch $GAUNTLET_CELL_DIR/left.py", "--out other"), Exits(0));
+  EXPECT_THAT(resume(), Exits(0));
   write("conftest.py", "");
   EXPECT_THAT(resume(), ExitsSaying(2, "checkout have changed"));
   shell("rm conftest.py");

@@ -97,5 +97,22 @@ TEST_F(TestReports, InARunnersOwnFormatAreAnErrorUnlessJunitIsThereToo) {
   EXPECT_THAT(run(own + "; cp good.txt $GAUNTLET_CELL_DIR/a.xml"), Exits(0));
 }
 
+TEST_F(TestReports, ThatNodesShareCountOnceAndExplainOneExitCode) {
+  const auto second_node_runs = [&](const std::string& command) {
+    shell("rm -rf out; mkdir out");
+    return rehearse(
+        "matrix: {nodes: 2}\nresults: [out/*.xml]\nexpect: [{test: a}]\nrun: |\n"
+        "  touch out/$NODE_RANK; until [ -e out/0 -a -e out/1 ]; do sleep 0.02; done\n"
+        "  if ((NODE_RANK == 0)); then cp bad.txt out/0.xml; exit 1; fi\n"
+        "  until [ -e out/0.xml ]; do sleep 0.02; done; " +
+            command,
+        "", 2);
+  };
+  EXPECT_THAT(second_node_runs("exit 1"), ExitsSaying(1, "1 failed"));
+  EXPECT_THAT(second_node_runs("cp bad.txt out/1.xml; exit 1"), ExitsSaying(0, "2 failed as expected"));
+  EXPECT_THAT(second_node_runs("cp good.txt out/1.xml"),
+              ExitsSaying(0, "1 passed, 0 failed, 1 failed as expected"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -161,7 +161,10 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
   finish_verdict_keys(draft);
   if (!mapping.has("results")) draft.suite.named_reports = named_reports(draft.suite);
   draft.suite.reports_elsewhere = reports_elsewhere(draft.suite);
-  draft.suite.failed_tests_skip_work = failed_tests_skip_work(draft.suite);
+  if (!draft.suite.expectations.empty()) {
+    draft.suite.failed_tests_skip_work = failed_tests_skip_work(draft.suite);
+    draft.suite.stops_at_first_failure = stops_at_first_failure(draft.suite);
+  }
   draft.suite.digest = hex_digest(mapping.canonical_text());
   for (const Field& member : mapping.members())
     definition.key_positions.emplace(member.key(), member.key_position());

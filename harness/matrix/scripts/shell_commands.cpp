@@ -77,6 +77,8 @@ class ShellScanner {
     bool is_loop = false;
     bool is_in_condition = false;  // between `if` and `then`, say
     std::pair<int, int> branch{};
+    std::string function{};
+    std::size_t first_command = 0;
   };
 
   void advance(std::size_t count) { rest_.remove_prefix(std::min(count, rest_.size())); }
@@ -93,15 +95,22 @@ class ShellScanner {
     const bool is_function = std::exchange(function_follows_, false);
     blocks_.push_back({has_condition || is_function || is_conditional(), is_subshell});
     blocks_.back().branch.first = place();
+    blocks_.back().first_command = commands_.size();
+    if (is_function) blocks_.back().function = function_name_;
+  }
+
+  void close_block() {
+    pipeline_start_ = std::min(pipeline_start_, blocks_.back().first_command);
+    blocks_.pop_back();
   }
 
   // Tells one place in the script from another.
   int place() const { return static_cast<int>(rest_.size()); }
 
   void catch_pipeline() {
-    for (auto command = commands_.rbegin(); command != commands_.rend() && command->pipeline == pipeline_;
-         ++command)
-      command->is_caught = true;
+    // Each command is marked once, however deep the nesting.
+    for (std::size_t at = commands_.size(); at-- > pipeline_start_ && !commands_[at].is_caught;)
+      commands_[at].is_caught = true;
   }
 
   void end_command() {
@@ -111,6 +120,7 @@ class ShellScanner {
     for (const Block& block : std::span(blocks_).last(std::min(blocks_.size(), deepest))) {
       command_.is_in_loop = command_.is_in_loop || block.is_loop;
       command_.is_caught = command_.is_caught || block.is_in_condition;
+      if (!block.function.empty()) command_.function = block.function;
       command_.branches.push_back(block.branch);
     }
     commands_.push_back(std::exchange(command_, {}));
@@ -129,7 +139,7 @@ class ShellScanner {
     } else if (rest_.starts_with("((")) {
       advance(bracketed_length(rest_, '(', ')'));
     } else if (skip("()")) {
-      command_ = {};
+      function_name_ = std::exchange(command_, {}).program();
       function_follows_ = true;
     } else {
       const bool is_test = is_one_of(command_.program(), {"test", "[", "[["});
@@ -141,7 +151,10 @@ class ShellScanner {
 
   void scan_separator(bool follows_test) {
     if (rest_.starts_with("||") || (rest_.starts_with('&') && !rest_.starts_with("&&"))) catch_pipeline();
-    if (!list_goes_on_ && (rest_.starts_with("||") || !rest_.starts_with('|'))) pipeline_ = place();
+    if (!list_goes_on_ && (rest_.starts_with("||") || !rest_.starts_with('|'))) {
+      pipeline_ = place();
+      pipeline_start_ = commands_.size();
+    }
     if (rest_.starts_with(";;")) ++blocks_.back().branch.second;
     if (rest_.starts_with("||") || rest_.starts_with("&&")) {
       if (rest_.front() == '|' || follows_test) blocks_.back().may_skip_list = true;
@@ -153,7 +166,7 @@ class ShellScanner {
       open_block(false, true);
     } else if (skip(")")) {
       is_closed_ = depth_ > 0 && blocks_.size() == 1;
-      if (blocks_.back().is_subshell) blocks_.pop_back();  // otherwise it ends a pattern of `case`
+      if (blocks_.back().is_subshell) close_block();  // otherwise it ends a pattern of `case`
     } else {
       const bool ends_line = rest_.front() == '\n';
       advance(1);
@@ -187,7 +200,8 @@ class ShellScanner {
 
   void add_word(ShellWord word) {
     list_goes_on_ = false;
-    if (function_follows_ && command_.words.size() == 1) command_ = {};  // its name, in `function NAME {`
+    if (function_follows_ && command_.words.size() == 1)  // as in `function NAME {`
+      function_name_ = std::exchange(command_, {}).program();
     const std::string_view keyword = command_.words.empty() ? std::string_view(word.text) : "";
     if (is_one_of(keyword, {"if", "while", "until", "{", "for", "select", "case"})) {
       open_block(keyword != "{");
@@ -202,7 +216,7 @@ class ShellScanner {
     } else if (!is_one_of(keyword, {"fi", "done", "esac", "}"})) {
       command_.words.push_back(std::move(word));
     } else if (blocks_.size() > 1) {
-      blocks_.pop_back();
+      close_block();
     }
   }
 
@@ -243,6 +257,8 @@ class ShellScanner {
   std::vector<Block> blocks_;
   std::size_t depth_;  // of `$(...)`
   int pipeline_ = place();
+  std::size_t pipeline_start_ = commands_.size();
+  std::string function_name_;
   ShellCommand command_;
   std::vector<std::string> here_documents_;  // the last line of each that starts after this line
   bool function_follows_ = false;

@@ -26,6 +26,7 @@ struct ShellCommand {
   bool is_in_loop = false;
   bool is_caught = false;  // its failure ends no script: it is a condition, or is before `||` or `&`
   int pipeline = 0;
+  std::string function{};                       // in whose body it is
   std::vector<std::pair<int, int>> branches{};  // for each block around it: its number, and which branch
 
   // For a command that comes earlier in the text: whether this one may run after that has ended.

@@ -16,6 +16,10 @@ Suite suite_running(const char* script) {
 TEST(TestCommands, SkipWorkInALoopOrBeforeOtherWork) {
   for (const char* script : {
            "pytest\n./check",
+           "/usr/bin/pytest test_install.py; test -s model.bin",
+           "pytest || { echo failed; exit 1; }; ./check",
+           "set +e; pytest; status=$?; if [ $status != 0 ]; then exit $status; fi; ./check",
+           "tests() { pytest $1; }; tests a; tests b",
            "python -m pytest | tee log && ./check",
            "for part in a b; do ./tests $part --out $GAUNTLET_CELL_DIR/$part.xml; done",
            "while read part; do if true; then ctest -R $part; fi; done < parts",
@@ -41,9 +45,31 @@ TEST(TestCommands, SkipNoWorkIfLastOrCaughtOrMissed) {
            "case $X in a) pytest a ;; *) pytest b ;; esac",
            "./a $GAUNTLET_CELL_DIR/a.xml; ./check; ./b $GAUNTLET_CELL_DIR/b.xml",
            "./a; ./b",
+           "pytest || status=$?; coverage xml -o coverage.xml; ./upload; exit $status",
+           "set +o errexit; pytest; ./check",
+           "(cd tests && pytest) || status=$?; ./upload; exit $status",
+           "{ pytest; } || true; ./upload",
+           "main() { pytest; }; main",
+           "pytest --version; pytest",
        }) {
     EXPECT_FALSE(failed_tests_skip_work(suite_running(script))) << script;
   }
+}
+
+TEST(TestCommands, MayBeAnyOfTheProjectsProgramsUnderGoogleTestsVariable) {
+  Suite suite = suite_running("build/a; build/b");
+  suite.env = {{"GTEST_OUTPUT", "xml:out/"}};
+  EXPECT_TRUE(failed_tests_skip_work(suite));
+}
+
+TEST(TestCommands, StopAtTheFirstFailureByTheirOptions) {
+  for (const char* script :
+       {"pytest -xq > log", "ctest -Q --stop-on-failure", "./a --gtest_fail_fast || true"})
+    EXPECT_TRUE(stops_at_first_failure(suite_running(script))) << script;
+  Suite suite = suite_running("set -x; pytest -rx --maxfail=10");
+  EXPECT_FALSE(stops_at_first_failure(suite));
+  suite.env = {{"PYTEST_ADDOPTS", "-v -x"}};
+  EXPECT_TRUE(stops_at_first_failure(suite));
 }
 
 TEST(TestCommands, ShowWhereElseReportsGo) {

@@ -145,14 +145,14 @@ bool ReportReader::read_file(const fs::path& file, bool is_last_look) {
   if (!stamp || (!is_last_look && access(file.c_str(), R_OK) != 0)) return false;
   const auto [known, is_new] = is_report_.try_emplace(*stamp, true);
   try {
-    if (is_new) known->second = parse(file, process::MappedFile(file).bytes());
+    if (is_new) known->second = parse(file, *stamp, process::MappedFile(file).bytes());
   } catch (const std::runtime_error& error) {
     task_.evidence.reports.unreadable.push_back(printable(error.what()));
   }
   return known->second;
 }
 
-bool ReportReader::parse(const fs::path& file, std::string_view content) {
+bool ReportReader::parse(const fs::path& file, const Stamp& stamp, std::string_view content) {
   const std::string name = file.filename();
   if (content.size() > largest_report_bytes) {
     const std::string_view start = content.substr(0, 4000);
@@ -181,7 +181,13 @@ bool ReportReader::parse(const fs::path& file, std::string_view content) {
 
   TestReports& reports = task_.evidence.reports;
   ++reports.files;
-  reports.tests.append(std::move(tests).finish());
+  TestList list = std::move(tests).finish();
+  reports.tests.append(list);
+  if (task_.assignment.part_count > 1 && !task_.job().suite->results.empty()) {
+    // Not the device's number, which differs between the machines that mount a folder.
+    reports.by_file[hex_digest(fmt::format("{} {} {} {}", file.string(), stamp.inode, stamp.bytes,
+                                           stamp.written_nanoseconds))] = std::move(list);
+  }
   reports.is_cut_short = reports.is_cut_short || extras->is_cut_short;
   for (TestCase& error : extras->runner_errors) {
     if (reports.runner_errors.size() < most_runner_errors)

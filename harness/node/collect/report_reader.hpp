@@ -44,7 +44,7 @@ class ReportReader {
 
   // Whether it is a report, damaged or not. No file is read twice.
   bool read_file(const std::filesystem::path& file, bool is_last_look);
-  bool parse(const std::filesystem::path& file, std::string_view content);
+  bool parse(const std::filesystem::path& file, const Stamp& stamp, std::string_view content);
 
   const Task& task_;
   const CellFolders& folders_;

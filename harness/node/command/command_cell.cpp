@@ -91,6 +91,10 @@ void read_log(const Task& task, std::string_view log) {
   if (ended_well && reports.files > 0 && !has_failed_tests) return;
   if (reports.files == 0) reports.no_test_line = why_no_test_ran(log, !ended_well);
   if (has_failed_tests && says_it_quit_early(log)) reports.is_cut_short = true;
+  if (has_failed_tests && reports.runner_errors.empty()) {
+    if (std::string what = failure_outside_tests(log); !what.empty())
+      reports.runner_errors.push_back({.name = std::move(what), .result = TestCase::Result::error});
+  }
   if (!ended_well) evidence.log_error = diagnose::diagnose_log(log, task.job().suite->cause_rules);
 }
 

@@ -110,6 +110,12 @@ bool googletest_only_listed(pugi::xml_node testcase) {
          attribute_of(root, "name") == "AllTests" && !root.attribute("failures");
 }
 
+// By its author, as against a skip that depends on the machine.
+bool is_switched_off(pugi::xml_node testcase) {
+  return attribute_of(testcase, "status") == "disabled" || attribute_of(testcase, "result") == "suppressed" ||
+         attribute_of(testcase.child("skipped"), "type") == "pytest.xfail";
+}
+
 void append_paragraph(std::string& text, std::string_view paragraph) {
   if (!text.empty() && !paragraph.empty()) text += '\n';
   text += paragraph;
@@ -182,6 +188,7 @@ TestCase read_junit_case(pugi::xml_node testcase) {
     const bool has_failed = test.is_failure();
     if (!has_failed && ctest_could_not_start(testcase)) test.result = CaseResult::error;
     describe_result(testcase, has_failed, test);
+    test.is_placeholder = !test.is_failure() && is_switched_off(testcase);
   } else if (googletest_never_started(testcase) || googletest_only_listed(testcase)) {
     test.result = CaseResult::skipped;
     test.message = "GoogleTest did not start it";

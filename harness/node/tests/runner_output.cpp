@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 
 #include "model/text.hpp"
 
@@ -84,8 +85,12 @@ const LazyRE2 quit_early{
     R"(|^ *Summary \[.*\] +\d+/\d+ tests? run)",
     RE2::Latin1};
 
-// CTest says nothing after --stop-on-failure, but its last test is not the last of its count.
-const LazyRE2 ctest_progress{R"((?m)^ *(\d+)/(\d+) Test +#\d+: )", RE2::Latin1};
+// CTest says nothing after --stop-on-failure, but shows fewer tests than it counts.
+const LazyRE2 ctest_progress{R"((?m)^ *(?:(\d+)/(\d+) )? *Test +#(\d+): )", RE2::Latin1};
+
+// Older versions of GoogleTest leave this out of their report, and call the suite's tests skipped.
+const LazyRE2 failed_outside_tests{R"((?m)^\[  FAILED  \] (\S+: SetUpTestSuite or TearDownTestSuite)$)",
+                                   RE2::Latin1};
 
 // Looked for in what the rows above leave of the output.
 const LazyRE2 tests_did_run{
@@ -173,10 +178,25 @@ std::string why_no_test_ran(std::string_view output, bool has_failed) {
 
 bool says_it_quit_early(std::string_view output) {
   const std::string text = end_of_output(output);
-  int number = 0;
-  int count = 0;
-  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, *ctest_progress, &number, &count);) continue;
-  return number < count || RE2::PartialMatch(text, *quit_early);
+  std::set<std::string> shown;
+  std::size_t counted = 0;
+  std::size_t last_place = 0;
+  std::string place;
+  std::string count;
+  std::string number;
+  for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, *ctest_progress, &place, &count, &number);) {
+    shown.insert(number);
+    last_place = parse_number<std::size_t>(place).value_or(last_place);
+    counted = parse_number<std::size_t>(count).value_or(counted);
+  }
+  // The output may have lost its start, so the numbers before the slash count too.
+  return std::max(shown.size(), last_place) < counted || RE2::PartialMatch(text, *quit_early);
+}
+
+std::string failure_outside_tests(std::string_view output) {
+  std::string line;
+  RE2::PartialMatch(end_of_output(output), *failed_outside_tests, &line);
+  return line;
 }
 
 }  // namespace gauntlet::node

@@ -13,4 +13,7 @@ std::string why_no_test_ran(std::string_view output, bool has_failed = false);
 // Whether a known test runner stopped before its last test, which its report need not show.
 bool says_it_quit_early(std::string_view output);
 
+// What a known runner says has failed outside its tests, where its report may not; or "".
+std::string failure_outside_tests(std::string_view output);
+
 }  // namespace gauntlet::node

@@ -124,6 +124,18 @@ TEST(RunnerOutput, ShowsThatARunnerQuitEarly) {
       says_it_quit_early("1/2 Test #1: a ...***Failed\n2/2 Test #2: b ...   Passed\n1 failed in 0.1s\n"));
 }
 
+TEST(RunnerOutput, OfCtestMayRepeatATest) {
+  EXPECT_FALSE(says_it_quit_early(
+      "    Test #1: a ... Passed\n1/2 Test #1: a ... Passed\n    Test #2: b ...***Failed\n"));
+}
+
+TEST(RunnerOutput, OfGoogleTestShowsAFailedSetUpOfASuite) {
+  EXPECT_EQ(
+      failure_outside_tests("[  FAILED  ] A.Known\n[  FAILED  ] S: SetUpTestSuite or TearDownTestSuite\n"),
+      "S: SetUpTestSuite or TearDownTestSuite");
+  EXPECT_EQ(failure_outside_tests("[  FAILED  ] A.Known\n"), "");
+}
+
 TEST(RunnerOutput, OfOtherProgramsSaysNothing) {
   for (const char* output : {"", "\n", "\xff\xfe in \t", "copied 3 files, 2 skipped in 0.01s\n",
                              "echo no tests ran in 0.01s\n", "ERROR a.py::test_a\n1 error in 0.1s\n"})
