@@ -11,11 +11,14 @@ struct Spawned {
   int error = 0;  // an errno
 };
 
-enum class Detach { process_group, session };
-
-// Starts a program with default signal handling. Its descriptor i is `descriptors[i]`, or /dev/null
+// Both start a program with default signal handling. Its descriptor i is `descriptors[i]`, or /dev/null
 // where that is negative. The word and variable lists end in a null pointer.
-Spawned spawn(const char* path, char* const* words, char* const* variables,
-              const std::vector<int>& descriptors, Detach detach);
+
+Spawned spawn_in_new_session(const char* path, char* const* words, char* const* variables,
+                             const std::vector<int>& descriptors);
+
+// Only for a process with one thread, whose signals are all blocked and have their default actions.
+Spawned spawn_in_new_group(const char* path, char* const* words, char* const* variables,
+                           const std::vector<int>& descriptors);
 
 }  // namespace gauntlet::process

@@ -31,8 +31,7 @@ Spawned start(ReceivedOrder& received) {
   const int output = received.descriptors.at(0).get();
   std::vector<int> descriptors{-1, output, output};
   if (received.order.has_channel) descriptors.push_back(received.descriptors[1].get());
-  const Spawned child =
-      spawn(strings[0], &strings[1], &strings[variables_at], descriptors, Detach::process_group);
+  const Spawned child = spawn_in_new_group(strings[0], &strings[1], &strings[variables_at], descriptors);
   // The channel must close when the child dies. The output stays open here, which saves its reader
   // from being woken twice.
   if (received.order.has_channel) received.descriptors[1] = {};

@@ -48,8 +48,8 @@ IdleSupervisors& idle_supervisors() {
 Handle new_supervisor() {
   DescriptorPair link = make_socket_pair();
   const std::array<const char*, 3> words{"gauntlet", argument, nullptr};
-  const Spawned started = spawn("/proc/self/exe", const_cast<char* const*>(words.data()), environ,
-                                {-1, -1, -1, link.theirs.get()}, Detach::session);
+  const Spawned started = spawn_in_new_session("/proc/self/exe", const_cast<char* const*>(words.data()),
+                                               environ, {-1, -1, -1, link.theirs.get()});
   errno = started.error;
   if (started.error != 0) throw_errno("cannot start a supervisor");
   return {started.id, std::move(link.ours)};
