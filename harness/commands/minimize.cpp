@@ -120,7 +120,9 @@ int minimize_settings(cluster::Cluster& cluster, const RunOptions& options,
   }
   const schedule::PlannedJob& cell = plan.jobs.front();
   results::RunRecord record =
-      first_record({plan.inventory}, options, settings_of(options, selector.secrets()));
+      first_record({plan.inventory}, options,
+                   settings_of(options, selector.secrets(),
+                               history::inspect_checkout(process::Environment::current(), options.out)));
   history::ResultsFolder folder(out);
   folder.move_aside();
 

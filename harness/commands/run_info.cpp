@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "history/checkout.hpp"
 #include "model/text.hpp"
 #include "verdict/expectations.hpp"
 #include "verdict/judge.hpp"
@@ -32,7 +31,8 @@ Variable parse_assignment(std::string_view option, const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-results::RunSettings settings_of(const RunOptions& options, const Secrets& secrets) {
+results::RunSettings settings_of(const RunOptions& options, const Secrets& secrets,
+                                 history::Checkout checkout) {
   results::RunSettings settings{.repeat = options.repeat,
                                 .baseline = options.baseline,
                                 .tolerance_percent = results::parse_tolerance(options.tolerance),
@@ -48,7 +48,6 @@ results::RunSettings settings_of(const RunOptions& options, const Secrets& secre
     if (name.starts_with("NCCL_") || name.starts_with("CUDA_"))
       settings.environment[name] = secrets.masked_value(name, value);
   }
-  history::Checkout checkout = history::inspect_checkout(environment, options.out);
   settings.commit = std::move(checkout.commit);
   settings.uncommitted = std::move(checkout.uncommitted);
   return settings;

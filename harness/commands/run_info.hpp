@@ -4,12 +4,14 @@
 
 #include "commands/options.hpp"
 #include "commands/planning.hpp"
+#include "history/checkout.hpp"
 #include "results/run_record.hpp"
 
 namespace gauntlet::commands {
 
 // Throws InputError for a bad --label or --tolerance. The suites' digests come with the plan.
-results::RunSettings settings_of(const RunOptions& options, const Secrets& secrets);
+results::RunSettings settings_of(const RunOptions& options, const Secrets& secrets,
+                                 history::Checkout checkout);
 
 // The record of a run that is about to begin: cells that cannot run have their results, and the others none.
 results::RunRecord first_record(const Plan& plan, const RunOptions& options, results::RunSettings settings);

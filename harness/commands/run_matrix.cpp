@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "commands/explain.hpp"
 #include "commands/findings.hpp"
@@ -72,6 +73,9 @@ int run_matrix(cluster::Cluster& cluster, const RunOptions& options) {
   const double began = cluster.now();
   const engine::EngineOptions limits = engine_options(options, cluster);
   const std::filesystem::path out = std::filesystem::absolute(options.out).lexically_normal();
+  // git takes a while in a large checkout, so it runs beside the planning.
+  auto checkout =
+      std::async(std::launch::async, history::inspect_checkout, process::Environment::current(), out);
 
   // Other runs are read before this one's folder is cleared: it may be the same.
   std::optional<results::RunRecord> baseline;
@@ -87,7 +91,8 @@ int run_matrix(cluster::Cluster& cluster, const RunOptions& options) {
   }
 
   const Plan plan = plan_run(cluster, selector, options.plan, out);
-  results::RunRecord record = first_record(plan, options, settings_of(options, selector.secrets()));
+  results::RunRecord record =
+      first_record(plan, options, settings_of(options, selector.secrets(), checkout.get()));
   allow_unavailable(selector, options.allow_unavailable, record.cells);
   if (baseline) record.info.settings.baseline_run = results::identity_of(baseline->info);
   history::EarlierFailures failures;
