@@ -72,8 +72,8 @@ void CellEnvironment::set(const std::string& name, const std::string& value) {
   settings_[name] = value;
 }
 
-void CellEnvironment::set_unrecorded(const std::string& name, std::string value) {
-  variables_.set(name, std::move(value));
+void CellEnvironment::set_unrecorded(const std::string& name, std::string_view value) {
+  variables_.set(name, value);
   names_.insert(name);
 }
 

@@ -9,33 +9,46 @@ namespace gauntlet::process {
 
 Environment Environment::current() {
   Environment environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) environment.add_entry(*entry);
+  for (char** entry = environ; *entry != nullptr; ++entry)
+    environment.entries_.append(*entry).push_back('\0');
   return environment;
 }
 
 Environment Environment::from_block(std::string_view block) {
   Environment environment;
-  for (auto end = block.find('\0'); end != std::string_view::npos; end = block.find('\0')) {
-    environment.add_entry(block.substr(0, end));
-    block.remove_prefix(end + 1);
-  }
+  environment.entries_ += block.substr(0, block.rfind('\0') + 1);
   return environment;
 }
 
-void Environment::add_entry(std::string_view entry) {
-  const std::size_t equals = entry.find('=');
-  if (equals != std::string_view::npos) variables_.emplace(entry.substr(0, equals), entry.substr(equals + 1));
-}
-
-std::string Environment::block() const {
-  std::string block;
-  for (const auto& [name, value] : variables_) block.append(name).append("=").append(value).push_back('\0');
-  return block;
+std::size_t Environment::find(std::string_view name) const {
+  return entries_.find(std::string(1, '\0').append(name).append("="));
 }
 
 std::string Environment::get(std::string_view name) const {
-  const auto found = variables_.find(name);
-  return found == variables_.end() ? std::string() : found->second;
+  const std::size_t at = find(name);
+  return at == std::string::npos ? "" : &entries_[at + name.size() + 2];
+}
+
+void Environment::set(std::string_view name, std::string_view value) {
+  unset(name);
+  entries_.append(name).append("=").append(value.substr(0, value.find('\0'))).push_back('\0');
+}
+
+void Environment::unset(std::string_view name) {
+  for (std::size_t at = 0; (at = find(name)) != std::string::npos;)
+    entries_.erase(at, entries_.find('\0', at + 1) - at);
+}
+
+std::map<std::string, std::string, std::less<>> Environment::variables() const {
+  std::map<std::string, std::string, std::less<>> variables;
+  for (std::string_view rest = block(); !rest.empty();) {
+    const std::string_view entry = rest.substr(0, rest.find('\0'));
+    const std::size_t equals = entry.find('=');
+    if (equals != std::string_view::npos)
+      variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+    rest.remove_prefix(entry.size() + 1);
+  }
+  return variables;
 }
 
 std::string Environment::find_program(const std::string& name) const {

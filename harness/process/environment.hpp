@@ -13,22 +13,24 @@ class Environment {
 
   // From "NAME=value" entries that each end in a zero byte, as `env -0` prints and `block` gives them.
   static Environment from_block(std::string_view block);
-  std::string block() const;
+  std::string_view block() const { return std::string_view(entries_).substr(1); }
 
-  bool has(std::string_view name) const { return variables_.contains(name); }
+  bool has(std::string_view name) const { return find(name) != std::string::npos; }
   std::string get(std::string_view name) const;  // "" where it is not set
-  void set(const std::string& name, std::string value) { variables_[name] = std::move(value); }
-  void unset(const std::string& name) { variables_.erase(name); }
+  void set(std::string_view name, std::string_view value);
+  void unset(std::string_view name);
 
   // The first executable of this name on PATH, or "". A name with a slash is given back as it is.
   std::string find_program(const std::string& name) const;
 
-  const std::map<std::string, std::string, std::less<>>& variables() const { return variables_; }
+  std::map<std::string, std::string, std::less<>> variables() const;
 
  private:
-  void add_entry(std::string_view entry);
+  // The position of the zero byte before its entry.
+  std::size_t find(std::string_view name) const;
 
-  std::map<std::string, std::string, std::less<>> variables_;
+  // A zero byte, and then the block. Every cell copies this, which a map would make slow.
+  std::string entries_ = std::string(1, '\0');
 };
 
 }  // namespace gauntlet::process

@@ -40,7 +40,7 @@ std::vector<std::string> words_of(const Command& command, const Axes& axes, cons
 CellEnvironment command_environment(const Task& task, const CellFolders& folders) {
   CellEnvironment environment(task, folders);
   for (const auto& axis : task.job().cell.axes) {
-    for (auto& [name, value] : matrix_variables(*axis)) environment.set_unrecorded(name, std::move(value));
+    for (const auto& [name, value] : matrix_variables(*axis)) environment.set_unrecorded(name, value);
   }
   add_toolkit(task, environment);
   return environment;
