@@ -72,7 +72,7 @@ void CellEnvironment::set(const std::string& name, const std::string& value) {
   settings_[name] = value;
 }
 
-void CellEnvironment::set_unrecorded(const std::string& name, std::string_view value) {
+void CellEnvironment::set_unrecorded(const std::string& name, const std::string& value) {
   variables_.set(name, value);
   names_.insert(name);
 }

@@ -21,7 +21,7 @@ class CellEnvironment {
   void prepend(const std::string& name, const std::string& entry);
 
   // For what is the cell's own, such as its folder, and so says nothing in a report.
-  void set_unrecorded(const std::string& name, std::string_view value);
+  void set_unrecorded(const std::string& name, const std::string& value);
 
   // Has NCCL log to a file that NcclLogs finds. In the name, %h and %p stand for the host and process.
   void log_nccl_to(const std::filesystem::path& folder, const std::string& name);

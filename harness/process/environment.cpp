@@ -29,9 +29,9 @@ std::string Environment::get(std::string_view name) const {
   return at == std::string::npos ? "" : &entries_[at + name.size() + 2];
 }
 
-void Environment::set(std::string_view name, std::string_view value) {
+void Environment::set(std::string_view name, const std::string& value) {
   unset(name);
-  entries_.append(name).append("=").append(value.substr(0, value.find('\0'))).push_back('\0');
+  entries_.append(name).append("=").append(value, 0, value.find('\0')).push_back('\0');
 }
 
 void Environment::unset(std::string_view name) {

@@ -17,7 +17,7 @@ class Environment {
 
   bool has(std::string_view name) const { return find(name) != std::string::npos; }
   std::string get(std::string_view name) const;  // "" where it is not set
-  void set(std::string_view name, std::string_view value);
+  void set(std::string_view name, const std::string& value);
   void unset(std::string_view name);
 
   // The first executable of this name on PATH, or "". A name with a slash is given back as it is.
