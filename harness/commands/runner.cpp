@@ -60,11 +60,12 @@ void Runner::run(std::span<const schedule::PlannedJob> jobs, std::size_t first_c
   run_engine(on_failure, [&](engine::CellJudged& judged) {
     const std::size_t cell = first_cell + judged.job - first_job;
     Outcome& outcome = record_.cells[cell].outcome = std::move(judged.outcome);
-    const std::vector<std::string>& owed = record_.cells[cell].must_pass;
-    if (auto earlier = earlier_failures_.extract(record_.cells[cell].cell.id); earlier || !owed.empty()) {
-      verdict::add_earlier_failures(*jobs[cell - first_cell].job,
-                                    earlier ? std::move(earlier.mapped()) : Outcome{}, owed, outcome);
-    }
+    const results::CellResult& result = record_.cells[cell];
+    if (!result.earlier_problems.empty())
+      earlier_failures_.try_emplace(result.cell.id, Outcome{.problems = result.earlier_problems});
+    if (const auto earlier = earlier_failures_.extract(result.cell.id))
+      verdict::add_earlier_failures(*jobs[cell - first_cell].job, earlier.mapped(), result.must_pass,
+                                    outcome);
     if (fails_the_run(outcome.status)) outcome.bug_report = std::move(judged.folder);
     note_result(cell);
     unreported_.push_back(cell);

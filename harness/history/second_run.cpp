@@ -22,6 +22,14 @@ void check_cells_can_undo_it(const results::RunRecord& earlier) {
   if (!earlier.info.regressions.empty()) refuse("regressions against a baseline");
 }
 
+// What the earlier run, itself a rerun, had to make up for.
+void take_over_failures(const results::CellResult& earlier, results::CellResult& result) {
+  if (earlier.earlier_problems.empty()) return;
+  result.may_be_unavailable = false;
+  result.must_pass = earlier.must_pass;
+  result.earlier_problems = earlier.earlier_problems;
+}
+
 }  // namespace
 
 void take_over(results::RunRecord earlier, results::RunRecord& record) {
@@ -48,7 +56,7 @@ void take_over(results::RunRecord earlier, results::RunRecord& record) {
       continue;
     }
     results::CellResult& same = record.cells[position->second];
-    if (same.must_pass.empty()) same.must_pass = std::move(result.must_pass);
+    take_over_failures(result, same);
     if (result.outcome.status != Status::cancelled) same.outcome = std::move(result.outcome);
   }
 }
@@ -89,9 +97,12 @@ EarlierFailures prepare_rerun(results::RunRecord earlier, results::RunRecord& re
   EarlierFailures failed;
   for (results::CellResult& result : earlier.cells) {
     const auto now = cells.find(result.cell.id);
-    if (now == cells.end() || (!fails_the_run(result.outcome.status) && result.must_pass.empty())) continue;
-    now->second->may_be_unavailable = false;
+    if (now == cells.end()) continue;
+    take_over_failures(result, *now->second);
     now->second->must_pass = verdict::tests_owed_after(result.outcome.tests, result.must_pass);
+    if (!result.earlier_problems.empty() || !fails_the_run(result.outcome.status)) continue;
+    now->second->may_be_unavailable = false;
+    now->second->earlier_problems = result.outcome.problems;
     failed.emplace(result.cell.id, std::move(result.outcome));
   }
 

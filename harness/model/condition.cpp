@@ -56,6 +56,10 @@ std::partial_ordering compare(const Quantity& left, const Quantity& right) {
   return std::partial_ordering::unordered;
 }
 
+bool is_discovered(const Value* value) {
+  return equal_ignoring_case(value->text, "installed") || equal_ignoring_case(value->text, "present");
+}
+
 // The first of these letters that is neither escaped nor inside an object or list.
 std::size_t find_syntax(std::string_view text, std::string_view letters) {
   int depth = 0;
@@ -267,9 +271,6 @@ std::string Condition::absent_value(const Axes& possible, Sense sense) const {
     for (const auto& axis : possible) {
       if (const Value* value = find_value(*axis, term->axis)) values.push_back(value);
     }
-    const auto is_discovered = [](const Value* value) {
-      return equal_ignoring_case(value->text, "installed") || equal_ignoring_case(value->text, "present");
-    };
     if (values.empty() || std::ranges::any_of(values, is_discovered)) continue;
     for (const Operand& operand : term->operands) {
       const auto finds_it = [&](const Term& reading) {
@@ -280,6 +281,18 @@ std::string Condition::absent_value(const Axes& possible, Sense sense) const {
       const auto suite_finds_it = [&](const auto& entry) { return finds_it(*entry.second[at]); };
       if (!finds_it(*term) && std::ranges::none_of(terms_by_suite_, suite_finds_it))
         return term->axis + "=" + operand.spelling;
+    }
+  }
+  return {};
+}
+
+std::string Condition::unordered_value(const Axes& possible) const {
+  for (std::size_t at = 0; at < terms_.size(); ++at) {
+    const Term& term = terms_by_suite_.empty() ? *terms_[at] : *terms_by_suite_.begin()->second[at];
+    for (const auto& axis : possible) {
+      const Value* value = term.orders() ? find_value(*axis, term.axis) : nullptr;
+      if (value == nullptr || value->text.empty() || is_discovered(value)) continue;
+      if (!Quantity(value->text, term.is_arch).is_orderable()) return term.axis + "=" + value->text;
     }
   }
   return {};

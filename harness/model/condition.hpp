@@ -40,6 +40,9 @@ class Condition {
   enum class Sense { equal, different };
   std::string absent_value(const Axes& possible, Sense sense) const;
 
+  // The first "axis=value" that a range can neither include nor exclude, such as "devices=all"; or "".
+  std::string unordered_value(const Axes& possible) const;
+
  private:
   struct Term;
   using Terms = std::vector<std::shared_ptr<const Term>>;

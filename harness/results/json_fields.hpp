@@ -207,6 +207,7 @@ void describe(auto& field, CellResult& result) {
   field("may_be_unavailable", result.may_be_unavailable);
   field("expect", result.expectations);
   field("must_pass", result.must_pass);
+  field("earlier_problems", result.earlier_problems);
 }
 
 // Only names the namespace in which `describe` is sought.

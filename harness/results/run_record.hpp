@@ -48,8 +48,10 @@ struct CellResult {
   // Those that apply to a cell on a unit, so that its journal is enough to judge it as an outlier.
   std::vector<Expectation> expectations{};
 
-  // In a rerun: the tests that failed in the runs before it, and have not passed since.
+  // In a rerun: the tests that failed in the runs before it and have not passed since, and the problems of
+  // the first of those runs. They are stored so that no further rerun or resume forgets them.
   std::vector<std::string> must_pass{};
+  std::vector<Problem> earlier_problems{};
 
   int source = 0;         // in a merged record, the run that it came from
   bool disputed = false;  // another run had another result for it, on the same hardware

@@ -242,5 +242,23 @@ TEST(Probe, MustConfirmWhatTheCellNames) {
   EXPECT_THAT(reason({{"python", "3.1"}}), HasSubstr("no cuda="));
 }
 
+TEST(SharedReports, InWhichNothingRanMayBeAllOfOneNodes) {
+  const auto with_skipped_files = [](const std::string& skipped) {
+    Evidence node = exited();
+    for (const char name : std::string("abcd")) {
+      const TestList tests{skipped.find(name) == std::string::npos ? passing("a") : skipping("a")};
+      node.reports.by_file[{name}] = tests;
+      node.reports.tests.append(tests);
+      ++node.reports.files;
+    }
+    const std::vector attempts{verdict::assess(command_job(), std::vector{node, node})};
+    const Outcome outcome = verdict::judge(command_job(), attempts);
+    EXPECT_EQ(outcome.tests.counts().total(), 4);
+    return gist_of(outcome);
+  };
+  for (const char* one : {"", "a", "d"}) EXPECT_EQ(with_skipped_files(one), "passed") << one;
+  for (const char* half : {"ab", "ac", "bd"}) EXPECT_EQ(with_skipped_files(half), "unavailable") << half;
+}
+
 }  // namespace
 }  // namespace gauntlet::test

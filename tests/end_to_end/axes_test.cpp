@@ -65,5 +65,13 @@ TEST_F(OwnAxes, KeepAPasswordOutOfTheId) {
   EXPECT_EQ(cell("u=")["id"], "matrix[u=https://me:***@host]");
 }
 
+TEST_F(OwnAxes, ThatMeanTheGpuGiveATableItsRows) {
+  ASSERT_THAT(
+      rehearse("matrix: {machine: [{model: h100}, {model: a100}]}\naxes: {machine.model: gpu}\nrun: 'true'"),
+      Exits(3));
+  EXPECT_THAT(shell("gauntlet report results --rows gpu --format csv"),
+              ExitsSaying(0, R"("a100","? not tested)"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -200,5 +200,16 @@ TEST_F(JudgedTests, MinimizeTakesNoSkipForACure) {
   EXPECT_THAT(shell("gauntlet minimize matrix.yaml --try FIX=1"), Exits(0));
 }
 
+TEST_F(JudgedTests, NoSecondRerunOrResumeForgetsACrash) {
+  const std::string skips = "def test_gpu(): pytest.skip()\n";
+  const std::string rerun = "--allow-unavailable --rerun-failed results";
+  ASSERT_THAT(pytest("def test_gpu(): os.abort()"), Exits(1));
+  EXPECT_THAT(pytest(skips, "", rerun), Exits(3));
+  EXPECT_THAT(pytest(skips, "", "--allow-unavailable --resume"), Exits(3));
+  for (int again = 0; again < 2; ++again)
+    EXPECT_THAT(pytest(skips + good, "", rerun), ExitsSaying(1, "test_gpu"));
+  EXPECT_THAT(pytest("def test_gpu(): pass", "", rerun), Exits(0));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -150,5 +150,11 @@ TEST_F(Usage, ALogGivesItsCauseHoweverItWasSaved) {
   EXPECT_THAT(shell("gauntlet diagnose ."), ExitsSaying(2, "Is a directory"));
 }
 
+TEST_F(Usage, ARequirementWithARangeMustReachEveryValue) {
+  const std::string rest = "\nrun: 'true'\nrequire: {when: devices>=4, min_passed: 1}";
+  EXPECT_THAT(rehearse("matrix: {devices: [2, all]}" + rest), ExitsSaying(2, "devices=all is neither"));
+  EXPECT_THAT(rehearse("matrix: {devices: [2, 8]}" + rest), ExitsSaying(1, "1 passed, 1 failed"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

@@ -93,6 +93,11 @@ void check_references(const SuiteDraft& draft, const ValuePaths& axes) {
     }
     if (const std::string term = condition.absent_value(values, sense); !term.empty())
       field.fail(fmt::format("names {}, which no cell of this suite has", term));
+    // The rule would silently leave that cell out.
+    if (const std::string value = sense == Condition::Sense::equal ? condition.unordered_value(values) : "";
+        !value.empty())
+      field.fail(
+          fmt::format("has a range, and {} is neither in it nor outside; list the values with '='", value));
   }
 
   for (const Field& field : draft.setup_axes) {

@@ -109,8 +109,8 @@ class ShellScanner {
 
   void catch_pipeline() {
     // Each command is marked once, however deep the nesting.
-    for (std::size_t at = commands_.size(); at-- > pipeline_start_ && !commands_[at].is_caught;)
-      commands_[at].is_caught = true;
+    for (std::size_t end = commands_.size(); end > pipeline_start_ && !commands_[end - 1].is_caught; --end)
+      commands_[end - 1].is_caught = true;
   }
 
   void end_command() {

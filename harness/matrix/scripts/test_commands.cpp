@@ -146,7 +146,7 @@ class TestScript {
   bool exits_next(std::size_t at) const {
     constexpr std::size_t farthest = 20;
     const std::size_t end = std::min(commands_.size(), at + farthest);
-    while (++at < end && (commands_[at].is_conditional || !does_work(commands_[at]))) {
+    for (++at; at < end && (commands_[at].is_conditional || !does_work(commands_[at])); ++at) {
       if (commands_[at].program() == "exit") return leaves_work(at);
     }
     return false;

@@ -66,6 +66,13 @@ Grid::Grid(const results::RunRecord& record) : is_merged(!record.sources.empty()
       draft.is_axis = true;
       draft.set(cell, cells, display_text(axis->value));
     }
+    const auto& meanings = record.info_of(result).axis_meanings;
+    if (const auto mapped = meanings.find(result.cell.suite); mapped != meanings.end()) {
+      for (const char* meaning : {"gpu", "driver"}) {
+        if (const Value* value = value_with_meaning(result.cell.axes, mapped->second, meaning))
+          drafts[meaning].set(cell, cells, display_text(*value));
+      }
+    }
     ++cell;
   }
 
