@@ -68,6 +68,14 @@ struct Outcome {
   std::string culprit{};  // for a pair of GPUs or nodes that failed: the one at fault, or the link
 
   bool has(ProblemKind kind) const { return std::ranges::count(problems, kind, &Problem::kind) > 0; }
+
+  // It ran through, so it shows as well as a pass does that any other failure is absent.
+  bool failed_only_known_tests() const {
+    return status == Status::xfailed && !problems.empty() &&
+           std::ranges::all_of(problems, [](const Problem& problem) {
+             return problem.excuse == Excuse::expect && !problem.test.empty();
+           });
+  }
 };
 
 }  // namespace gauntlet::inline model

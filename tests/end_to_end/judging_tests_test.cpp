@@ -211,5 +211,11 @@ TEST_F(JudgedTests, NoSecondRerunOrResumeForgetsACrash) {
   EXPECT_THAT(pytest("def test_gpu(): pass", "", rerun), Exits(0));
 }
 
+TEST_F(JudgedTests, AKnownTestKeepsNoOtherFailureFromBeingExplained) {
+  const std::string tests = known + "def test_new(): assert os.environ['MATRIX_N'] == '1'";
+  EXPECT_THAT(pytest(tests, "matrix: {n: [1, 2]}\nexpect: [{test: '*known'}]"),
+              ExitsSaying(1, "fails when n=2"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

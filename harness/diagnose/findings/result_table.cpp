@@ -99,7 +99,9 @@ ResultTable::ResultTable(std::vector<Observation> rows)
     const Status status = rows_[row].outcome->status;
     all_.insert(row);
     if (was_tested(status)) tested_.insert(row);
-    if (status == Status::passed || status == Status::xpassed) passed_.insert(row);
+    if (status == Status::passed || status == Status::xpassed ||
+        rows_[row].outcome->failed_only_known_tests())
+      passed_.insert(row);
   }
   columns_ = std::move(collector.columns);
   for (std::size_t number = 0; number < columns_.size(); ++number) {
