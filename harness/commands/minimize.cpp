@@ -137,7 +137,8 @@ int minimize_settings(cluster::Cluster& cluster, const RunOptions& options,
     // A setting that makes the failing test skip is no cure.
     const auto failure =
         std::ranges::find_if(record.cells, [](const auto& one) { return fails_the_run(one.outcome.status); });
-    if (failure != record.cells.end()) runner.hold_to({{trial.front().job->cell.id, failure->outcome}});
+    if (failure != record.cells.end())
+      runner.set_earlier_failures({{trial.front().job->cell.id, failure->outcome}});
     runner.add_and_run(trial, {});
     const Outcome& outcome = record.cells.back().outcome;
     if (outcome.status == Status::cancelled || (settings->empty() && !was_tested(outcome.status))) {

@@ -107,7 +107,7 @@ int run_matrix(cluster::Cluster& cluster, const RunOptions& options) {
   }
   report::Progress progress(stdout, node::watched_columns());
   Runner runner(cluster, limits, record, folder, progress, selector.masked_text());
-  runner.hold_to(std::move(failures));
+  runner.set_earlier_failures(std::move(failures));
   history::Durations durations(options.plan.selection.file);
   const engine::JobOptions each_job{options.repeat, options.fail_fast};
 

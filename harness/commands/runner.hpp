@@ -27,7 +27,7 @@ class Runner {
            std::vector<double> expected_seconds, engine::JobOptions options);
 
   // For a rerun or a trial: the results, by id, that its cells must make up for.
-  void hold_to(history::EarlierFailures failures) { earlier_failures_ = std::move(failures); }
+  void set_earlier_failures(history::EarlierFailures failures) { earlier_failures_ = std::move(failures); }
 
   // Adds the jobs to the record first.
   void add_and_run(std::span<const schedule::PlannedJob> jobs, engine::JobOptions options,

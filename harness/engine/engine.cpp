@@ -176,10 +176,10 @@ bool Engine::end_cell_attempt(RunningTask& task) {
   const auto next = verdict::next_attempt(job_of(task), task.attempts, task.repetition);
   if (next && !is_stopping_ && !executor_.signal()) {
     if (!workers_usable) task.start.worker_group = scheduler_.replace_workers(number);
-    if (!task.has_told_of_a_failure && fails_the_run(verdict::status_of(task.attempts.back().problems))) {
+    if (!task.has_reported_failure && fails_the_run(verdict::status_of(task.attempts.back().problems))) {
       Outcome outcome = verdict::judge(job_of(task), task.attempts, task.repetition);
-      task.has_told_of_a_failure = fails_the_run(outcome.status);
-      if (task.has_told_of_a_failure) events_.emplace_back(AttemptFailed{task.start.job, std::move(outcome)});
+      task.has_reported_failure = fails_the_run(outcome.status);
+      if (task.has_reported_failure) events_.emplace_back(AttemptFailed{task.start.job, std::move(outcome)});
     }
     task.purpose = *next;
     start_attempt(task);

@@ -62,7 +62,7 @@ class Engine {
     int port_slot = 0;
     std::vector<verdict::Attempt> attempts{};
     verdict::Repetition repetition{};
-    bool has_told_of_a_failure = false;
+    bool has_reported_failure = false;
 
     // Of the attempt that is running. A part that has not finished counts as stopped.
     verdict::Purpose purpose = verdict::Purpose::first;

@@ -96,4 +96,9 @@ struct Job {
   std::vector<Pin> pins{};  // in a suite with `each`
 };
 
+// For a rule of `expect` or `require`.
+bool applies_to(const auto& rule, const Job& job) {
+  return !rule.when || rule.when->holds(job.cell);
+}
+
 }  // namespace gauntlet::inline model

@@ -81,7 +81,11 @@ TestChanges changes_of_tests(const TestList& before, const TestList& now) {
     const bool fails = here.failed > then.failed || here.failures() > then.failures();
     const bool is_skipped = here.skipped > then.skipped && here.ran() < then.ran();
     if (!(fails || is_skipped) || !listed.insert(id).second) return;
-    fails ? changes.newly_failing.push_back(id) : changes.newly_skipped.push_back(test.name);
+    if (fails) {
+      changes.newly_failing.push_back(id);
+    } else {
+      changes.newly_skipped.push_back(test.name);
+    }
   });
   return changes;
 }

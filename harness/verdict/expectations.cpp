@@ -21,7 +21,7 @@ Problem unexpected_pass(const Expectation& rule, const std::string& test) {
 std::vector<Expectation> expectations_of(const Job& job) {
   std::vector<Expectation> rules;
   for (const Expectation& rule : job.suite->expectations) {
-    if (!rule.when || rule.when->holds(job.cell)) rules.push_back(rule);
+    if (applies_to(rule, job)) rules.push_back(rule);
   }
   return rules;
 }

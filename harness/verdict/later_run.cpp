@@ -16,9 +16,8 @@ std::string first_id_that(const TestsById& tests, const auto& predicate) {
 }
 
 bool requires_passes(const Job& job) {
-  return std::ranges::any_of(job.suite->test_requirements, [&](const TestRequirement& rule) {
-    return !rule.when || rule.when->holds(job.cell);
-  });
+  return std::ranges::any_of(job.suite->test_requirements,
+                             [&](const TestRequirement& rule) { return applies_to(rule, job); });
 }
 
 }  // namespace

@@ -54,10 +54,9 @@ std::size_t count_passed(const TestList& tests, const std::string& glob) {
 void check_requirements(const Job& job, std::span<const Evidence> parts, const Outcome& merged,
                         Problems& problems) {
   if (!std::ranges::all_of(parts, ran_to_its_end)) return;
-  const auto applies = [&](const auto& rule) { return !rule.when || rule.when->holds(job.cell); };
 
   for (const TestRequirement& rule : job.suite->test_requirements) {
-    if (!applies(rule)) continue;
+    if (!applies_to(rule, job)) continue;
     const std::size_t passed = count_passed(merged.tests, rule.tests);
     if (passed >= static_cast<std::size_t>(rule.min_passed)) continue;
     problems.push_back(
@@ -69,7 +68,7 @@ void check_requirements(const Job& job, std::span<const Evidence> parts, const O
 
   const bool should_measure = std::ranges::all_of(parts, could_measure);
   for (const Requirement& rule : job.suite->requirements) {
-    if (!applies(rule)) continue;
+    if (!applies_to(rule, job)) continue;
     if (merged.shared_gpu) {
       if (should_measure)
         problems.push_back(

@@ -125,10 +125,7 @@ std::vector<std::vector<std::string>> named_reports(const Suite& suite) {
   if (!suite.run) return {};
   ReportFinder finder;
   for (const auto& [name, value] : suite.env) finder.read({.words = {{name + "=" + with_marks(value)}}});
-  ShellCommand listed;
-  for (const std::string& word : suite.run->words) listed.words.push_back({with_marks(word)});
-  finder.read(listed);
-  for (const ShellCommand& command : shell_commands(suite.run->script)) finder.read(command);
+  for (const ShellCommand& command : commands_of(suite)) finder.read(command);
   return finder.groups();
 }
 

@@ -298,4 +298,12 @@ std::string with_marks(std::string_view text) {
   return marked;
 }
 
+std::vector<ShellCommand> commands_of(const Suite& suite) {
+  if (!suite.run) return {};
+  if (suite.run->words.empty()) return shell_commands(suite.run->script);
+  ShellCommand listed;
+  for (const std::string& word : suite.run->words) listed.words.push_back({with_marks(word)});
+  return {listed};
+}
+
 }  // namespace gauntlet::matrix

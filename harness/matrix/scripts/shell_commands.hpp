@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/suite.hpp"
+
 namespace gauntlet::matrix {
 
 // In a word, these stand for the cell's folder and for any other variable, placeholder or substitution.
@@ -38,6 +40,9 @@ struct ShellCommand {
 
 // Variables are marked whatever their quotes, because quoted text is often for a second shell.
 std::vector<ShellCommand> shell_commands(std::string_view script);
+
+// Those of a suite's `run`, which may be a script or a list of words.
+std::vector<ShellCommand> commands_of(const Suite& suite);
 
 // The same marks, for text that no shell splits or unquotes.
 std::string with_marks(std::string_view text);

@@ -16,14 +16,6 @@ constexpr std::string_view housekeeping =
     "mkdir mv "
     "popd printf return rm set sleep tail tar tee touch true ";
 
-std::vector<ShellCommand> commands_of(const Suite& suite) {
-  if (!suite.run) return {};
-  if (suite.run->words.empty()) return shell_commands(suite.run->script);
-  ShellCommand listed;
-  for (const std::string& word : suite.run->words) listed.words.push_back({with_marks(word)});
-  return {listed};
-}
-
 bool does_work(const ShellCommand& command) {
   const std::string name(command.program());
   if (name == "test" || name == "[" || name == "[[")
