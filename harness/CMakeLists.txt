@@ -8,7 +8,8 @@ gauntlet_component(matrix USES model compat covering protocol LIBRARIES PkgConfi
 gauntlet_component(schedule USES model compat)
 gauntlet_component(diagnose USES model LIBRARIES PkgConfig::re2)
 gauntlet_component(verdict USES model compat)
-gauntlet_component(node USES model compat protocol process diagnose verdict
+gauntlet_component(runners USES model process LIBRARIES simdjson::simdjson PkgConfig::re2)
+gauntlet_component(node USES model compat protocol process diagnose verdict runners
                    LIBRARIES pugixml::pugixml simdjson::simdjson PkgConfig::re2 ${CMAKE_DL_LIBS})
 file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/kernels/*.[ch]pp ${PROJECT_SOURCE_DIR}/kernels/*.cu protocol/*.[ch]pp)

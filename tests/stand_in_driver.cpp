@@ -34,6 +34,14 @@ std::vector<unsigned> visible_cards() {
 std::atomic<unsigned> primary_contexts = 0;
 std::array<std::array<unsigned char, 16>, 8> uuids;
 std::atomic<int> device_count = 0;
+std::atomic<bool> is_poisoned = false;
+thread_local void* current_context = nullptr;
+
+// Under MPS, a fault reaches all of the server's clients.
+std::filesystem::path server_fault() {
+  const char* pipes = std::getenv("CUDA_MPS_PIPE_DIRECTORY");
+  return pipes != nullptr ? std::filesystem::path(pipes) / "fault" : "";
+}
 
 }  // namespace
 
@@ -72,8 +80,34 @@ int cuDevicePrimaryCtxGetState(int device, unsigned* /*flags*/, int* is_active) 
 }
 
 // As on Jetson, where neither the kernel's calls nor NVML show it.
-int cuDevicePrimaryCtxRetain(void** /*context*/, int device) {
+int cuDevicePrimaryCtxRetain(void** context, int device) {
   primary_contexts |= 1U << device;
+  *context = &uuids.at(device);
+  return 0;
+}
+
+int cuDevicePrimaryCtxRelease_v2(int /*device*/) {
+  return 0;
+}
+
+int cuCtxGetCurrent(void** context) {
+  *context = current_context;
+  return 0;
+}
+
+int cuCtxSetCurrent(void* context) {
+  current_context = context;
+  return 0;
+}
+
+int cuCtxSynchronize() {
+  return is_poisoned || std::filesystem::exists(server_fault()) ? 700 : 0;
+}
+
+// A launch that writes to an illegal address. Like any launch, it returns before that shows.
+int stand_in_fault() {
+  is_poisoned = true;
+  const std::ofstream made(server_fault());
   return 0;
 }
 

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "context_check.h"
 #include "contexts.h"
 #include "record.h"
 
@@ -74,6 +75,11 @@ static int initialize_next(const char* own_path) {
   int (*initialize)(void) = NULL;
   if (library != NULL) *(void**)&initialize = dlsym(library, "InitializeInjection");
   return initialize != NULL ? initialize() : 1;
+}
+
+// For a test runner to call between tests.
+__attribute__((visibility("default"))) int gauntlet_check_contexts(void) {
+  return driver != NULL && getpid() == own_process ? check_contexts(driver) : -1;
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming): the driver's name for it

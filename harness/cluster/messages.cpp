@@ -42,7 +42,8 @@ GAUNTLET_FIELDS(Suite, name, digest, run, env, activate, bundled_toolkit, timeou
                 iterations, duration_seconds, setup, probe, cleanup, each, books_whole_node, silence_seconds,
                 cause_rules, retries, expectations, requirements, cover, test_requirements, results,
                 named_reports, reports_elsewhere, failed_tests_skip_work, stops_at_first_failure,
-                axis_meanings, needs_proof)
+                axis_meanings, needs_proof, tests, gpu_memory_mib)
+GAUNTLET_FIELDS(TestOptions, runner, workers, alone, timeout_seconds)
 GAUNTLET_FIELDS(NcclChoice, transport, network, algorithm, protocol)
 GAUNTLET_FIELDS(KernelRequest, name, collective, graph, dtype, op, layout, feature, least_capability)
 GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, each_cuda, each_nccl,
@@ -50,7 +51,7 @@ GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, e
 GAUNTLET_FIELDS(Pin, node, gpus)
 GAUNTLET_FIELDS(Job, cell, suite, needs, pins)
 GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)
-GAUNTLET_FIELDS(Part, node, gpus, ranks, stack, other_gpus)
+GAUNTLET_FIELDS(Part, node, gpus, ranks, stack, other_gpus, cores, has_neighbours)
 GAUNTLET_FIELDS(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group, port_slot)
 
 GAUNTLET_FIELDS(Gpu, index, name, capability, uuid, memory_mib, distances, near_cpus, is_mig_slice, faults,

@@ -36,6 +36,7 @@ inline constexpr std::uint64_t size_bytes = 1ULL << 40;
 inline constexpr int timeout_days = 30;
 inline constexpr int iterations = 1'000'000;
 inline constexpr int retries = 100;
+inline constexpr int workers = 1024;
 
 inline constexpr int nodes = 100'000;
 inline constexpr int gpus = 1'000'000;

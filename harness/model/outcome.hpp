@@ -54,6 +54,7 @@ struct Outcome {
   std::map<std::string, std::string> settings{};  // variables that Gauntlet set
   std::vector<Metric> metrics{};
   TestList tests{};
+  std::size_t tests_left_out = 0;        // that were listed, but that --test or --rerun-failed did not select
   std::vector<std::string> artifacts{};  // files that a command left, relative to the results folder
   std::uint64_t checked_launches = 0;    // of a built-in kernel, on each rank
 

@@ -9,6 +9,7 @@
 #include "model/cell.hpp"
 #include "model/condition.hpp"
 #include "model/status.hpp"
+#include "model/test_plan.hpp"
 
 namespace gauntlet::inline model {
 
@@ -109,6 +110,9 @@ struct Suite {
 
   AxisMeanings axis_meanings{};
   bool needs_proof = true;  // that its command used the GPUs that it held
+
+  std::optional<TestOptions> tests{};
+  int gpu_memory_mib = 0;  // that each process needs; 0 if the suite does not say
 };
 
 }  // namespace gauntlet::inline model

@@ -16,7 +16,8 @@
 namespace gauntlet::inline model {
 
 struct TestCase {
-  enum class Result { passed, failed, error, skipped };
+  // A test that was listed and has no result is `not_run`. It counts as skipped, and its cell does not pass.
+  enum class Result { passed, failed, error, skipped, not_run };
 
   std::string class_name{};
   std::string name{};
@@ -29,12 +30,16 @@ struct TestCase {
 
   // It stands for no test that was meant to run: it is disabled or `xfail`, or a file that did not import.
   bool is_placeholder = false;
+  // Of a failure: the place in the user's code that it points to, if that is known.
+  std::string file{};
+  int line = 0;
 
   bool is_failure() const { return result == Result::failed || result == Result::error; }
   std::string id() const { return class_name.empty() ? name : class_name + "::" + name; }
 };
 
-inline constexpr std::array<std::string_view, 4> test_result_names{"passed", "failed", "error", "skipped"};
+inline constexpr std::array<std::string_view, 5> test_result_names{"passed", "failed", "error", "skipped",
+                                                                   "not-run"};
 
 inline std::string_view name_of(TestCase::Result result) {
   return test_result_names.at(static_cast<std::size_t>(result));
@@ -113,8 +118,9 @@ void serialize(auto& archive, Diagnosis& diagnosis) {
 }
 
 void serialize(auto& archive, TestCase& test) {
-  auto& [class_name, name, result, seconds, message, text, diagnosis, excuse, is_placeholder] = test;
-  archive(class_name, name, result, seconds, message, text, diagnosis, excuse, is_placeholder);
+  auto& [class_name, name, result, seconds, message, text, diagnosis, excuse, is_placeholder, file, line] =
+      test;
+  archive(class_name, name, result, seconds, message, text, diagnosis, excuse, is_placeholder, file, line);
 }
 
 }  // namespace gauntlet::inline model

@@ -33,6 +33,8 @@ void describe(auto& field, TestCase& test) {
   field("seconds", test.seconds);
   field("message", test.message);
   field("text", test.text);
+  field("file", test.file);
+  field("line", test.line);
   std::optional<Cause> cause = test.diagnosis ? std::optional(test.diagnosis->cause) : std::nullopt;
   field("cause", cause);
   if (field.reads && cause) test.diagnosis = Diagnosis{*cause};
@@ -84,6 +86,7 @@ void describe(auto& field, Outcome& outcome) {
   field("metrics", outcome.metrics);
   field("problems", outcome.problems);
   field("culprit", outcome.culprit);
+  field("tests_left_out", outcome.tests_left_out);
   field("tests", outcome.tests);
   field("artifacts", outcome.artifacts);
   field("bug_report", outcome.bug_report);
@@ -183,6 +186,7 @@ void describe(auto& field, RunSettings& settings) {
   field("baseline_run", settings.baseline_run);
   field("labels", settings.labels);
   field("shard", settings.shard);
+  field("tests", settings.tests);
   field("suite_digests", settings.suite_digests);
   field.always("share_gpus", settings.share_gpus);
   field.always("environment", settings.environment);
@@ -216,6 +220,7 @@ void describe(auto& field, CellResult& result) {
   if (field.reads || result.nodes != 1) field("nodes", result.nodes);
   if (field.reads || result.gpu_use != GpuUse::inherited) field.always("gpu_use", result.gpu_use);
   field("built_in", result.is_kernel);
+  field("lists_tests", result.lists_tests);
   field("on_a_unit", result.is_on_a_unit);
   field("deciding", result.is_deciding);
   field("may_be_unavailable", result.may_be_unavailable);

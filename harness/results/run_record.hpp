@@ -40,6 +40,7 @@ struct CellResult {
   int nodes = 1;
   GpuUse gpu_use = GpuUse::inherited;
   bool is_kernel = false;
+  bool lists_tests = false;         // its suite has `tests`
   bool is_on_a_unit = false;        // of its suite's `each`
   bool may_be_unavailable = false;  // by --allow-unavailable
   bool is_deciding = false;         // added by --explain

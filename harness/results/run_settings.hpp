@@ -17,7 +17,8 @@ struct RunSettings {
   std::optional<double> tolerance_percent{};
   std::string required_inventory{};
   bool share_gpus = false;
-  std::string shard{};  // "2/4"
+  std::vector<std::string> tests{};  // the globs of --test
+  std::string shard{};               // "2/4"
   std::map<std::string, std::string> labels{};
 
   std::map<std::string, std::string> environment{};  // inherited NCCL_* and CUDA_* variables

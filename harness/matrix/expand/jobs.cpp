@@ -28,7 +28,7 @@ void check_keys(const SuiteDefinition& definition) {
     }
     return;
   }
-  for (const char* key : {"probe", "cleanup", "silence", "proof"}) {
+  for (const char* key : {"probe", "cleanup", "silence", "proof", "tests", "gpu_memory"}) {
     refuse_key(definition, key,
                fmt::format("'{}' is for suites with 'run', and does nothing for built-in kernels", key));
   }
@@ -94,7 +94,11 @@ class JobMaker {
       refuse_key(*definition_, "each",
                  "'each' disagrees with the matrix's 'devices' or 'nodes'; leave those out");
     }
-    return settle(std::move(request));
+    Needs needs = settle(std::move(request));
+    if (needs.nodes != 1)
+      refuse_key(*definition_, "tests",
+                 "'tests' runs each test on one node, so it can't go with several 'nodes'");
+    return needs;
   }
 
   void require_kernel(const Cell& cell) const {

@@ -11,6 +11,7 @@
 #include "matrix/file/axes_key.hpp"
 #include "matrix/file/read_matrix.hpp"
 #include "matrix/file/suite_draft.hpp"
+#include "matrix/file/test_keys.hpp"
 #include "matrix/file/verdict_keys.hpp"
 #include "matrix/scripts/named_reports.hpp"
 #include "matrix/scripts/test_commands.hpp"
@@ -109,6 +110,11 @@ constexpr auto suite_keys = std::to_array<KeyReader<SuiteDraft>>({
     {"matrix", read_suite_matrix},
     {"axes", [](const Field& field, SuiteDraft& draft) { draft.axes = field; }},
     {"run", [](const Field& field, SuiteDraft& draft) { draft.suite.run = read_command(field, draft); }},
+    {"tests", read_tests},
+    {"workers", read_workers},
+    {"gpu_memory", read_gpu_memory},
+    {"alone", read_alone},
+    {"test_timeout", read_test_timeout},
     {"setup", read_setup},
     {"probe", [](const Field& field, SuiteDraft& draft) { draft.suite.probe = read_command(field, draft); }},
     {"cleanup",
@@ -166,9 +172,10 @@ SuiteDefinition read_suite(std::string name, const Field& mapping,
   }
   check_references(draft, axes);
   finish_verdict_keys(draft);
-  if (!mapping.has("results")) draft.suite.named_reports = named_reports(draft.suite);
+  check_test_keys(mapping, draft);
+  if (!mapping.has("results") && !draft.suite.tests) draft.suite.named_reports = named_reports(draft.suite);
   draft.suite.reports_elsewhere = reports_elsewhere(draft.suite);
-  if (!draft.suite.expectations.empty()) {
+  if (!draft.suite.expectations.empty() && !draft.suite.tests) {
     draft.suite.failed_tests_skip_work = failed_tests_skip_work(draft.suite);
     draft.suite.stops_at_first_failure = stops_at_first_failure(draft.suite);
   }

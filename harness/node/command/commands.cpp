@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "node/discover/software.hpp"
+#include "runners/command_words.hpp"
 
 namespace gauntlet::node {
 namespace {
@@ -27,14 +28,6 @@ void add_toolkit(const Task& task, CellEnvironment& environment) {
   }
 }
 
-std::vector<std::string> words_of(const Command& command, const Axes& axes, const CellFolders& folders) {
-  if (command.words.empty()) return {"bash", "-eo", "pipefail", "-c", command.script};
-  std::vector<std::string> words;
-  words.reserve(command.words.size());
-  for (const std::string& word : command.words) words.push_back(fill_placeholders(word, axes, folders));
-  return words;
-}
-
 }  // namespace
 
 CellEnvironment command_environment(const Task& task, const CellFolders& folders) {
@@ -46,14 +39,20 @@ CellEnvironment command_environment(const Task& task, const CellFolders& folders
   return environment;
 }
 
+Command filled_command(const Task& task, Command command, const CellFolders& folders) {
+  for (std::string& word : command.words) word = fill_placeholders(word, task.job().cell.axes, folders);
+  return command;
+}
+
 process::Ending run_command(const Task& task, const Command& command, const CellFolders& folders,
                             const process::Environment& environment, const process::RunLimits& limits,
                             const process::OutputSink& also) {
-  process::Ending ending = process::run_process(words_of(command, task.job().cell.axes, folders), environment,
-                                                limits, [&](std::string_view bytes) {
-                                                  task.log.write(bytes);
-                                                  if (also) also(bytes);
-                                                });
+  process::Ending ending =
+      process::run_process(runners::command_words(filled_command(task, command, folders)), environment,
+                           limits, [&](std::string_view bytes) {
+                             task.log.write(bytes);
+                             if (also) also(bytes);
+                           });
   task.check_exit(ending.exit);
   if (const int left = ending.exit.left_running; left > 0) {
     task.log.note(fmt::format("{} that it had started {} still running, and had to be ended",
