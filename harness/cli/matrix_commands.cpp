@@ -100,7 +100,9 @@ Subcommand run_command(const Context& context) {
       {
           {"--resume", &run.resume, "",
            "Keep the results in the folder, and run only the cells that have none"},
-          {"--rerun-failed", &run.rerun_failed, "DIR", "Only the cells that failed in that run"},
+          {"--rerun-failed", &run.rerun_failed, "DIR", "Only the cells, or tests, that failed in that run"},
+          {"--test", &run.plan.selection.tests, "GLOB",
+           "Only the tests whose id matches, in the suites that have `tests`"},
           {"--fail-fast", &run.fail_fast, "", "Stop at the first failure"},
           {"--explain", &run.explain, "",
            "Run the few more cells that decide between explanations of a failure"},

@@ -79,6 +79,10 @@ void Agent::handle(Assignment assignment) {
   link->publish = [this, task = assignment.task](std::string value) {
     outbox_.push(Rendezvous{task, std::move(value)});
   };
+  if (assignment.job->suite->tests) {
+    link->test_orders.emplace();
+    link->send_tests = [this](TestUpdate update) { outbox_.push(std::move(update)); };
+  }
   std::unique_lock lock(mutex_);
   node::Node& node = *nodes_.at(assignment.part.node);
   const auto entry = links_.emplace(assignment.task, link);
@@ -98,6 +102,12 @@ void Agent::handle(Assignment assignment) {
     }
     outbox_.push(std::move(finished));
   });
+}
+
+void Agent::handle(TestOrder order) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto link = links_.find(order.task); link != links_.end())
+    link->second->test_orders->push(std::move(order));
 }
 
 void Agent::handle(const StopOrder& order) {

@@ -31,6 +31,7 @@ class Agent {
   void handle(LockRequest request);
   void handle(UnlockOrder order);
   void handle(Assignment assignment);
+  void handle(TestOrder order);
   void handle(const StopOrder& order);
   void handle(const Rendezvous& rendezvous);
   void handle(ReleaseOrder order);

@@ -83,6 +83,12 @@ void Cluster::start(const Assignment& assignment) {
   send_to_rank(rank_of_node_.at(assignment.part.node), assignment);
 }
 
+void Cluster::order_tests(int node, const TestOrder& order) {
+  const int rank = rank_of_node_.at(node);
+  if (rank != 0) remote_test_tasks_[order.task] = rank;
+  send_to_rank(rank, order);
+}
+
 void Cluster::stop(TaskId task, int node) {
   send_to_rank(rank_of_node_.at(node), StopOrder{task});
 }
@@ -131,6 +137,8 @@ std::vector<engine::Update> Cluster::wait(std::chrono::milliseconds patience) {
     }
     std::chrono::nanoseconds pause = has_more || is_over() ? Clock::duration{} : deadline - Clock::now();
     if (transport_ != nullptr) pause = std::min(pause, transport_->pause());
+    // A process that has ended its batch is idle until this one hears of it.
+    if (!remote_test_tasks_.empty()) pause = std::min<std::chrono::nanoseconds>(pause, 1ms);
     for (AgentMessage& own : own_messages_.take_all(pause)) handle(0, std::move(own), updates);
     check_heartbeats(updates);
   } while (!is_over() && Clock::now() < deadline);
@@ -148,7 +156,10 @@ void Cluster::handle(int rank, AgentMessage message, std::vector<engine::Update>
   if (rank != 0) transport_->note_work();
   if (auto* finished = std::get_if<engine::Finished>(&message)) {
     if (finished->part_index == 0) later_parts_.erase(finished->task);
+    remote_test_tasks_.erase(finished->task);
     updates.emplace_back(std::move(*finished));
+  } else if (auto* tests = std::get_if<TestUpdate>(&message)) {
+    updates.emplace_back(std::move(*tests));
   } else if (auto* answer = std::get_if<LockAnswer>(&message)) {
     updates.emplace_back(std::move(*answer));
   } else if (const auto* piece = std::get_if<node::FilePiece>(&message)) {
@@ -186,6 +197,7 @@ void Cluster::check_heartbeats(std::vector<engine::Update>& updates) {
     if (since_check > 2 * heartbeat_period) peer.last_seen = Clock::now();
     if (peer.lost || Clock::now() - peer.last_seen < silence_limit_) continue;
     peer.lost = true;
+    std::erase_if(remote_test_tasks_, [&](const auto& task) { return task.second == rank; });
     send_to_rank(rank, StopOrder{});  // for when it wakes up
     for (int node = 0; node < std::ssize(rank_of_node_); ++node) {
       if (rank_of_node_[node] == rank) updates.emplace_back(engine::NodeLost{node});

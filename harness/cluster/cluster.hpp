@@ -27,6 +27,7 @@ class Cluster : public engine::Executor {
   void lock_gpus(const LockRequest& request) override;
   void unlock_gpus(int node, const std::vector<int>& gpus) override;
   void start(const Assignment& assignment) override;
+  void order_tests(int node, const TestOrder& order) override;
   void stop(TaskId task, int node) override;
   void stop_all() override;
   std::vector<engine::Update> wait(std::chrono::milliseconds patience) override;
@@ -63,7 +64,8 @@ class Cluster : public engine::Executor {
   std::filesystem::path results_;
   bool is_quitting_ = false;
   std::vector<Surveyed> surveyed_;
-  std::multimap<TaskId, int> later_parts_;  // the nodes that wait to hear where a task's first part is
+  std::multimap<TaskId, int> later_parts_;   // the nodes that wait to hear where a task's first part is
+  std::map<TaskId, int> remote_test_tasks_;  // with their ranks
   Clock::time_point began_ = Clock::now();
   std::vector<Peer> peers_;  // by rank
   std::vector<int> rank_of_node_;

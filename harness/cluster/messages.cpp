@@ -52,7 +52,16 @@ GAUNTLET_FIELDS(Pin, node, gpus)
 GAUNTLET_FIELDS(Job, cell, suite, needs, pins)
 GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)
 GAUNTLET_FIELDS(Part, node, gpus, ranks, stack, other_gpus, cores, has_neighbours)
-GAUNTLET_FIELDS(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group, port_slot)
+GAUNTLET_FIELDS(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group, port_slot,
+                test_hints)
+GAUNTLET_FIELDS(ListedTest, class_name, name, module, group, is_alone)
+GAUNTLET_FIELDS(TestBatch, tests, is_alone)
+GAUNTLET_FIELDS(TestsLeft, count, seconds)
+GAUNTLET_FIELDS(TestHints, work, gpu_memory_mib)
+GAUNTLET_FIELDS(TestResult, test, result, paid_for_start)
+GAUNTLET_FIELDS(TestUpdate, task, list, merges_at_exit, results, runner_errors, given_back, batches_received,
+                batches_wanted, can_give_back, processes, has_context, stop_asked)
+GAUNTLET_FIELDS(TestOrder, task, batches, left, recall, is_dismissed)
 
 GAUNTLET_FIELDS(Gpu, index, name, capability, uuid, memory_mib, distances, near_cpus, is_mig_slice, faults,
                 health)
@@ -70,7 +79,7 @@ GAUNTLET_FIELDS(Metric, name, value, unit, labels, noise)
 GAUNTLET_FIELDS(Place, node, gpus, quarantined, uuids)
 GAUNTLET_FIELDS(TaskEnd, kind, exit_code, text, waits_for_peers)
 GAUNTLET_FIELDS(TestReports, files, tests, by_file, runner_errors, is_cut_short, unreadable,
-                named_but_missing, results_matched, no_test_line)
+                named_but_missing, results_matched, no_test_line, has_sent_a_failure)
 GAUNTLET_FIELDS(ProbeEvidence, failure, facts)
 GAUNTLET_FIELDS(protocol::Verdict, rank, kind, reason, checked_launches)
 GAUNTLET_FIELDS(protocol::Identity, runtime, target, driver, nccl, capability)
@@ -85,9 +94,9 @@ GAUNTLET_FIELDS(GpuProcess, seen, program, gpus, other_gpus, libraries, may_be_a
 GAUNTLET_FIELDS(Witnessed, is_rehearsal, ranks, processes, most_at_once, peak_memory_mib, idle_program,
                 gpus_were_hidden, nvml_is_blind, fallback_line)
 GAUNTLET_FIELDS(GpuFault, gpu, text, source)
-GAUNTLET_FIELDS(Evidence, end, log_error, reports, probe, workers, used, nccl, gpu_faults, cleanup_failure,
-                errors, came_after_signal, place, shared_gpu, seconds, log, log_tail, observed, declared,
-                settings, metrics, artifacts, brings_own_nccl)
+GAUNTLET_FIELDS(Evidence, end, log_error, reports, probe, workers, used, nccl, gpu_memory_of_a_process_mib,
+                gpu_faults, cleanup_failure, errors, came_after_signal, place, shared_gpu, seconds, log,
+                log_tail, observed, declared, settings, metrics, artifacts, brings_own_nccl)
 GAUNTLET_FIELDS(SurveyOrder, node, survey)
 GAUNTLET_FIELDS(LockRequest, task, node, gpus, others)
 GAUNTLET_FIELDS(BusyGpu, gpu, why, text)

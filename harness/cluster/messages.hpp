@@ -38,8 +38,8 @@ struct ReleaseOrder {};
 struct QuitOrder {};
 struct LeaveOrder {};
 
-using Order = std::variant<SurveyOrder, LockRequest, UnlockOrder, Assignment, StopOrder, Rendezvous,
-                           ReleaseOrder, QuitOrder, LeaveOrder>;
+using Order = std::variant<SurveyOrder, LockRequest, UnlockOrder, Assignment, TestOrder, StopOrder,
+                           Rendezvous, ReleaseOrder, QuitOrder, LeaveOrder>;
 
 struct Hello {
   std::string host{};
@@ -60,8 +60,8 @@ struct Heartbeat {
 struct AgentDone {};
 
 // All the pieces of a task's files come before its Finished.
-using AgentMessage = std::variant<Hello, Surveyed, LockAnswer, node::FilePiece, engine::Finished, Rendezvous,
-                                  Heartbeat, AgentDone>;
+using AgentMessage = std::variant<Hello, Surveyed, LockAnswer, node::FilePiece, engine::Finished, TestUpdate,
+                                  Rendezvous, Heartbeat, AgentDone>;
 
 std::string pack(const Order& order);
 std::string pack(const AgentMessage& messages);

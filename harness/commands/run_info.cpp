@@ -69,6 +69,7 @@ results::RunSettings settings_of(const RunOptions& options, const Secrets& secre
                                 .tolerance_percent = results::parse_tolerance(options.tolerance),
                                 .required_inventory = options.required_inventory,
                                 .share_gpus = options.plan.selection.share_gpus,
+                                .tests = options.plan.selection.tests,
                                 .shard = options.plan.selection.shard};
   for (const std::string& text : options.labels) {
     const Variable label = parse_assignment("--label", text);
@@ -86,8 +87,12 @@ results::RunSettings settings_of(const RunOptions& options, const Secrets& secre
 
 results::CellResult first_result(const schedule::PlannedJob& planned) {
   const auto& [job, demand, obstacle] = planned;
-  results::CellResult result{job->cell, demand ? demand->nodes : std::max(1, job->needs->nodes),
-                             job->needs->gpu_use, job->needs->kernel.has_value(), !job->pins.empty()};
+  results::CellResult result{job->cell,
+                             demand ? demand->nodes : std::max(1, job->needs->nodes),
+                             job->needs->gpu_use,
+                             job->needs->kernel.has_value(),
+                             job->suite->tests.has_value(),
+                             !job->pins.empty()};
   if (obstacle) result.outcome = outcome_of(*obstacle);
   if (result.is_on_a_unit) result.expectations = verdict::expectations_of(*job);
   return result;

@@ -5,17 +5,13 @@
 #include "commands/run_info.hpp"
 #include "history/bug_report.hpp"
 #include "history/durations.hpp"
+#include "history/test_history.hpp"
 #include "matrix/yaml/quantities.hpp"
 #include "schedule/units.hpp"
 #include "verdict/judge.hpp"
 
 namespace gauntlet::commands {
 namespace {
-
-engine::EngineOptions with_folders(engine::EngineOptions options, history::ResultsFolder& folder) {
-  options.new_folder = [&folder](std::string_view name) { return folder.new_task_folder(name); };
-  return options;
-}
 
 void add_note(results::RunInfo& info, std::string note) {
   constexpr std::size_t most_notes = 20;
@@ -40,8 +36,19 @@ Runner::Runner(engine::Executor& executor, engine::EngineOptions options, result
       folder_(folder),
       progress_(progress),
       matrix_copy_(std::move(matrix_copy)),
-      engine_(executor, record.info.inventory, with_folders(std::move(options), folder)) {
+      engine_(executor, record.info.inventory, with_callbacks(std::move(options))) {
   folder.begin(record);
+}
+
+engine::EngineOptions Runner::with_callbacks(engine::EngineOptions options) {
+  options.new_folder = [this](std::string_view name) { return folder_.new_task_folder(name); };
+  options.tests_before = [this](const Job& job) {
+    TestSelection selection = std::exchange(test_selections_[job.cell.id], {});
+    selection.globs = record_.info.settings.tests;
+    return engine::TestsBefore{history::load_test_memory(record_.info.matrix_file, job.cell),
+                               std::move(selection)};
+  };
+  return options;
 }
 
 void Runner::run(std::span<const schedule::PlannedJob> jobs, std::size_t first_cell,
@@ -51,14 +58,16 @@ void Runner::run(std::span<const schedule::PlannedJob> jobs, std::size_t first_c
         jobs[job].demand && record_.cells[first_cell + job].outcome.status == Status::cancelled;
     if (!is_due) expected_seconds[job] = -1;
     if (is_due) progress_.expect_more(1);
+    const results::CellResult& result = record_.cells[first_cell + job];
+    if (is_due && result.lists_tests) test_selections_[result.cell.id] = history::tests_still_due(result);
   }
   const std::size_t first_job = engine_.add(jobs, expected_seconds, options);
-  const auto on_failure = [&](engine::AttemptFailed& failed) {
+  const auto on_progress = [&](engine::CellSoFar& failed) {
     const std::size_t cell = first_cell + failed.job - first_job;
     record_.cells[cell].outcome = std::move(failed.outcome);
     note_result(cell);
   };
-  run_engine(on_failure, [&](engine::CellJudged& judged) {
+  run_engine(on_progress, [&](engine::CellJudged& judged) {
     const std::size_t cell = first_cell + judged.job - first_job;
     Outcome& outcome = record_.cells[cell].outcome = std::move(judged.outcome);
     const results::CellResult& result = record_.cells[cell];
@@ -88,7 +97,7 @@ std::vector<Outcome> Runner::run_apart(std::span<const schedule::PlannedJob> job
   const std::size_t first_job =
       engine_.add(jobs, std::vector(jobs.size(), history::unknown_duration_seconds));
   run_engine(
-      [](engine::AttemptFailed&) {},
+      [](engine::CellSoFar&) {},
       [&](engine::CellJudged& judged) { outcomes[judged.job - first_job] = std::move(judged.outcome); });
   return outcomes;
 }
@@ -98,7 +107,7 @@ void Runner::check_gpus() {
   run_apart({});
 }
 
-void Runner::run_engine(const std::function<void(engine::AttemptFailed&)>& on_failure,
+void Runner::run_engine(const std::function<void(engine::CellSoFar&)>& on_progress,
                         const std::function<void(engine::CellJudged&)>& on_cell) {
   folder_.flush();
   engine_.run([&](std::span<engine::Event> events) {
@@ -107,8 +116,8 @@ void Runner::run_engine(const std::function<void(engine::AttemptFailed&)>& on_fa
           [&]<typename Kind>(Kind& one) {
             if constexpr (std::is_same_v<Kind, engine::CellJudged>) {
               on_cell(one);
-            } else if constexpr (std::is_same_v<Kind, engine::AttemptFailed>) {
-              on_failure(one);
+            } else if constexpr (std::is_same_v<Kind, engine::CellSoFar>) {
+              on_progress(one);
             } else {
               handle(one);
             }
@@ -126,6 +135,10 @@ void Runner::run_engine(const std::function<void(engine::AttemptFailed&)>& on_fa
       progress_.cell_ended(record_.info, result);
     }
   });
+}
+
+void Runner::handle(const engine::TestsMeasured& measured) const {
+  history::store_test_memory(record_.info.matrix_file, measured.job->cell, measured.memory);
 }
 
 void Runner::handle(const engine::NodeDropped& dropped) {
@@ -160,7 +173,7 @@ void Runner::handle(const engine::StillRunning& state) {
   restore_if_deleted();
   const double seconds = executor_.now() - began_;
   if (progress_.wants_state(seconds))
-    progress_.show({seconds, state.tasks, state.oldest, state.seconds_left});
+    progress_.show({seconds, state.tasks, state.oldest, state.seconds_left, state.tests_listed, state.tests});
 }
 
 void Runner::restore_if_deleted() {

@@ -50,8 +50,10 @@ class Runner {
   report::Progress& progress() { return progress_; }
 
  private:
-  void run_engine(const std::function<void(engine::AttemptFailed&)>& on_failure,
+  void run_engine(const std::function<void(engine::CellSoFar&)>& on_progress,
                   const std::function<void(engine::CellJudged&)>& on_cell);
+  engine::EngineOptions with_callbacks(engine::EngineOptions options);
+  void handle(const engine::TestsMeasured& measured) const;
   void handle(const engine::NodeDropped& dropped);
   void handle(const engine::PreparationFailed& failure);
   void handle(const engine::GpuIsBusy& busy);
@@ -65,6 +67,7 @@ class Runner {
   report::Progress& progress_;
   std::string matrix_copy_;
   history::EarlierFailures earlier_failures_;
+  std::unordered_map<std::string, TestSelection> test_selections_;  // by the cell's id
   engine::Engine engine_;
   double began_ = executor_.now();
   std::vector<std::size_t> unreported_;  // cells that are judged, but not yet shown

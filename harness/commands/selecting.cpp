@@ -119,6 +119,10 @@ Selector::Selector(const Selection& selection)
     }
   }
   check_only_values(only_, file_);
+  if (selection.tests.empty()) return;
+  if (std::erase_if(file_.suites, [](const matrix::SuiteDefinition& one) { return !one.suite->tests; });
+      file_.suites.empty())
+    throw InputError(fmt::format("--test needs a suite with 'tests', and {} has none", file_.path));
 }
 
 std::string Selector::masked_text() const {

@@ -51,17 +51,20 @@ void Engine::run(const Listener& listener) {
     if (executor_.now() >= stop_waiting_at_) {
       for (const int node : std::set(access_.nodes_checking())) handle(NodeLost{node});
       for (auto& [number, task] : std::exchange(running_, {})) {
-        if (task.start.kind != TaskKind::cell) continue;
+        if (runs_tests(task.start)) end_test_task(task);
+        if (task.start.kind != TaskKind::cell || runs_tests(task.start)) continue;
         task.attempts.push_back(verdict::assess(job_of(task), task.parts, task.purpose));
         judge(task);
       }
     }
     // New work goes out before the old is written down.
+    advance_spread_cells(true);
     if (!is_stopping_) {
       for (const schedule::Start& next : scheduler_.starts(executor_.now())) {
         if (access_.lock(next)) start(next);
       }
       const bool is_stuck = is_idle() && !waits_for_gpus();
+      if (is_stuck) advance_spread_cells(false);
       for (const std::size_t job : is_stuck ? scheduler_.abandon_all() : std::vector<std::size_t>{}) {
         settle(job, verdict::judge_without_running(
                         {ProblemKind::harness_error,
@@ -77,7 +80,7 @@ void Engine::run(const Listener& listener) {
     }
     // A check that is cut short would pass for one that found nothing.
     const bool has_stopped = is_stopping_ && running_.empty() && access_.nodes_checking().empty();
-    if (has_stopped || (is_idle() && !waits_for_gpus())) return;
+    if (spread_.empty() && (has_stopped || (is_idle() && !waits_for_gpus()))) return;
     for (Update& update : executor_.wait(tick)) std::visit([this](auto& one) { handle(one); }, update);
   }
 }
@@ -98,14 +101,20 @@ std::string Engine::name_of_task(const schedule::Start& start) const {
 }
 
 void Engine::start(const schedule::Start& start) {
+  // The cell may have ended while the GPUs were being locked.
+  if (start.is_extra && !spread_.contains(start.job)) {
+    drop_extra_task(start);
+    return access_.end(start);
+  }
   do {
     last_port_slot_ = (last_port_slot_ + 1) % port_slots;
   } while (std::ssize(port_slots_in_use_) < port_slots && !port_slots_in_use_.insert(last_port_slot_).second);
   RunningTask task{.start = start,
                    .started_at = executor_.now(),
-                   .folder = options_.new_folder(name_of_task(start)),
+                   .folder = runs_tests(start) ? "" : options_.new_folder(name_of_task(start)),
                    .port_slot = last_port_slot_,
                    .repetition = {jobs_[start.job].options.repeat}};
+  if (runs_tests(start)) add_test_task(task);
   start_attempt(running_.emplace(start.task, std::move(task)).first->second);
 }
 
@@ -123,7 +132,7 @@ void Engine::start_attempt(RunningTask& task) {
         {.place = {inventory_.nodes[part.node].name, part.gpus}, .log = folder + "/output.log"});
     task.unfinished.insert(index);
     executor_.start({start.task, start.kind, jobs_[start.job].job, part, index, part_count, std::move(folder),
-                     start.worker_group, task.port_slot});
+                     start.worker_group, task.port_slot, task.test_hints});
   }
 }
 
@@ -167,6 +176,7 @@ void Engine::handle(const LockAnswer& answer) {
 }
 
 void Engine::put_back(const schedule::Start& start) {
+  if (start.is_extra) return drop_extra_task(start);
   if (scheduler_.put_back(start.task)) return;
   settle_unplaced({start.job}, scheduler_.has_lost_a_node_of(start) ? Lack::node : Lack::gpu);
 }
@@ -190,7 +200,9 @@ void Engine::handle(const NodeLost& lost) {
 
 void Engine::end_attempt_if_complete(RunningTask& task) {
   if (!task.unfinished.empty()) return;
-  if (task.has_lost_a_node) {
+  if (runs_tests(task.start)) {
+    end_test_task(task);
+  } else if (task.has_lost_a_node) {
     end_on_lost_node(task);
   } else if (task.start.kind != TaskKind::cell) {
     end_preparation(task);
@@ -219,7 +231,7 @@ bool Engine::end_cell_attempt(RunningTask& task) {
     if (!task.has_reported_failure && fails_the_run(verdict::status_of(task.attempts.back().problems))) {
       Outcome outcome = verdict::judge(job_of(task), task.attempts, task.repetition);
       task.has_reported_failure = fails_the_run(outcome.status);
-      if (task.has_reported_failure) events_.emplace_back(AttemptFailed{task.start.job, std::move(outcome)});
+      if (task.has_reported_failure) events_.emplace_back(CellSoFar{task.start.job, std::move(outcome)});
     }
     task.purpose = *next;
     start_attempt(task);
@@ -294,12 +306,16 @@ void Engine::keep_time() {
     task.stop_others_at = never;
     for (const int part : task.unfinished) executor_.stop(number, task.start.parts[part].node);
   }
-  if (running_.empty()) {
-    events_.emplace_back(StillRunning{0, "waiting for a GPU"});
-  } else {
-    events_.emplace_back(StillRunning{running_.size(), name_of_task(running_.begin()->second.start),
-                                      time_left_.seconds(running_.size(), seconds_spent)});
+  StillRunning state{.oldest = "waiting for a GPU"};
+  if (!running_.empty()) {
+    state = {running_.size(), name_of_task(running_.begin()->second.start),
+             time_left_.seconds(running_.size(), seconds_spent)};
   }
+  for (const auto& [job, cell] : spread_) {
+    state.tests_listed += cell.tests->selected();
+    state.tests += cell.tests->counts();
+  }
+  events_.emplace_back(std::move(state));
 }
 
 void Engine::stop(std::string why) {

@@ -10,6 +10,7 @@
 #include "engine/events.hpp"
 #include "engine/executor.hpp"
 #include "engine/gpu_access.hpp"
+#include "engine/tests/test_cell.hpp"
 #include "engine/time_left.hpp"
 #include "schedule/scheduler.hpp"
 #include "verdict/retries.hpp"
@@ -18,12 +19,19 @@ namespace gauntlet::engine {
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
+struct TestsBefore {
+  TestMemory memory{};
+  TestSelection selection{};
+};
+
 struct EngineOptions {
   int slots = 0;            // the most tasks at once on a node; 0 for one for each CPU or GPU
   double deadline = never;  // by the executor's clock
 
   // Gives a folder that no task has had, for a task of this name.
   std::function<std::string(std::string_view)> new_folder{};
+
+  std::function<TestsBefore(const Job&)> tests_before{};
 };
 
 struct JobOptions {
@@ -64,6 +72,7 @@ class Engine {
     double started_at = 0;
     std::string folder{};
     int port_slot = 0;
+    TestHints test_hints{};
     std::vector<verdict::Attempt> attempts{};
     verdict::Repetition repetition{};
     bool has_reported_failure = false;
@@ -74,6 +83,20 @@ class Engine {
     std::set<int> unfinished{};
     std::optional<double> stop_others_at{};
     bool has_lost_a_node = false;
+  };
+
+  // A cell with `tests`, from its first task to its judgement.
+  struct SpreadCell {
+    std::unique_ptr<TestCell> tests{};
+    Part like{};  // its first task's
+    std::string folder{};
+    double began_at = 0;
+    double checkpoint_after = 0;
+    int tasks_started = 0;
+    int tasks_asked_for = -1;  // of the scheduler; negative when that must be said again
+    std::vector<verdict::Attempt> attempts{};
+    verdict::Purpose purpose = verdict::Purpose::first;
+    bool retries_some = false;
   };
 
   const Job& job_of(const RunningTask& task) const { return *jobs_[task.start.job].job; }
@@ -98,6 +121,17 @@ class Engine {
   void keep_time();
   void stop(std::string why);
 
+  // In tests/test_tasks.cpp.
+  bool runs_tests(const schedule::Start& start) const;
+  void add_test_task(RunningTask& task);
+  void handle(TestUpdate& update);
+  void end_test_task(RunningTask& task);
+  void drop_extra_task(const schedule::Start& start);
+  verdict::Attempt attempt_of(std::size_t job, const SpreadCell& cell) const;
+  bool end_spread_attempt(std::size_t number, SpreadCell& cell, bool may_go_on);
+  bool advance(std::size_t job, SpreadCell& cell, bool can_start);
+  void advance_spread_cells(bool can_start);
+
   Executor& executor_;
   const Inventory& inventory_;
   EngineOptions options_;
@@ -107,7 +141,8 @@ class Engine {
 
   std::vector<AddedJob> jobs_;
   std::map<TaskId, RunningTask> running_;
-  std::vector<Event> events_;  // that the listener has not yet had
+  std::map<std::size_t, SpreadCell> spread_;  // by job
+  std::vector<Event> events_;                 // that the listener has not yet had
   std::set<int> port_slots_in_use_;
   int last_port_slot_;
 

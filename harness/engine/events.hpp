@@ -7,7 +7,9 @@
 #include <variant>
 
 #include "model/assignment.hpp"
+#include "model/job.hpp"
 #include "model/outcome.hpp"
+#include "model/test_memory.hpp"
 
 namespace gauntlet::engine {
 
@@ -18,10 +20,16 @@ struct CellJudged {
   std::string folder{};  // of its logs; empty if it never started
 };
 
-// A cell is run again, but has failed unless a later attempt excuses that. A killed run must not forget it.
-struct AttemptFailed {
+// What a killed run must not forget of a cell that goes on: an attempt that failed, or the tests that have
+// ended.
+struct CellSoFar {
   std::size_t job = 0;
   Outcome outcome{};
+};
+
+struct TestsMeasured {
+  std::shared_ptr<const Job> job{};
+  TestMemory memory{};
 };
 
 struct NodeDropped {
@@ -49,9 +57,11 @@ struct StillRunning {
   std::size_t tasks = 0;
   std::string oldest{};
   std::optional<double> seconds_left{};
+  std::size_t tests_listed = 0;  // these two are of the running cells that have `tests`
+  TestCounts tests{};
 };
 
-using Event = std::variant<CellJudged, AttemptFailed, NodeDropped, PreparationFailed, GpuIsBusy, Stopping,
-                           StillRunning>;
+using Event = std::variant<CellJudged, CellSoFar, TestsMeasured, NodeDropped, PreparationFailed, GpuIsBusy,
+                           Stopping, StillRunning>;
 
 }  // namespace gauntlet::engine

@@ -22,7 +22,7 @@ struct NodeLost {
   int node = 0;
 };
 
-using Update = std::variant<Finished, LockAnswer, NodeLost>;
+using Update = std::variant<Finished, TestUpdate, LockAnswer, NodeLost>;
 
 struct Signal {
   std::string name;
@@ -40,6 +40,7 @@ class Executor {
   virtual void unlock_gpus(int node, const std::vector<int>& gpus) = 0;
 
   virtual void start(const Assignment& assignment) = 0;
+  virtual void order_tests(int node, const TestOrder& order) = 0;
   virtual void stop(TaskId task, int node) = 0;
   virtual void stop_all() = 0;
 

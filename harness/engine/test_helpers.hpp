@@ -47,6 +47,8 @@ class FakeExecutor : public engine::Executor {
     running_.emplace_back(assignment, std::move(one));
   }
 
+  void order_tests(int /*node*/, const TestOrder& /*order*/) override {}
+
   void stop(TaskId task, int node) override {
     for (auto& [assignment, one] : running_) {
       if ((task != 0 && (assignment.task != task || assignment.part.node != node)) || one.ignores_stop)

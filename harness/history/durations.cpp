@@ -12,9 +12,12 @@ namespace gauntlet::history {
 
 namespace fs = std::filesystem;
 
-Durations::Durations(const std::string& matrix_file)
-    : file_(node::cache_folder(process::Environment::current()) / "durations" /
-            hex_digest(fs::absolute(matrix_file).lexically_normal().string())) {
+fs::path durations_file(const std::string& matrix_file) {
+  return node::cache_folder(process::Environment::current()) / "durations" /
+         hex_digest(fs::absolute(matrix_file).lexically_normal().string());
+}
+
+Durations::Durations(const std::string& matrix_file) : file_(durations_file(matrix_file)) {
   std::ifstream lines(file_);
   std::uint64_t hash = 0;
   for (std::uint64_t milliseconds = 0; lines >> hash >> milliseconds;)

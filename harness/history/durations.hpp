@@ -14,6 +14,8 @@ namespace gauntlet::history {
 
 inline constexpr double unknown_duration_seconds = 10;
 
+std::filesystem::path durations_file(const std::string& matrix_file);
+
 // How long a matrix file's cells took when they last ran. It is kept in the cache, and is only ever a hint.
 class Durations {
  public:

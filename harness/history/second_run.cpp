@@ -57,8 +57,22 @@ void take_over(results::RunRecord earlier, results::RunRecord& record) {
     }
     results::CellResult& same = record.cells[position->second];
     take_over_failures(result, same);
-    if (result.outcome.status != Status::cancelled) same.outcome = std::move(result.outcome);
+    // The tests that had ended keep their results.
+    if (result.outcome.status != Status::cancelled ||
+        (same.lists_tests && same.outcome.status == Status::cancelled))
+      same.outcome = std::move(result.outcome);
   }
+}
+
+TestSelection tests_still_due(const results::CellResult& result) {
+  TestSelection selection;
+  if (result.outcome.attempts.empty()) selection.finished = result.outcome.tests;
+  const auto is_about_a_test = [](const Problem& problem) {
+    return !problem.test.empty() && problem.kind != ProblemKind::unexpected_pass;
+  };
+  if (!result.earlier_problems.empty() && std::ranges::all_of(result.earlier_problems, is_about_a_test))
+    selection.failed = {result.must_pass.begin(), result.must_pass.end()};
+  return selection;
 }
 
 std::set<std::string> ids_to_rerun(const results::RunRecord& earlier) {

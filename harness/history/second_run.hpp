@@ -6,6 +6,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "model/test_memory.hpp"
 #include "results/run_record.hpp"
 
 namespace gauntlet::history {
@@ -18,6 +19,9 @@ void check_second_run(SecondRun kind, const results::RunRecord& earlier, const r
 // Takes an earlier run's results into the record of the run that goes on with it, so that only cells that
 // are still `cancelled` are left to run.
 void take_over(results::RunRecord earlier, results::RunRecord& record);
+
+// For a cell with `tests` that is about to run: what a run that it resumes, or makes up for, has left to it.
+TestSelection tests_still_due(const results::CellResult& result);
 
 // The cells that must pass before the earlier run's verdict is undone.
 std::set<std::string> ids_to_rerun(const results::RunRecord& earlier);

@@ -81,6 +81,9 @@ std::string selection_differs(const Runs& runs) {
                               : fmt::format("the earlier run was of shard {}; {}", then.shard,
                                             runs.resumes() ? "give that again" : "leave out --shard");
   }
+  if (then.tests != here.tests)
+    return then.tests.empty() ? "the earlier run had no --test; leave it out"
+                              : give_again("--test", join(then.tests, " "));
   const bool has_other_labels = runs.resumes() && !here.labels.empty() && then.labels != here.labels;
   return has_other_labels ? "the earlier run had other labels" : "";
 }

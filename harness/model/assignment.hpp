@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/job.hpp"
+#include "model/test_batches.hpp"
 
 namespace gauntlet::inline model {
 
@@ -75,6 +76,8 @@ struct Assignment {
 
   // No other running cell has this number, from which a command's MASTER_PORT is made.
   int port_slot = 0;
+
+  TestHints test_hints{};
 };
 
 }  // namespace gauntlet::inline model

@@ -49,7 +49,8 @@ struct TestReports {
   std::vector<std::string> named_but_missing{};  // reports that the command names, and did not write
   std::set<std::size_t> results_matched{};       // the positions of those `results` patterns that did match
 
-  std::string no_test_line{};  // without files: the line in which a runner says that it ran no test
+  std::string no_test_line{};       // without files: the line in which a runner says that it ran no test
+  bool has_sent_a_failure = false;  // under `tests`, whose results reach the engine as they come
 };
 
 // What the suite's `probe` did.
@@ -129,6 +130,7 @@ struct Evidence {
   WorkerEvidence workers{};
   Witnessed used{};
   NcclEvidence nccl{};
+  int gpu_memory_of_a_process_mib = 0;  // under `tests`, for the next run
   std::vector<GpuFault> gpu_faults{};
   std::string cleanup_failure{};
   std::vector<std::string> errors{};  // what Gauntlet itself could not do

@@ -103,4 +103,9 @@ bool applies_to(const auto& rule, const Job& job) {
   return !rule.when || rule.when->holds(job.cell);
 }
 
+// Whether its figures are judged, so that nothing else may run on its GPUs.
+inline bool measures_speed(const Job& job) {
+  return job.needs->measures_speed || !job.suite->requirements.empty();
+}
+
 }  // namespace gauntlet::inline model

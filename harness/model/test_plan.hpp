@@ -18,6 +18,11 @@ inline std::string_view name_of(TestRunner runner) {
   return test_runner_names.at(static_cast<std::size_t>(runner));
 }
 
+// Whether one process of the runner lasts from batch to batch. If not, each batch pays for a start.
+inline bool stays_warm(TestRunner runner) {
+  return runner == TestRunner::pytest;
+}
+
 struct TestOptions {
   TestRunner runner = TestRunner::pytest;
   int workers = 0;                   // processes for each GPU, or for each node; 0 to work that out
@@ -44,7 +49,8 @@ struct ListedTest {
 
 // What the witness found of the process's CUDA contexts after a test: one of these, or the CUDA error that
 // has made a context unusable.
-inline constexpr int no_context = -1;  // or it could not look
+inline constexpr int cuda_did_not_start = -2;  // though the process tried
+inline constexpr int no_context = -1;          // or it could not look
 inline constexpr int sound_context = 0;
 
 }  // namespace gauntlet::inline model

@@ -220,7 +220,7 @@ void Node::dispatch(const Task& task) {
 void Node::run_own_command(const Task& task) {
   if (task.needs().gpu_use == GpuUse::inherited || task.job().suite->books_whole_node) pool_.evict_all();
   pool_.evict(task.part().gpus);
-  run_command_cell(task, watch_ ? &*watch_ : nullptr);
+  run_command_cell(task, {watch_ ? &*watch_ : nullptr, programs_.prober(declared_)});
 }
 
 void Node::run_kernel(const Task& task) {

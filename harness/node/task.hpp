@@ -12,6 +12,7 @@
 #include "process/child.hpp"
 #include "process/descriptor.hpp"
 #include "process/environment.hpp"
+#include "process/inbox.hpp"
 
 namespace gauntlet::node {
 
@@ -23,6 +24,10 @@ struct TaskLink {
   std::function<void(std::string)> publish{};
   std::string rendezvous{};  // to be read only once the flag is raised
   process::StopFlag rendezvous_arrived{};
+
+  // Under `tests`.
+  std::optional<process::Inbox<TestOrder>> test_orders{};
+  std::function<void(TestUpdate)> send_tests{};
 };
 
 // All that the code for one kind of task works with.

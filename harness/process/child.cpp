@@ -4,7 +4,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstring>
 
 namespace gauntlet::process {
@@ -14,6 +16,11 @@ std::string signal_name(int signal) {
                              "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM"};
   if (signal < 1 || signal > static_cast<int>(names.size())) return fmt::format("signal {}", signal);
   return fmt::format("SIG{}", names[signal - 1]);
+}
+
+int Exit::fatal_signal() const {
+  constexpr std::array fatal{SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV};
+  return signal == 0 && std::ranges::count(fatal, code - 128) > 0 ? code - 128 : signal;
 }
 
 std::string Exit::text() const {

@@ -26,6 +26,9 @@ struct Exit {
 
   bool succeeded() const { return code == 0 && signal == 0 && trouble.empty(); }
 
+  // The signal that ended the process or, where it is a shell, its last command; or 0.
+  int fatal_signal() const;
+
   // "exited with code 3", "was killed by SIGSEGV".
   std::string text() const;
 };

@@ -80,6 +80,13 @@ void check_command(const PartView& part, Problems& problems) {
   }
 }
 
+void add_runner_errors(std::span<const TestCase> errors, Problems& problems) {
+  for (const TestCase& error : errors) {
+    Problem& problem = problems.emplace_back(failure_of(ProblemKind::runner_failed, error));
+    problem.text.insert(0, "the test runner failed outside any test, at ");
+  }
+}
+
 void check_reports(const PartView& part, Problems& problems) {
   const Evidence& evidence = part.evidence();
   const TestReports& reports = evidence.reports;
@@ -88,10 +95,7 @@ void check_reports(const PartView& part, Problems& problems) {
   reports.tests.for_each_failure([&](const TestCase& test) {
     problems.emplace_back(failure_of(ProblemKind::test_failed, test)).test = test.id();
   });
-  for (const TestCase& error : reports.runner_errors) {
-    Problem& problem = problems.emplace_back(failure_of(ProblemKind::runner_failed, error));
-    problem.text.insert(0, "the test runner failed outside any test, at ");
-  }
+  add_runner_errors(reports.runner_errors, problems);
   for (const std::string& why : reports.unreadable) problems.push_back({ProblemKind::report_unreadable, why});
   for (const std::string& name : reports.named_but_missing) {
     problems.push_back(

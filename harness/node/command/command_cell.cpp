@@ -16,6 +16,7 @@
 #include "node/command/commands.hpp"
 #include "node/command/probe_facts.hpp"
 #include "node/command/rendezvous.hpp"
+#include "node/pool/test_pool.hpp"
 #include "node/tests/runner_output.hpp"
 #include "verdict/attempt.hpp"
 
@@ -72,19 +73,13 @@ process::Ending run_probe(const Task& task, const CellFolders& folders,
   return ending;
 }
 
-// Whether a signal ended the process or, where it is a shell, its last command.
-bool has_crashed(const process::Exit& exit) {
-  constexpr std::array fatal{SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV};
-  return exit.signal != 0 || std::ranges::count(fatal, exit.code - 128) > 0;
-}
-
 TaskEnd end_of_command(const Suite& suite, const process::Ending& ending) {
   using Kind = process::Ending::Kind;
   if (ending.kind == Kind::stopped) return {TaskEnd::Kind::stopped};
   if (!ending.exit.trouble.empty()) throw std::runtime_error("the command " + ending.exit.trouble);
   if (ending.kind == Kind::by_itself) {
-    return {has_crashed(ending.exit) ? TaskEnd::Kind::crashed : TaskEnd::Kind::exited, ending.exit.code,
-            "the command " + ending.text()};
+    return {ending.exit.fatal_signal() != 0 ? TaskEnd::Kind::crashed : TaskEnd::Kind::exited,
+            ending.exit.code, "the command " + ending.text()};
   }
   return {.kind = TaskEnd::Kind::timed_out,
           .text = ending.kind == Kind::timed_out
@@ -98,7 +93,7 @@ void read_log(const Task& task, std::string_view log) {
   const bool ended_well = evidence.end.kind == TaskEnd::Kind::exited && evidence.end.exit_code == 0;
   TestReports& reports = evidence.reports;
   const bool has_failed_tests = reports.tests.counts().failures() > 0;
-  if (ended_well && reports.files > 0 && !has_failed_tests) return;
+  if (ended_well && (reports.files > 0 || task.job().suite->tests) && !has_failed_tests) return;
   if (reports.files == 0) reports.no_test_line = why_no_test_ran(log, !ended_well);
   if (has_failed_tests && says_it_quit_early(log)) reports.is_cut_short = true;
   if (has_failed_tests && reports.runner_errors.empty()) {
@@ -109,22 +104,50 @@ void read_log(const Task& task, std::string_view log) {
 }
 
 // Only `run` is watched: what the probe and the clean-up do with a GPU proves nothing.
-process::Ending run_watched(const Task& task, NodeWatch* node, const CellFolders& folders,
+process::Ending run_watched(const Task& task, const NodeTools& node, const CellFolders& folders,
                             const process::Environment& variables, process::RunLimits limits) {
-  const Command& command = *task.job().suite->run;
-  if (node == nullptr) return run_command(task, command, folders, variables, limits);
+  const Suite& suite = *task.job().suite;
+  if (node.watch == nullptr && !suite.tests) return run_command(task, *suite.run, folders, variables, limits);
   process::Environment environment = variables;
-  CommandWatch watch(task, *node, environment);
-  limits.on_lasting = [&](pid_t guard) { watch.follow(guard); };
-  process::Ending ending = run_command(task, command, folders, environment, limits);
-  Witnessed& used = task.evidence.used = watch.finish();
+  std::optional<CommandWatch> watch;
+  if (node.watch != nullptr) watch.emplace(task, *node.watch, environment);
+  process::Ending ending;
+  int processes = 0;
+  if (suite.tests) {
+    if (watch) watch->follow(-1);  // they have no ancestor in common, and are known by their variables
+    ProcessSetups setups(task, folders, environment, watch ? watch->library() : "");
+    TestPool pool(task, setups, node.prober);
+    ending = pool.run();
+    processes = pool.processes_that_fitted();
+    task.evidence.reports.has_sent_a_failure = pool.has_seen_a_failure();
+  } else {
+    limits.on_lasting = [&](pid_t guard) { watch->follow(guard); };
+    ending = run_command(task, *suite.run, folders, environment, limits);
+  }
+  if (!watch) return ending;
+  Witnessed& used = task.evidence.used = watch->finish();
+  if (processes > 0) task.evidence.gpu_memory_of_a_process_mib = used.peak_memory_mib / processes;
   if (used.processes.empty() && task.needs().gpu_use == GpuUse::held)
     used.fallback_line = fallback_line_in(task.log.text());
   return ending;
 }
 
+// Under `tests`, reports repeat what the runner has said test by test, unless another command wrote them.
+void keep_only_unknown_failures(TestReports& reports) {
+  TestReports kept{.unreadable =
+                       reports.has_sent_a_failure ? std::vector<std::string>{} : reports.unreadable};
+  if (!reports.has_sent_a_failure) {
+    kept.runner_errors = std::move(reports.runner_errors);
+    reports.tests.for_each_failure([&](TestCase& test) {
+      test.name += ", in a report that the command wrote";
+      if (kept.runner_errors.empty()) kept.runner_errors.push_back(std::move(test));
+    });
+  }
+  reports = std::move(kept);
+}
+
 // Gives the log so far, without what the clean-up will add.
-std::string run_and_read(const Task& task, NodeWatch* watch, const CellFolders& folders,
+std::string run_and_read(const Task& task, const NodeTools& node, const CellFolders& folders,
                          CellEnvironment& environment, ReportReader& reports) {
   const Suite& suite = *task.job().suite;
   Evidence& evidence = task.evidence;
@@ -139,7 +162,7 @@ std::string run_and_read(const Task& task, NodeWatch* watch, const CellFolders& 
 
   reports.note_files_from_before();
   process::Ending ending;
-  const auto run = [&] { ending = run_watched(task, watch, folders, environment.variables(), limits); };
+  const auto run = [&] { ending = run_watched(task, node, folders, environment.variables(), limits); };
   // NCCL's log is turned on only after the probe, whose own use of NCCL proves nothing.
   if (!task.needs().nccl.empty() || task.needs().choice.names_anything()) {
     environment.log_nccl_to(folders.cell, "%h.%p");
@@ -179,7 +202,7 @@ void log_failed_tests(const Task& task) {
 
 }  // namespace
 
-void run_command_cell(const Task& task, NodeWatch* watch) {
+void run_command_cell(const Task& task, const NodeTools& node) {
   task.evidence.used.is_rehearsal = task.declared;
   const CellFolders folders{task.folder / "files", task.setup_folder};
   std::filesystem::create_directory(folders.cell);
@@ -190,14 +213,15 @@ void run_command_cell(const Task& task, NodeWatch* watch) {
   ReportReader reports(task, folders);
   std::string log;
   try {
-    log = run_and_read(task, watch, folders, environment, reports);
+    log = run_and_read(task, node, folders, environment, reports);
   } catch (const std::exception&) {
     clean_up(task, folders, environment.variables());
     throw;
   }
-  task.evidence.settings = environment.settings();
+  task.evidence.settings.insert(environment.settings().begin(), environment.settings().end());
   clean_up(task, folders, environment.variables());
   reports.read_after_cleanup();
+  if (task.job().suite->tests) keep_only_unknown_failures(task.evidence.reports);
   read_log(task, log);
   log_failed_tests(task);
 }

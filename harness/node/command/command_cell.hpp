@@ -5,7 +5,12 @@
 
 namespace gauntlet::node {
 
-// Runs the suite's own command, and records what it did. `watch` is null where there is no real GPU.
-void run_command_cell(const Task& task, NodeWatch* watch);
+struct NodeTools {
+  NodeWatch* watch = nullptr;  // null where there is no real GPU
+  std::string prober{};        // see GpuPrograms
+};
+
+// Runs the suite's own command, and records what it did.
+void run_command_cell(const Task& task, const NodeTools& node);
 
 }  // namespace gauntlet::node

@@ -13,17 +13,22 @@
 namespace gauntlet::node {
 namespace {
 
-bool is_port_free(int port) {
+// Gives the port that a socket got when it asked for this one, or 0.
+int try_port(int port) {
   const process::Descriptor probe(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(static_cast<std::uint16_t>(port))};
-  return bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+  sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(static_cast<std::uint16_t>(port))};
+  auto* general = reinterpret_cast<sockaddr*>(&address);
+  socklen_t bytes = sizeof address;
+  return bind(probe.get(), general, bytes) == 0 && getsockname(probe.get(), general, &bytes) == 0
+             ? ntohs(address.sin_port)
+             : 0;
 }
 
 // Each slot has two ports, both below those that the system hands out by itself.
 int port_for(int slot) {
   constexpr int first_port = 10100;
   const int usual = first_port + port_slots + slot;
-  return is_port_free(usual) ? usual : first_port + slot;
+  return try_port(usual) != 0 ? usual : first_port + slot;
 }
 
 std::string await_rendezvous(const Task& task) {
@@ -40,6 +45,10 @@ std::string await_rendezvous(const Task& task) {
 }
 
 }  // namespace
+
+int unused_port() {
+  return try_port(0);
+}
 
 void add_rendezvous(const Task& task, CellEnvironment& environment) {
   const Assignment& assignment = task.assignment;

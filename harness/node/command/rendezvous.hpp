@@ -8,4 +8,7 @@ namespace gauntlet::node {
 // chooses the port, and the others wait for it. Throws Stopped.
 void add_rendezvous(const Task& task, CellEnvironment& environment);
 
+// One that the system chooses.
+int unused_port();
+
 }  // namespace gauntlet::node

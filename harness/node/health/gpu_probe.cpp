@@ -54,8 +54,18 @@ int serve() {
   return is_broken;
 }
 
+std::string why_it_fails(const std::string& program, const process::Environment& environment,
+                         const process::StopFlag& stop) {
+  const auto [ending, output] =
+      process::capture_process({program, argument}, environment, {timeout_seconds, &stop});
+  const bool has_failed = ending.kind == process::Ending::Kind::timed_out ||
+                          (ending.kind == process::Ending::Kind::by_itself && ending.exit.code == is_broken);
+  if (!has_failed) return {};
+  return output.empty() ? "it " + ending.text() : printable(shortened(trim(output), 200));
+}
+
 void probe_gpus(const Task& task, const std::string& program) {
-  std::map<int, std::future<process::Captured>> probes;
+  std::map<int, std::future<std::string>> probes;
   // A command that books its node may have met a fault on a GPU that it does not hold.
   std::set<int> gpus(task.part().gpus.begin(), task.part().gpus.end());
   for (const GpuFault& fault : task.evidence.gpu_faults) gpus.insert(fault.gpu);
@@ -65,17 +75,12 @@ void probe_gpus(const Task& task, const std::string& program) {
     environment.set("CUDA_VISIBLE_DEVICES", task.device_name(gpu));
     environment.set("GAUNTLET_NODE", task.node.name);
     probes[gpu] =
-        std::async(std::launch::async, process::capture_process, std::vector<std::string>{program, argument},
-                   environment, process::RunLimits{timeout_seconds, &task.link.stop});
+        std::async(std::launch::async, why_it_fails, program, environment, std::cref(task.link.stop));
   }
   for (auto& [gpu, probe] : probes) {
-    const auto [ending, output] = probe.get();
-    const bool has_failed =
-        ending.kind == process::Ending::Kind::timed_out ||
-        (ending.kind == process::Ending::Kind::by_itself && ending.exit.code == is_broken);
-    task.log.note(fmt::format("the probe of GPU {} {}", gpu, ending.succeeded() ? "passed" : ending.text()));
-    if (!has_failed) continue;
-    const std::string why = output.empty() ? "it " + ending.text() : printable(shortened(trim(output), 200));
+    const std::string why = probe.get();
+    task.log.note(fmt::format("the probe of GPU {} {}", gpu, why.empty() ? "found no fault" : "failed"));
+    if (why.empty()) continue;
     quarantine(gpu, GpuFault::Source::probe, fmt::format("failed the probe afterwards ({})", why),
                task.evidence);
   }

@@ -32,6 +32,8 @@ class CommandWatch {
   // While the command runs. `supervisor` is an ancestor of its processes.
   void follow(pid_t supervisor);
 
+  std::filesystem::path library() const { return folder_.library(); }
+
   // When it has ended.
   Witnessed finish();
 

@@ -85,6 +85,10 @@ WitnessFolder::~WitnessFolder() {
   folders_.take_back(path_, !has_next_ && fs::file_size(record(), gone) == 0);
 }
 
+fs::path WitnessFolder::library() const {
+  return path_ / library_file;
+}
+
 fs::path WitnessFolder::record() const {
   return path_ / record_file;
 }

@@ -43,6 +43,7 @@ class WitnessFolder {
   WitnessFolder(const WitnessFolder&) = delete;
   ~WitnessFolder();
 
+  std::filesystem::path library() const;
   std::filesystem::path record() const;
 
  private:

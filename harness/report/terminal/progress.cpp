@@ -26,6 +26,7 @@ void Progress::say(const std::string& line) {
 void Progress::cell_ended(const results::RunInfo& info, const results::CellResult& result) {
   const Outcome& outcome = result.outcome;
   ++ended_;
+  tests_ += outcome.tests.counts();
   if (fails_the_run(outcome.status)) ++failed_;
   const bool lists_all = columns_ == 0 && cells_ <= most_cells_listed;
   if (outcome.status == Status::cancelled || (outcome.status == Status::passed && !lists_all)) return;
@@ -41,6 +42,11 @@ void Progress::show(const RunState& state) {
   next_status_at_ = state.seconds + (columns_ > 0 ? terminal_period_seconds : log_period_seconds);
   std::string line = fmt::format("[{}/{}] {} running", ended_, cells_, state.running);
   if (failed_ > 0) line += fmt::format(", {} failed", failed_);
+  if (const std::size_t listed = tests_.total() + state.tests_listed; listed > 0) {
+    line += fmt::format(", {}/{} tests", tests_.total() + state.tests.total(), listed);
+    if (const std::size_t failed = tests_.failed + state.tests.failed; failed > 0)
+      line += fmt::format(" ({} failed)", failed);
+  }
   line += ", " + duration_text(state.seconds);
   if (state.seconds_left) line += fmt::format(", about {} left", duration_text(*state.seconds_left));
   if (!state.oldest_running.empty()) line += ": " + state.oldest_running;

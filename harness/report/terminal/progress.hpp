@@ -13,6 +13,8 @@ struct RunState {
   std::size_t running = 0;
   std::string oldest_running{};
   std::optional<double> seconds_left{};
+  std::size_t tests_listed = 0;  // these two are of the running cells that list their tests
+  TestCounts tests{};
 };
 
 // Shows a run as it goes. A terminal gets one status line and the cells that did not pass. A log gets
@@ -38,6 +40,7 @@ class Progress {
   std::size_t cells_ = 0;
   std::size_t ended_ = 0;
   std::size_t failed_ = 0;
+  TestCounts tests_;  // of the cells that have ended
   double next_status_at_;
   bool status_shown_ = false;
 };

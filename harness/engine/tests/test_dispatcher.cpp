@@ -1,0 +1,159 @@
+#include "engine/tests/test_dispatcher.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "model/text.hpp"
+
+namespace gauntlet::engine {
+namespace {
+
+std::vector<TestMemory::Test> known_of(const std::vector<ListedTest>& list, const TestMemory& memory) {
+  std::vector<TestMemory::Test> known(list.size(), {.seconds = -1});
+  for (std::size_t at = 0; at < list.size() && !memory.tests.empty(); ++at) {
+    const auto found = memory.tests.find(stable_hash(list[at].id()));
+    if (found != memory.tests.end()) known[at] = found->second;
+  }
+  return known;
+}
+
+// Whether a task would start or stop processes if it knew.
+bool is_news(const std::optional<TestsLeft>& told, const TestsLeft& left) {
+  return !told || (told->count == 0) != (left.count == 0) || left.seconds > 2 * told->seconds;
+}
+
+}  // namespace
+
+TestDispatcher::TestDispatcher(TestLedger& ledger, TestRunner runner, const TestMemory& memory,
+                               double start_seconds)
+    : ledger_(ledger),
+      known_(known_of(ledger.list(), memory)),
+      queue_(ledger.list(), known_),
+      start_seconds_(std::max(start_seconds, 0.1)),
+      // A new process for a batch makes a context, which takes about this long.
+      least_batch_seconds_(stays_warm(runner) ? 0.01 : 0.3) {}
+
+void TestDispatcher::add(std::vector<TestNumber> tests) {
+  ledger_.set_waiting(tests);
+  queue_.add(std::move(tests));
+}
+
+void TestDispatcher::clear() {
+  is_halted_ = false;
+  queue_ = {ledger_.list(), known_};
+}
+
+void TestDispatcher::add_task(TaskId task, std::optional<ListMatch> match) {
+  takers_[task].match = std::move(match);
+}
+
+void TestDispatcher::learn_duration(const TestResult& result) {
+  if (known_[result.test].seconds >= 0 || (result.paid_for_start && measured_tests_ > 0)) return;
+  measured_seconds_ += result.result.seconds;
+  constexpr double least_seconds = 1e-4;  // runners round short times to 0
+  queue_.set_unknown_seconds(std::max(least_seconds, measured_seconds_ / ++measured_tests_));
+}
+
+void TestDispatcher::take(TestUpdate update) {
+  const auto found = takers_.find(update.task);
+  if (found == takers_.end() || !found->second.match) return;
+  Taker& taker = found->second;
+  taker.batches_wanted = update.batches_wanted;
+  taker.may_give_back =
+      update.can_give_back || (taker.may_give_back && update.batches_received < taker.batches_sent);
+  taker.processes = std::max(update.processes, 1);
+  const auto release = [&](TestNumber& test) {
+    test = taker.match->to_first.at(test);
+    const bool is_held = ledger_.is_held_by(test, update.task);
+    if (is_held) --taker.held;
+    return is_held;
+  };
+  for (TestResult& result : update.results) {
+    if (!release(result.test)) continue;
+    learn_duration(result);
+    ledger_.finish(std::move(result));
+  }
+  std::vector<TestNumber> given_back;
+  for (TestNumber test : update.given_back) {
+    if (release(test)) given_back.push_back(test);
+  }
+  add(std::move(given_back));
+}
+
+void TestDispatcher::remove_task(TaskId task) {
+  const auto removed = takers_.extract(task);
+  if (removed && removed.mapped().held > 0)
+    add(ledger_.where([&](TestNumber test, auto&) { return ledger_.is_held_by(test, task); }));
+}
+
+bool TestDispatcher::others_may_give_back(TaskId task) const {
+  return std::ranges::any_of(
+      takers_, [&](const auto& entry) { return entry.first != task && entry.second.may_give_back; });
+}
+
+bool TestDispatcher::is_over() const {
+  return is_halted_ || (queue_.empty() && !others_may_give_back(0));
+}
+
+// One batch for each task in turn, so that the longest tests go to different nodes.
+void TestDispatcher::give_batches(std::map<TaskId, TestOrder>& orders) {
+  int processes = 0;
+  for (const Taker& taker : std::views::values(takers_)) processes += taker.processes;
+  for (bool has_given = true; has_given;) {
+    has_given = false;
+    for (auto& [task, taker] : takers_) {
+      const bool only_alone = queue_.shared().count == 0;
+      if (!has_waiting_tests() || !taker.is_waiting() || (only_alone && taker.held > 0)) continue;
+      TestBatch batch =
+          queue_.take(only_alone ? static_cast<int>(takers_.size()) : processes, least_batch_seconds_);
+      ledger_.give_out(batch.tests, task);
+      taker.held += batch.tests.size();
+      taker.may_give_back |= batch.tests.size() > 1;
+      ++taker.batches_sent;
+      for (TestNumber& test : batch.tests) test = taker.match->to_second[test];
+      orders[task].batches.push_back(std::move(batch));
+      has_given = true;
+    }
+  }
+}
+
+std::vector<TestOrder> TestDispatcher::orders(double now) {
+  // Until a test has ended, all that is known is that none has.
+  if (first_given_at_ && measured_tests_ == 0)
+    queue_.set_unknown_seconds(std::max(0.05, now - *first_given_at_));
+  std::map<TaskId, TestOrder> orders;
+  give_batches(orders);
+  if (!orders.empty() && !first_given_at_) first_given_at_ = now;
+
+  const TestsLeft left = is_halted_ ? TestsLeft{} : queue_.shared();
+  const bool needs_tests =
+      is_halted_ || (left.count == 0 && std::ranges::any_of(std::views::values(takers_), &Taker::is_waiting));
+  for (auto& [task, taker] : takers_) {
+    if (taker.is_dismissed) continue;
+    const bool is_spare = is_halted_ || (queue_.empty() && !others_may_give_back(task));
+    if (!taker.match || (taker.held == 0 && is_spare)) orders[task].is_dismissed = taker.is_dismissed = true;
+    if (needs_tests && taker.may_give_back && now >= taker.next_recall) {
+      constexpr double seconds_between_recalls = 0.04;
+      taker.next_recall = now + seconds_between_recalls;
+      orders[task].recall = true;
+    }
+    if (orders.contains(task) || is_news(taker.told, left)) taker.told = orders[task].left = left;
+  }
+  std::vector<TestOrder> all;
+  for (auto& [task, order] : orders) all.emplace_back(std::move(order)).task = task;
+  return all;
+}
+
+int TestDispatcher::useful_tasks() const {
+  int processes = 1;
+  for (const Taker& taker : std::views::values(takers_)) processes = std::max(processes, taker.processes);
+  const TestsLeft shared = queue_.shared();
+  const TestsLeft alone = queue_.alone();
+  const double by_time = (shared.seconds / processes + alone.seconds) / start_seconds_;
+  const double by_count =
+      std::ceil(static_cast<double>(shared.count) / processes) + static_cast<double>(alone.count);
+  return static_cast<int>(std::min({by_time, by_count + static_cast<double>(takers_.size()), 1e6}));
+}
+
+}  // namespace gauntlet::engine

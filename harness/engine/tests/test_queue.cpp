@@ -1,0 +1,91 @@
+#include "engine/tests/test_queue.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace gauntlet::engine {
+
+TestQueue::TestQueue(std::span<const ListedTest> list, std::span<const TestMemory::Test> known)
+    : list_(list), known_(known) {}
+
+TestsLeft TestQueue::left(const Sum& sum) const {
+  return {sum.count, std::max(0.0, sum.known_seconds) + static_cast<double>(sum.unknown) * unknown_seconds_};
+}
+
+double TestQueue::seconds_of(TestNumber test) const {
+  return known_[test].seconds < 0 ? unknown_seconds_ : known_[test].seconds;
+}
+
+double TestQueue::seconds_of(std::span<const TestNumber> tests) const {
+  double seconds = 0;
+  for (const TestNumber test : tests) seconds += seconds_of(test);
+  return seconds;
+}
+
+void TestQueue::count(const Run& run, bool is_alone, int sign) {
+  Sum& sum = is_alone ? alone_ : shared_;
+  for (const TestNumber test : run) {
+    sum.count += sign;
+    if (known_[test].seconds < 0) sum.unknown += sign;
+    sum.known_seconds += sign * std::max<double>(0, known_[test].seconds);
+  }
+}
+
+void TestQueue::add(std::vector<TestNumber> tests) {
+  std::ranges::sort(tests);
+  std::map<std::tuple<std::uint32_t, std::uint32_t, bool, bool>, Run> runs;
+  for (const TestNumber number : tests) {
+    const ListedTest& test = list_[number];
+    runs[test.group != 0 ? std::tuple(test.group, 0U, false, false)
+                         : std::tuple(0U, test.module, test.is_alone, known_[number].has_failed)]
+        .push_back(number);
+  }
+  for (auto& [key, run] : runs) insert(std::move(run));
+}
+
+void TestQueue::insert(Run run) {
+  if (run.empty()) return;
+  Priority priority{.minus_total = -seconds_of(run), .first = run.front()};
+  for (const TestNumber test : run) {
+    priority.is_alone |= list_[test].is_alone;
+    priority.has_not_failed &= !known_[test].has_failed;
+    priority.minus_longest = std::min(priority.minus_longest, -seconds_of(test));
+  }
+  if (list_[run.front()].group != 0) priority.minus_longest = priority.minus_total;
+  count(run, priority.is_alone, 1);
+  runs_.emplace(priority, std::move(run));
+}
+
+// Gives the longest test with as many of its neighbours as fit. The rest goes back into the queue.
+TestQueue::Run TestQueue::cut(Run run, double seconds) {
+  auto begin = std::ranges::max_element(run, {}, [&](TestNumber test) { return seconds_of(test); });
+  auto end = begin + 1;
+  seconds -= seconds_of(*begin);
+  while (end != run.end() && seconds >= seconds_of(*end)) seconds -= seconds_of(*end++);
+  while (begin != run.begin() && seconds >= seconds_of(*(begin - 1))) seconds -= seconds_of(*--begin);
+  Run taken(begin, end);
+  run.erase(begin, end);
+  insert(std::move(run));
+  return taken;
+}
+
+TestBatch TestQueue::take(int processes, double least_seconds) {
+  TestBatch batch{.is_alone = runs_.begin()->first.is_alone};
+  constexpr int batches_for_each_process = 2;
+  const double target = std::max(least_seconds, left(batch.is_alone ? alone_ : shared_).seconds /
+                                                    (batches_for_each_process * processes));
+  double room = target;
+  while (!runs_.empty() && runs_.begin()->first.is_alone == batch.is_alone) {
+    // A second module goes in only whole: its set-up would be paid for a few tests.
+    const double seconds = seconds_of(runs_.begin()->second);
+    if (!batch.tests.empty() && seconds > room) break;
+    Run run = std::move(runs_.extract(runs_.begin()).mapped());
+    count(run, batch.is_alone, -1);
+    if (seconds > room && list_[run.front()].group == 0) run = cut(std::move(run), room);
+    room -= seconds;
+    batch.tests.insert(batch.tests.end(), run.begin(), run.end());
+  }
+  return batch;
+}
+
+}  // namespace gauntlet::engine

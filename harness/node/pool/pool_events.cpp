@@ -1,0 +1,209 @@
+// What a pool's processes and the engine say to it, and what it passes on.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+#include "node/collect/test_cause.hpp"
+#include "node/pool/test_pool.hpp"
+
+namespace gauntlet::node {
+namespace {
+
+constexpr double pool_tick_seconds = 0.05;
+
+// As reports will name them.
+std::vector<ListedTest> for_reports(const Task& task, std::vector<ListedTest> list) {
+  for (ListedTest& test : list) {
+    TestCase named = prepared_test(task, {std::move(test.class_name), std::move(test.name)});
+    test.class_name = std::move(named.class_name);
+    test.name = std::move(named.name);
+  }
+  return list;
+}
+
+}  // namespace
+
+void TestPool::wait_and_read() {
+  std::vector<pollfd> ready{{task_.link.test_orders->descriptor(), POLLIN, 0},
+                            {ending_ ? -1 : task_.link.stop.descriptor(), POLLIN, 0}};
+  std::vector<std::size_t> firsts;
+  for (const PoolProcess& process : processes_) {
+    firsts.push_back(ready.size());
+    for (const int descriptor : process.descriptors()) ready.push_back({descriptor, POLLIN, 0});
+  }
+  firsts.push_back(ready.size());
+  const bool is_due = std::ranges::any_of(processes_, &PoolProcess::is_due);
+  process::poll_until(ready, process::after_seconds(is_due ? 0 : pool_tick_seconds));
+
+  for (std::size_t at = 0; PoolProcess& process : processes_) {
+    const auto own = std::span(ready).subspan(firsts[at], firsts[at + 1] - firsts[at]);
+    ++at;
+    if (!process.is_due() && std::ranges::all_of(own, [](const pollfd& one) { return one.revents == 0; }))
+      continue;
+    last_sign_of_life_ = now();
+    take(process, process.read(last_sign_of_life_));
+  }
+  if (processes_.empty()) last_sign_of_life_ = now();
+  std::erase_if(processes_, [](const PoolProcess& process) { return process.state() == State::ended; });
+  if (ready[0].revents == 0) return;
+  for (TestOrder& order : task_.link.test_orders->take_all()) take(std::move(order));
+}
+
+void TestPool::take(TestOrder order) {
+  // Waiting for other tasks is no silence of this one's.
+  if (count(State::idle) == std::ssize(processes_)) last_sign_of_life_ = now();
+  left_ = order.left;
+  is_dismissed_ |= order.is_dismissed;
+  for (TestBatch& batch : order.batches)
+    (batch.is_alone ? alone_ : batches_).push_back(std::move(batch.tests));
+  batches_received_ += order.batches.size();
+  if (!order.recall || !order.batches.empty()) return;
+
+  if (batches_.size() > static_cast<std::size_t>(count(State::idle))) {
+    update_.given_back.insert(update_.given_back.end(), batches_.back().begin(), batches_.back().end());
+    return batches_.pop_back();
+  }
+  const auto spare = [](const PoolProcess& process) {
+    return process.was_asked_back() ? 0 : process.spare_tests();
+  };
+  const auto fullest = std::ranges::max_element(processes_, {}, spare);
+  if (fullest != processes_.end() && spare(*fullest) > 0 && fullest->running_since()) fullest->give_back();
+}
+
+void TestPool::log_output(PoolProcess& process) {
+  const std::string output = process.take_output();
+  if (output.empty()) return;
+  if (std::exchange(last_logged_, process.number()) != process.number())
+    task_.log.note(fmt::format("process {}:", process.number()));
+  task_.log.write(output);
+}
+
+void TestPool::take(PoolProcess& process, PoolProcess::Progress progress) {
+  log_output(process);
+  if (progress.listed) take_list(process, *std::move(progress.listed));
+  update_.stop_asked |= progress.stop_asked;
+  for (EndedTest& test : progress.ended) {
+    const TestCase& result = test.result.result;
+    update_.has_context |= test.context >= sound_context && result.result != TestCase::Result::not_run;
+    if (result.is_failure()) log_failure(test);
+    fruitless_deaths_ = 0;
+    suspects_.take(std::move(test), last_sign_of_life_);
+  }
+  if (suspects_.has_lacked_memory()) lower_for_memory();
+  for (const TestNumber test : progress.given_back) {
+    if (!suspects_.put_back(test)) update_.given_back.push_back(test);
+  }
+
+  // Tests are collected, and fixtures torn down, on the same GPU.
+  const bool is_shared = suspects_.is_sharing();
+  const bool could_not_start = is_shared && !process.has_listed() && most_ > 1 &&
+                               (std::ranges::any_of(progress.errors, may_be_from_sharing) ||
+                                (progress.death && may_be_from_sharing(*progress.death)));
+  if (could_not_start) {
+    most_ = std::max(1, std::min(most_, static_cast<int>(processes_.size())) - 1);
+    task_.log.note(fmt::format("process {} could not start beside the others; going on with {}",
+                               process.number(), most_));
+    if (most_ == 1) planned_ = 0;
+    return kill(process);
+  }
+  const bool follows_a_fault = process.is_spoilt() || suspects_.has_server_fault();
+  if (follows_a_fault) return;
+  has_seen_a_failure_ |= !progress.errors.empty();
+  std::ranges::move(progress.errors, std::back_inserter(update_.runner_errors));
+  if (progress.death) take_death(process, *std::move(progress.death));
+}
+
+void TestPool::log_failure(const EndedTest& test) {
+  has_seen_a_failure_ = true;
+  constexpr int most_logged = 50;
+  if (++failures_logged_ > most_logged) return;
+  last_logged_ = -1;
+  task_.log.note(fmt::format("failed test{}: {}", suspects_.is_sharing() ? ", beside others" : "",
+                             list_[test.result.test].id()));
+  task_.log.write(test.result.result.message + "\n" + test.result.result.text + "\n");
+}
+
+void TestPool::take_list(PoolProcess& process, runners::Listed listed) {
+  if (!std::exchange(is_listed_, true)) {
+    list_ = listed.tests;
+    for (ListedTest& test : list_) {
+      test.is_alone |= std::ranges::any_of(
+          options_.alone, [&](const std::string& glob) { return matches_glob(glob, test.id()); });
+    }
+    update_.list = for_reports(task_, list_);
+    update_.merges_at_exit = merges_at_exit_ = listed.merges_at_exit;
+    task_.log.note(fmt::format("{} listed {} after {}", name_of(options_.runner),
+                               counted(list_.size(), "test"), duration_text(now())));
+    last_logged_ = -1;
+  }
+  ListMatch match = match_lists(list_, listed.tests);
+  if (match.difference.empty()) return process.set_order(std::move(match));
+  match.difference = one_line(task_.secrets.masked(match.difference));
+  update_.runner_errors.push_back(error_for_other_list(match));
+  exit_before_list_.emplace();
+  process.quit(false);
+}
+
+void TestPool::take_death(const PoolProcess& process, TestCase death) {
+  has_seen_a_failure_ = true;
+  ++fruitless_deaths_;
+  if (!process.has_listed() && !exit_before_list_) exit_before_list_ = process.exit();
+  if (process.has_said_why()) return;
+  death.name = !process.has_listed()        ? "listing the tests"
+               : process.was_told_to_quit() ? "the end of the run"
+                                            : "a point between two tests";
+  death.result = TestCase::Result::error;
+  // Without a list, the way in which the command ended is the cell's failure, as if it had no `tests`.
+  const bool explains_itself = !is_listed_ && !process.exit().succeeded();
+  (explains_itself ? errors_if_listed_ : update_.runner_errors).push_back(std::move(death));
+}
+
+void TestPool::lower_for_memory() {
+  // Those that are to go have not gone yet.
+  if (std::ssize(processes_) > most_ || most_ <= 2) return;
+  most_ = std::max(2, static_cast<int>(processes_.size()) / 2);
+  task_.log.note(fmt::format("memory ran out; going on with {} processes", most_));
+  last_logged_ = -1;
+}
+
+void TestPool::send_update() {
+  if (is_listed_)
+    std::ranges::move(std::exchange(errors_if_listed_, {}), std::back_inserter(update_.runner_errors));
+  const bool has_nothing =
+      count(State::busy) == 0 && batches_.empty() && alone_.empty() && !suspects_.has_tests_to_run();
+  const std::ptrdiff_t free = (planned_ > 0 ? count(State::idle) : 0) - std::ssize(batches_);
+  update_.batches_wanted = batches_received_ + std::max<std::ptrdiff_t>(free, has_nothing ? 1 : 0);
+  update_.processes = std::max(1, std::min(planned_, most_));
+  update_.can_give_back =
+      !batches_.empty() ||
+      std::ranges::any_of(processes_, [](const PoolProcess& process) { return process.spare_tests() > 0; });
+  update_.batches_received = batches_received_;
+
+  const bool is_urgent = update_.list || update_.stop_asked || !update_.given_back.empty() ||
+                         !update_.runner_errors.empty() ||
+                         update_.batches_wanted != last_sent_.batches_wanted ||
+                         update_.batches_received != last_sent_.batches_received ||
+                         update_.can_give_back != last_sent_.can_give_back;
+  const bool is_due = count(State::busy) == 0 || now() - last_sent_at_ > pool_tick_seconds;
+  if (!is_urgent && (update_.results.empty() || !is_due)) return;
+  last_sent_ = {.batches_received = batches_received_,
+                .batches_wanted = update_.batches_wanted,
+                .can_give_back = update_.can_give_back};
+  last_sent_at_ = now();
+  update_.task = task_.assignment.task;
+  task_.link.send_tests(std::exchange(update_, {}));
+}
+
+void TestPool::record_facts() const {
+  auto& observed = task_.evidence.observed;
+  observed["workers"] = std::to_string(peak_);
+  if (suspects_.decided() > 0) observed["decided_alone"] = std::to_string(suspects_.decided());
+  if (mps_used_ != Mps::Kind::none) observed["mps"] = mps_used_ == Mps::Kind::own ? "private" : "the site's";
+  if (why_no_mps_.empty() || peak_ < 2) return;
+  observed["mps"] = "none: " + why_no_mps_;
+  task_.log.note("the processes took turns on the GPU, without MPS: " + why_no_mps_);
+}
+
+}  // namespace gauntlet::node

@@ -1,0 +1,141 @@
+#include "node/pool/suspects.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "model/text.hpp"
+
+namespace gauntlet::node {
+namespace {
+
+bool lacked_memory(const TestCase& test) {
+  return test.is_failure() && test.diagnosis && test.diagnosis->cause == Cause::out_of_memory;
+}
+
+bool is_fault(const EndedTest& test) {
+  return test.context > sound_context || is_gpu_fault(test.result.result);
+}
+
+}  // namespace
+
+bool may_be_from_sharing(const TestCase& test) {
+  // Suites skip a test for which too little memory is free.
+  static const RE2 skip(R"((?i)\b(memory|mem|oom|vram)\b|OutOfMemory)");
+  if (test.result == TestCase::Result::skipped) return RE2::PartialMatch(test.message, skip);
+  // What MPS does not support, and a GPU that takes one process only.
+  static const RE2 refusal(
+      R"(cudaErrorMps|CUDA_ERROR_MPS_|\bMPS (client|server)|cudaErrorNotSupported|)"
+      R"(CUDA_ERROR_NOT_SUPPORTED|(?i:cuda).{0,80}operation not supported|)"
+      R"(busy or unavailable|cudaErrorDevicesUnavailable|CUDA_ERROR_DEVICE_UNAVAILABLE)");
+  return lacked_memory(test) || (test.is_failure() && RE2::PartialMatch(test.message, refusal));
+}
+
+void Suspects::begin(Sharing sharing) {
+  sharing_ = sharing;
+  server_fault_.reset();
+}
+
+void Suspects::take(EndedTest test, double now) {
+  if (auto known = suspects_.extract(test.result.test))
+    return decide(std::move(test), std::move(known.mapped()));
+  if (sharing_ == Sharing::none) return update_.results.push_back(std::move(test.result));
+
+  const TestCase& result = test.result.result;
+  if (is_fault(test)) {
+    const bool reaches_all = sharing_ == Sharing::mps && test.context != sound_context;
+    if (!reaches_all || !server_fault_) faults_.push_back({result.diagnosis.value_or(Diagnosis{})});
+    if (reaches_all && !server_fault_) server_fault_ = faults_.size() - 1;
+    return suspect(std::move(test), reaches_all ? *server_fault_ : faults_.size() - 1);
+  }
+  // A runner skips a test, or cannot set it up, if one that it depends on has failed.
+  const bool follows_a_suspect =
+      groups_.contains(test.group) &&
+      (result.result == TestCase::Result::skipped || result.result == TestCase::Result::error);
+  if (may_be_from_sharing(result) || follows_a_suspect ||
+      (test.context == cuda_did_not_start && sharing_ == Sharing::mps)) {
+    has_lacked_memory_ |= lacked_memory(result);
+    return suspect(std::move(test), std::nullopt);
+  }
+  if (sharing_ == Sharing::mps && test.context != sound_context) {
+    held_.emplace_back(now, std::move(test));
+  } else {
+    update_.results.push_back(std::move(test.result));
+  }
+}
+
+void Suspects::suspect(EndedTest test, std::optional<std::size_t> fault) {
+  const TestNumber number = test.result.test;
+  if (fault) {
+    faults_[*fault].tests.push_back(number);
+    ++faults_[*fault].undecided;
+  }
+  if (test.group != 0) groups_.insert(test.group);
+  to_run_.insert(number);
+  suspects_[number] = {std::move(test.result), fault};
+}
+
+void Suspects::release(double since) {
+  const auto end =
+      std::ranges::find_if(held_, [&](const auto& entry) { return !server_fault_ && entry.first > since; });
+  for (auto& [time, test] : std::ranges::subrange(held_.begin(), end)) {
+    if (!server_fault_) {
+      update_.results.push_back(std::move(test.result));
+    } else if (test.result.result.result == TestCase::Result::passed) {
+      update_.given_back.push_back(test.result.test);
+    } else {
+      suspect(std::move(test), server_fault_);
+    }
+  }
+  held_.erase(held_.begin(), end);
+}
+
+std::vector<TestNumber> Suspects::take_tests_to_run() {
+  std::vector<TestNumber> tests(to_run_.begin(), to_run_.end());
+  to_run_.clear();
+  return tests;
+}
+
+bool Suspects::put_back(TestNumber test) {
+  if (suspects_.contains(test)) to_run_.insert(test);
+  return suspects_.contains(test);
+}
+
+void Suspects::decide(EndedTest alone, Suspect suspect) {
+  ++decided_;
+  if (suspect.fault) {
+    Fault& fault = faults_[*suspect.fault];
+    fault.is_reproduced |= is_fault(alone);
+    if (--fault.undecided == 0) report_if_unexplained(fault);
+  }
+  // Only a test that runs can show that its failure was not its own.
+  const TestCase& result = alone.result.result;
+  const bool has_run =
+      result.result == TestCase::Result::passed || result.is_failure() || result.is_placeholder;
+  const bool was_a_victim =
+      suspect.fault && faults_[*suspect.fault].tests.size() > 1 && list_[alone.result.test].group == 0;
+  update_.results.push_back(has_run || was_a_victim || !suspect.shared.result.is_failure()
+                                ? std::move(alone.result)
+                                : std::move(suspect.shared));
+}
+
+void Suspects::report_if_unexplained(const Fault& fault) {
+  if (fault.is_reproduced) return;
+  constexpr std::size_t most_named = 40;
+  std::vector<std::string> ids;
+  for (const TestNumber test : std::span(fault.tests).first(std::min(most_named, fault.tests.size())))
+    ids.push_back(list_[test].id());
+  if (fault.tests.size() > most_named) ids.push_back(fmt::format("{} more", fault.tests.size() - most_named));
+  Diagnosis diagnosis = fault.diagnosis;
+  diagnosis.advice =
+      "The fault may be rare, depend on an earlier test, or come from a process that a test starts on "
+      "purpose. List such a test under `alone`, or try `workers: 1`.";
+  update_.runner_errors.push_back(
+      {.name = "a GPU fault that none of the running tests gave alone (" + join(ids) + ")",
+       .result = TestCase::Result::error,
+       .diagnosis = std::move(diagnosis)});
+}
+
+}  // namespace gauntlet::node

@@ -1,0 +1,126 @@
+#include "verdict/spread.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/libraries.hpp"
+#include "model/text.hpp"
+#include "verdict/checks.hpp"
+#include "verdict/retries.hpp"
+
+namespace gauntlet::verdict {
+namespace {
+
+bool is_lack_of_proof(const Problem& problem) {
+  return problem.kind == ProblemKind::gpus_unused || problem.kind == ProblemKind::no_proof;
+}
+
+// Each task holds a part of the cell, so these say nothing of one alone.
+bool is_about_the_whole_cell(const Problem& problem) {
+  return problem.kind == ProblemKind::too_few_passed || problem.kind == ProblemKind::metric_missing;
+}
+
+void add_task_facts(const Outcome& task, Outcome& cell) {
+  for (const Place& place : task.places) {
+    const auto is_same = [&](const Place& other) {
+      return other.node == place.node && other.gpus == place.gpus;
+    };
+    const auto same = std::ranges::find_if(cell.places, is_same);
+    if (same == cell.places.end())
+      cell.places.push_back(place);
+    else if (same->quarantined.empty())
+      same->quarantined = place.quarantined;
+  }
+  cell.artifacts.insert(cell.artifacts.end(), task.artifacts.begin(), task.artifacts.end());
+  for (const ObservedLibrary& library : observed_libraries) {
+    if (const std::string_view version = observed_version(task, library); !version.empty())
+      add_to_list(cell.observed[std::string(library.key)], version);
+  }
+  cell.observed.insert(task.observed.begin(), task.observed.end());
+}
+
+void check_all_have_results(const TestList& tests, Problems& problems) {
+  std::size_t missing = 0;
+  std::string first;
+  if (tests.counts().skipped == 0) return;
+  tests.for_each([&](const TestCase& test) {
+    if (test.result == TestCase::Result::not_run && missing++ == 0) first = test.id();
+  });
+  if (missing == 0) return;
+  std::erase_if(problems, [](const Problem& problem) { return problem.kind == ProblemKind::no_test_ran; });
+  problems.push_back({ProblemKind::cut_short, fmt::format("{} of its {} listed tests got no result, first {}",
+                                                          missing, tests.counts().total(), first)});
+}
+
+}  // namespace
+
+bool lacks_proof(const Job& job, const Evidence& evidence) {
+  return std::ranges::any_of(assess(job, {&evidence, 1}).problems, is_lack_of_proof);
+}
+
+bool has_proof(const Job& job, const Evidence& evidence) {
+  return ran_to_its_end(evidence) && !evidence.came_after_signal && !has_broken_off(evidence) &&
+         !lacks_proof(job, evidence);
+}
+
+Attempt assess_spread(const Job& job, SpreadEvidence evidence, Purpose purpose, const Attempt* earlier) {
+  // The cell's facts are those of a task with proof, which is assessed as if it had run all the tests.
+  auto& tasks = evidence.tasks;
+  const auto proves = [&](const SpreadEvidence::Task& task) { return has_proof(job, task.evidence); };
+  std::ranges::stable_partition(tasks, proves);
+  Evidence& first = tasks.front().evidence;
+  first.reports.files = evidence.tests ? 1 : 0;
+  first.reports.tests = evidence.tests.value_or(TestList{});
+  first.reports.runner_errors = evidence.runner_errors;
+
+  Attempt attempt{purpose, {}};
+  for (const SpreadEvidence::Task& task : tasks) {
+    const bool is_first = &task.evidence == &first;
+    Attempt one = assess(job, {&task.evidence, 1}, purpose);
+    for (Problem& problem : one.problems) {
+      const bool is_void = is_lack_of_proof(problem)
+                               ? !task.owes_proof
+                               : is_about_the_whole_cell(problem) && (!is_first || evidence.left_out > 0);
+      if (is_void) continue;
+      if (!is_first && problem.kind != ProblemKind::not_finished)
+        problem.text = fmt::format("on {}, {}", task.evidence.place.node, problem.text);
+      attempt.problems.push_back(std::move(problem));
+    }
+    if (is_first)
+      attempt.facts = std::move(one.facts);
+    else
+      add_task_facts(one.facts, attempt.facts);
+  }
+  // A run that was stopped can be resumed test by test, which would forget these.
+  if (!ran_to_its_end(first) || first.came_after_signal)
+    add_runner_errors(evidence.runner_errors, attempt.problems);
+
+  Outcome& facts = attempt.facts;
+  check_all_have_results(facts.tests, attempt.problems);
+  if (evidence.left_out > 0 && facts.tests.empty()) {
+    for (Problem& problem : attempt.problems) {
+      if (problem.kind == ProblemKind::no_test_ran)
+        problem.text = fmt::format("none of its {} is selected", counted(evidence.left_out, "test"));
+    }
+  }
+  if (earlier != nullptr) add_task_facts(earlier->facts, facts);
+  std::erase_if(facts.declared, [&](const auto& fact) { return facts.observed.contains(fact.first); });
+  std::erase_if(facts.places, [](const Place& place) { return place.node.empty(); });
+  facts.tests_left_out = evidence.left_out;
+  facts.seconds = evidence.seconds;
+  attempt.reports_tests = true;
+  return attempt;
+}
+
+std::set<std::string> tests_to_retry(const Job& job, std::span<const Attempt> attempts) {
+  std::set<std::string> ids;
+  for (Problem& problem : excused_problems(job, attempts)) {
+    if (problem.excuse != Excuse::none) continue;
+    if (problem.test.empty()) return {};
+    ids.insert(std::move(problem.test));
+  }
+  return ids;
+}
+
+}  // namespace gauntlet::verdict
