@@ -9,6 +9,8 @@ gauntlet_component(schedule USES model compat)
 gauntlet_component(diagnose USES model LIBRARIES PkgConfig::re2)
 gauntlet_component(verdict USES model compat)
 gauntlet_component(runners USES model process LIBRARIES simdjson::simdjson PkgConfig::re2)
+file(GLOB_RECURSE pytest_plugin CONFIGURE_DEPENDS runners/pytest/plugin/*.py)
+gauntlet_embed(runners pytest_plugin ${pytest_plugin})
 gauntlet_component(node USES model compat protocol process diagnose verdict runners
                    LIBRARIES pugixml::pugixml simdjson::simdjson PkgConfig::re2 ${CMAKE_DL_LIBS})
 file(GLOB_RECURSE worker_sources CONFIGURE_DEPENDS
