@@ -42,3 +42,7 @@ find_program(SYSTEM_PYTHON python3 HINTS /usr/bin)
 add_test(NAME report_page COMMAND sh -c [[command -v "$0" >/dev/null || exit 77; exec "$0" "$@"]] ${SYSTEM_PYTHON}
          ${CMAKE_CURRENT_SOURCE_DIR}/browser/report_page_test.py $<TARGET_FILE:gauntlet>)
 set_tests_properties(report_page PROPERTIES LABELS browser SKIP_RETURN_CODE 77 TIMEOUT 600)
+
+set_property(TARGET runners_tests APPEND PROPERTY COMPILE_DEFINITIONS
+             STAND_IN_DRIVER="$<TARGET_FILE:stand_in_driver>" WITNESS_LIBRARY="$<TARGET_FILE:witness>")
+add_dependencies(runners_tests stand_in_driver witness)

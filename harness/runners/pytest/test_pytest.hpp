@@ -105,6 +105,7 @@ class PytestSuite : public testing::Test {
     environment.set("PYTHON", python.empty() ? "/usr/bin/python3" : python);
     // Loading all that are installed would double the time of these tests.
     environment.set("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1");
+    environment.unset("PYTHONHASHSEED");
   }
 
   void write(const std::string& name, const std::string& code) const {
@@ -124,6 +125,12 @@ class PytestSuite : public testing::Test {
 
   DrivenPytest start(const std::string& options = "") {
     return start_script("exec $PYTHON -m pytest " + options);
+  }
+
+  void wait_for_file(const std::string& name) const {
+    const process::Deadline deadline = process::after_seconds(120);
+    while (!std::filesystem::exists(folder.path() / name) && process::Clock::now() < deadline)
+      poll(nullptr, 0, 5);
   }
 
   test::ScratchFolder folder;

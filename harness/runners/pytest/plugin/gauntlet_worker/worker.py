@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from .attempts import Attempts
 from .capture import CaptureFiles
 from .channel import Channel
 from .coverage_data import SharedCoverage
@@ -46,6 +47,7 @@ class Worker:
         self._items: list[pytest.Item] = []
         self._skipped_files: list[pytest.CollectReport] = []
         self._groups: list[int] = []
+        self._attempts = Attempts()
         self._result: Result | None = None
         self._failures_of_tests: int | None = None  # known once the last test has run
 
@@ -151,7 +153,7 @@ class Worker:
 
     def _run_test(self, number: int, nextitem: pytest.Item | None) -> None:
         item = self._items[number]
-        item._report_sections.clear()  # of an earlier attempt
+        self._attempts.prepare(item)
         result = self._result = Result(self._places)
         try:
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=nextitem)
