@@ -50,6 +50,14 @@ std::vector<std::vector<const Gpu*>> pools_on(const Needs& needs, const NodeInve
   return pools;
 }
 
+bool has_memory(const Job& job, const NodeInventory& node, const Gpu& gpu, Mismatch& mismatch) {
+  if (gpu.memory_mib == 0 || job.suite->gpu_memory_mib <= gpu.memory_mib) return true;
+  mismatch.note(Stage::count,
+                {.reason = fmt::format("its gpu_memory is {} MiB, and {}/gpu{} has {} MiB",
+                                       job.suite->gpu_memory_mib, node.name, gpu.index, gpu.memory_mib)});
+  return false;
+}
+
 bool gpu_can_run(const Needs& needs, const Gpu& gpu, Mismatch& mismatch) {
   if (std::string why = needs.arch ? compat::why_cannot_run(*needs.arch, gpu.capability) : ""; !why.empty()) {
     const ProblemKind kind = needs.each_arch ? ProblemKind::not_available : ProblemKind::impossible;
@@ -138,7 +146,7 @@ bool fit_alike(const NodeInventory& one, const NodeInventory& other) {
                     node.nvlink_domain, node.lost_gpus, node.software, node.activated);
   };
   const auto model = [](const Gpu& gpu) {
-    return std::tie(gpu.index, gpu.capability, gpu.name, gpu.is_mig_slice, gpu.faults);
+    return std::tie(gpu.index, gpu.capability, gpu.name, gpu.memory_mib, gpu.is_mig_slice, gpu.faults);
   };
   return one.driver.size() == other.driver.size() && traits(one) == traits(other) &&
          std::ranges::equal(one.gpus, other.gpus, {}, model, model);
@@ -150,13 +158,19 @@ std::vector<Fit> fits_on_node(const Job& job, const Inventory& inventory, int no
   const NodeInventory& machine = inventory.nodes[node];
   if (!has_driver(needs, machine, mismatch)) return {};
   StackQuery query{job, machine, shared_activation(job).key(), inventory.declared};
+  const auto is_too_small = [&](const Gpu* gpu) { return !has_memory(job, machine, *gpu, mismatch); };
   if (needs.gpu_use != GpuUse::held) {
+    // It could pick any of them.
+    const auto address = [](const Gpu& gpu) { return &gpu; };
+    if (needs.gpu_use == GpuUse::inherited && std::ranges::any_of(machine.gpus, is_too_small, address))
+      return {};
     const auto stack = choose_stack(query, mismatch);
     return stack ? std::vector<Fit>{{.node = node, .stack = *stack}} : std::vector<Fit>{};
   }
 
   std::vector<Fit> fits;
-  for (const auto& pool : pools_on(needs, machine, mismatch)) {
+  for (auto& pool : pools_on(needs, machine, mismatch)) {
+    if (std::erase_if(pool, is_too_small) > 0 && (pool.empty() || ranks == all_found)) continue;
     const auto available = static_cast<int>(pool.size());
     Fit fit{.node = node, .ranks = ranks == all_found ? available : ranks};
     query.capability = pool.front()->capability;

@@ -35,4 +35,8 @@ std::vector<std::size_t> PinnedQueues::next_on(int node) const {
   return next;
 }
 
+bool PinnedQueues::has_any_on(int node) const {
+  return std::ranges::any_of(waiting_[node], [](const auto& lane) { return !lane.second.empty(); });
+}
+
 }  // namespace gauntlet::schedule

@@ -18,6 +18,7 @@ class PinnedQueues {
 
   // Those that no earlier one keeps waiting on this node.
   std::vector<std::size_t> next_on(int node) const;
+  bool has_any_on(int node) const;
 
  private:
   // For each node: by GPU, or -1 for cells that hold none, the queues that wait for it.

@@ -8,6 +8,7 @@ void Preparations::notice_new_queues() {
   preparing_.resize(queues_.size());
   by_urgency_.clear();
   for (const Queue& queue : queues_) {
+    if (queue.spread_job) continue;
     if (!queue.jobs.empty() && !queue.demand->is_pinned && (queue.uses_workers || !queue.setup.empty()))
       by_urgency_.push_back(queue.number);
   }
@@ -66,6 +67,10 @@ void Preparations::begin(std::size_t queue, const Fit& fit, const std::string& k
 void Preparations::end(int node, const std::string& key, bool succeeded) {
   states_[node][key] = succeeded ? State::done : State::failed;
   if (!succeeded) ++tries_[key].failed;
+}
+
+void Preparations::discount(std::size_t queue, int node) {
+  for (auto& [family, nodes] : preparing_[queue]) nodes.erase(node);
 }
 
 // Otherwise a slip in a long set-up would be tried on every node of a cluster in turn.

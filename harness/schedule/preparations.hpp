@@ -16,6 +16,8 @@ class Preparations {
       : queues_(queues), states_(nodes), passed_(nodes) {}
 
   void notice_new_queues();
+  // For one that is copied from another during the run, which `next_queue` need not give.
+  void notice_copied_queue() { preparing_.resize(queues_.size()); }
 
   bool is_ready(std::size_t queue, const Fit& fit) const;
   bool has_failed(std::size_t queue, const Fit& fit) const;
@@ -26,6 +28,9 @@ class Preparations {
 
   void begin(std::size_t queue, const Fit& fit, const std::string& key);
   void end(int node, const std::string& key, bool succeeded);
+
+  // The node no longer counts as one that will take a job of the queue.
+  void discount(std::size_t queue, int node);
 
   // It has failed on several nodes, and has neither succeeded nor is still running on any.
   bool fails_everywhere(const std::string& key) const;

@@ -36,6 +36,26 @@ Claim claim_of(const Job& job, const Demand& demand, const Inventory& inventory)
   return job.needs->gpu_use == GpuUse::inherited ? Claim::any_gpu : Claim::nothing;
 }
 
+// A neighbour would spoil what a cell measures.
+bool may_share_a_gpu(const Suite& suite, const Demand& demand) {
+  return suite.gpu_memory_mib > 0 && !suite.tests && suite.requirements.empty() && !demand.is_pinned &&
+         demand.nodes == 1 && demand.fits.front().ranks == 1;
+}
+
+Usage usage_of(const Job& job, const Demand& demand, const Inventory& inventory) {
+  Usage usage{claim_of(job, demand, inventory), job.suite->tests.has_value()};
+  if (usage.claim == Claim::some_gpus && may_share_a_gpu(*job.suite, demand))
+    usage.gpu_memory_mib = job.suite->gpu_memory_mib;
+  return usage;
+}
+
+int width_on_a_node(const Usage& usage, const Fit& fit, const Inventory& inventory) {
+  const auto gpus = static_cast<int>(inventory.nodes[fit.node].gpus.size());
+  const bool takes_all_gpus = usage.runs_tests && usage.claim == Claim::any_gpu && gpus > 0;
+  return usage.claim == Claim::whole_node || takes_all_gpus ? std::max(2, gpus)
+                                                            : std::max(1, fit.gpus_taken());
+}
+
 // Equal for demands that differ only in how they came about.
 std::string places_text(const Demand& demand) {
   std::string text = fmt::format("{} {}", demand.nodes, demand.is_pinned);
@@ -103,8 +123,8 @@ void add_queues(std::span<const PlannedJob> plan, const Inventory& inventory,
   const std::size_t first_queue = queues.size();
   std::unordered_map<std::string, std::size_t> places;
   std::unordered_map<const Demand*, std::size_t> places_of_demand;
-  std::map<std::tuple<std::size_t, Claim, std::string, std::string, ReportPaths>, std::size_t> numbers;
-  std::map<std::pair<std::size_t, Claim>, std::size_t> shapes;
+  std::map<std::tuple<std::size_t, Usage, std::string, std::string, ReportPaths>, std::size_t> numbers;
+  std::map<std::pair<std::size_t, Usage>, std::size_t> shapes;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const auto& [job, demand, obstacle] = plan[index];
     if (!demand || expected_seconds[index] < 0) continue;
@@ -112,20 +132,17 @@ void add_queues(std::span<const PlannedJob> plan, const Inventory& inventory,
     if (is_new_demand) place->second = places.try_emplace(places_text(*demand), places.size()).first->second;
 
     const std::string setup = setup_id(*job);
-    const Claim claim = claim_of(*job, *demand, inventory);
+    const Usage usage = usage_of(*job, *demand, inventory);
     const bool uses_workers = job->needs->kernel && job->needs->gpu_use == GpuUse::held;
     const ReportPaths reports{shared_report_paths(*job), job->suite->reports_elsewhere};
     const auto [number, is_new] = numbers.try_emplace(
-        {place->second, claim, setup, uses_workers ? worker_settings(*job, *demand, inventory) : "", reports},
+        {place->second, usage, setup, uses_workers ? worker_settings(*job, *demand, inventory) : "", reports},
         queues.size());
     if (is_new) {
-      const Fit& fit = demand->fits.front();
-      const int on_each = claim == Claim::whole_node
-                              ? std::max(2, static_cast<int>(inventory.nodes[fit.node].gpus.size()))
-                              : std::max(1, fit.gpus_taken());
-      const std::size_t shape = shapes.try_emplace({place->second, claim}, queues.size()).first->second;
+      const int on_each = width_on_a_node(usage, demand->fits.front(), inventory);
+      const std::size_t shape = shapes.try_emplace({place->second, usage}, queues.size()).first->second;
       queues.push_back(
-          {queues.size(), shape, demand, setup, claim, uses_workers, demand->nodes * on_each, {}, reports});
+          {queues.size(), shape, demand, setup, usage, uses_workers, demand->nodes * on_each, {}, reports});
     }
     queues[number->second].jobs.push_back({first_job + index, expected_seconds[index]});
   }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <limits>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -56,11 +57,12 @@ struct Queue {
   std::size_t shape = 0;  // the same for queues with the same GPU and CPU needs on the same nodes
   std::shared_ptr<const Demand> demand{};
   std::string setup{};  // its id
-  Claim claim = Claim::nothing;
+  Usage usage{};
   bool uses_workers = false;
   int width = 0;               // GPUs, or nodes where there are none
   std::deque<Waiting> jobs{};  // the longest first
   ReportPaths reports{};
+  std::optional<std::size_t> spread_job{};  // set where it holds that job's extra tasks
 
   Priority priority() const { return {-jobs.front().expected_seconds, -width, number, shape}; }
   std::span<const Fit> fits_on(int node) const;

@@ -14,7 +14,7 @@ std::optional<Reservation> reserve(const Queue& queue, const std::vector<NodeLoa
   for (const Fit* fit : usable) {
     std::vector<Chance>& chances = families[fit->family];
     if (chances.empty() || chances.back().node != fit->node) {
-      chances.push_back({loads[fit->node].free_at(queue.claim, *fit), fit->node});
+      chances.push_back({loads[fit->node].free_at(queue.usage, *fit), fit->node});
     }
   }
 

@@ -11,10 +11,7 @@ Scheduler::Scheduler(const Inventory& inventory, int slots)
       lost_(inventory.nodes.size()),
       preparations_(queues_, inventory.nodes.size()),
       warm_(inventory.nodes.size()) {
-  for (const NodeInventory& node : inventory.nodes) {
-    loads_.emplace_back(node,
-                        slots > 0 ? slots : std::max({1, node.cpus, static_cast<int>(node.gpus.size())}));
-  }
+  for (const NodeInventory& node : inventory.nodes) loads_.emplace_back(node, slots);
 }
 
 std::vector<Unplaced> Scheduler::add(std::span<const PlannedJob> plan,
@@ -28,6 +25,7 @@ std::vector<Unplaced> Scheduler::add(std::span<const PlannedJob> plan,
   std::vector<Unplaced> unplaced;
   for (std::size_t number = first_queue; number < queues_.size(); ++number) {
     list(number);
+    has_sharing_cells_ = has_sharing_cells_ || queues_[number].usage.gpu_memory_mib > 0;
     if (!has_lost_anything_ || has_enough_nodes(queues_[number])) continue;
     Unplaced::Lack lack = Unplaced::Lack::gpu;
     for (const Fit& fit : queues_[number].demand->fits) {
@@ -45,15 +43,33 @@ void Scheduler::wake_all_nodes() {
   for (int node = 0; node < std::ssize(loads_); ++node) changed_nodes_.insert(node);
 }
 
+void Scheduler::wake_nodes_of(std::size_t queue) {
+  for (const Fit& fit : queues_[queue].demand->fits) changed_nodes_.insert(fit.node);
+}
+
+// It has no jobs, and a shape of its own.
+std::size_t Scheduler::copy_queue(std::size_t queue) {
+  auto jobs = std::exchange(queues_[queue].jobs, {});
+  Queue& copy = queues_.emplace_back(queues_[queue]);
+  queues_[queue].jobs = std::move(jobs);
+  copy.number = copy.shape = queues_.size() - 1;
+  preparations_.notice_copied_queue();
+  return copy.number;
+}
+
 // A queue's priority is that of its next job, so it is unlisted before that changes and listed again after.
 void Scheduler::list(std::size_t queue) {
   if (queues_[queue].jobs.empty()) return;
+  if (queues_[queue].spread_job) extra_queues_.insert(queue);
+  if (takes_spare_room(queue)) return;
   if (queues_[queue].demand->is_pinned) return pinned_.add(queue, *queues_[queue].demand);
   waiting_.add(queues_[queue]);
 }
 
 void Scheduler::unlist(std::size_t queue) {
   if (queues_[queue].jobs.empty()) return;
+  if (queues_[queue].spread_job) extra_queues_.erase(queue);
+  if (takes_spare_room(queue)) return;
   if (queues_[queue].demand->is_pinned) return pinned_.remove(queue, *queues_[queue].demand);
   waiting_.remove(queues_[queue]);
 }
@@ -61,13 +77,30 @@ void Scheduler::unlist(std::size_t queue) {
 std::vector<Start> Scheduler::starts(double now) {
   now_ = now;
   unreservable_.reset();
-  // One start for each node in turn, which spreads the work.
+  // Empty GPUs go first, on all nodes, then those that can be shared, and extra tasks get what is left.
   while (!changed_nodes_.empty()) {
+    const bool has_more_rounds = has_sharing_cells_ || !extra_queues_.empty();
+    std::set<int> nodes;
+    start_on_changed_nodes(has_more_rounds ? &nodes : nullptr);
+    if (has_sharing_cells_) {
+      changed_nodes_ = nodes;
+      may_join_ = true;
+      start_on_changed_nodes(&nodes);
+      may_join_ = false;
+    }
+    if (!extra_queues_.empty()) start_extras(nodes);
+  }
+  return std::exchange(started_, {});
+}
+
+// One start for each node in turn, which spreads the work.
+void Scheduler::start_on_changed_nodes(std::set<int>* visited) {
+  while (!changed_nodes_.empty()) {
+    if (visited != nullptr) visited->insert(changed_nodes_.begin(), changed_nodes_.end());
     for (const int node : std::exchange(changed_nodes_, {})) {
       if (!lost_[node] && start_one(node)) changed_nodes_.insert(node);
     }
   }
-  return std::exchange(started_, {});
 }
 
 bool Scheduler::start_one(int node) {
@@ -89,7 +122,7 @@ std::optional<Priority> Scheduler::next_for(int node) {
     const Queue& queue = queues_[number];
     if (queue.fits_where(node, [&](const Fit& fit) { return has_room(queue, fit); }).empty())
       return std::nullopt;
-    return seconds_allowed(queue.claim, node);
+    return seconds_allowed(queue.usage.claim, node);
   };
   std::optional<Priority> best;
   if (const auto queue = preparations_.next_queue(node, loads_[node])) best = queues_[*queue].priority();
@@ -119,7 +152,7 @@ bool Scheduler::continue_warm(int node) {
     if (queue.jobs.empty() || longest > queue.jobs.front().expected_seconds + worth_a_cold_start_seconds)
       continue;
     const auto is_free = [&](const Part& part) {
-      return loads_[part.node].can_take(queue.claim, part.gpus, static_cast<int>(part.gpus.size())) &&
+      return loads_[part.node].can_take(queue.usage, part.gpus, static_cast<int>(part.gpus.size())) &&
              may_use(group->queue, part.node);
     };
     if (!std::ranges::all_of(group->parts, is_free)) continue;
@@ -130,13 +163,16 @@ bool Scheduler::continue_warm(int node) {
 }
 
 bool Scheduler::start_from(std::size_t queue, int node) {
-  return prepare(queue, node) || start_where_open(queue, node);
+  // An extra task would rather wait for a node that is ready. If others have room, start_extras prepares
+  // them.
+  const bool may_prepare = !queues_[queue].spread_job || !has_prepared_place(queue);
+  return (may_prepare && prepare(queue, node)) || start_where_open(queue, node);
 }
 
 bool Scheduler::start_where_open(std::size_t queue, int node) {
   std::vector<Part> parts;
   for (const Fit* fit : open_fits(queue, node))
-    parts.push_back({fit->node, loads_[fit->node].choose_gpus(*fit), fit->ranks, fit->stack});
+    parts.push_back(loads_[fit->node].choose_part(queues_[queue].usage, *fit));
   if (parts.empty()) return false;
   start_cell(queue, std::move(parts), nullptr);
   return true;
@@ -152,7 +188,7 @@ bool Scheduler::prepare(std::size_t queue, int node) {
             queue,
             0,
             wanted->key},
-           Claim::nothing);
+           {});
     return true;
   }
   return false;
@@ -165,24 +201,27 @@ std::vector<const Fit*> Scheduler::open_fits(std::size_t queue, int node) const 
 }
 
 bool Scheduler::has_room(const Queue& queue, const Fit& fit) const {
-  return loads_[fit.node].can_take(queue.claim, fit.pool, fit.gpus_taken()) && !lost_[fit.node];
+  Usage usage = queue.usage;
+  // Pinned cells make no reservation, so a GPU that was joined again and again would never be theirs.
+  if (usage.gpu_memory_mib > 0 && (!may_join_ || pinned_.has_any_on(fit.node))) usage.gpu_memory_mib = 0;
+  return loads_[fit.node].can_take(usage, fit.pool, fit.gpus_taken()) && !lost_[fit.node];
 }
 
 // How long a task may take on the node without holding up the reservation.
 double Scheduler::seconds_allowed(Claim claim, int node) const {
   const bool is_in_the_way =
       reservation_ && reservation_->covers(node) &&
-      (claim != Claim::nothing || queues_[reservation_->queue].claim == Claim::whole_node);
+      (claim != Claim::nothing || queues_[reservation_->queue].usage.claim == Claim::whole_node);
   constexpr double rounding = 1e-6;
   return is_in_the_way ? reservation_->begins - now_ + rounding : std::numeric_limits<double>::infinity();
 }
 
 bool Scheduler::may_use(std::size_t queue, int node) const {
-  for (const std::size_t writer : writing_reports_) {
+  for (const auto& [writer, cells] : writing_reports_) {
     if (may_share_reports(queues_[queue], queues_[writer])) return false;
   }
   return (reservation_ && reservation_->queue == queue) ||
-         queues_[queue].jobs.front().expected_seconds <= seconds_allowed(queues_[queue].claim, node);
+         queues_[queue].jobs.front().expected_seconds <= seconds_allowed(queues_[queue].usage.claim, node);
 }
 
 void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGroup* group) {
@@ -190,8 +229,9 @@ void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGrou
   unlist(number);
   const Waiting next = queue.jobs.front();
   queue.jobs.pop_front();
-  if (!queue.reports.empty()) writing_reports_.insert(number);
+  if (!queue.reports.empty()) ++writing_reports_[number];
   list(number);
+  if (queue.usage.runs_tests) count_task(number, next, 1);
 
   if (reservation_ && reservation_->queue == number) {
     const auto is_reserved = [&](const Part& part) { return reservation_->covers(part.node); };
@@ -201,35 +241,42 @@ void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGrou
   if (queue.uses_workers && !is_warm) group = &warm_.create(number, parts);
   if (group != nullptr) group->jobs_run.push_back(next.job);
   for (Part& part : parts) {
-    if (queue.claim == Claim::whole_node) part.other_gpus = loads_[part.node].usable_gpus_beside(part.gpus);
+    if (queue.usage.claim == Claim::whole_node)
+      part.other_gpus = loads_[part.node].usable_gpus_beside(part.gpus);
     if (queue.demand->is_pinned) changed_nodes_.insert(part.node);
     if (group != nullptr) continue;
-    if (queue.claim == Claim::any_gpu || queue.claim == Claim::whole_node) warm_.drop_all_on(part.node);
+    if (queue.usage.claim == Claim::any_gpu || queue.usage.claim == Claim::whole_node)
+      warm_.drop_all_on(part.node);
     warm_.drop_on(part);
   }
   Start start{.job = next.job,
               .parts = std::move(parts),
               .worker_group = group != nullptr ? group->number : 0,
               .is_warm = is_warm,
-              .books_nodes = queue.claim == Claim::whole_node};
-  launch({std::move(start), number, next.expected_seconds, {}}, queue.claim);
+              .books_nodes = queue.usage.claim == Claim::whole_node,
+              .is_extra = queue.spread_job.has_value()};
+  launch({std::move(start), number, next.expected_seconds, {}}, queue.usage);
 }
 
-void Scheduler::launch(Running running, Claim claim) {
+void Scheduler::launch(Running running, const Usage& usage) {
   running.start.task = ++last_task_;
-  for (const Part& part : running.start.parts)
-    loads_[part.node].add(claim, part.gpus, now_ + running.expected_seconds);
+  for (const Part& part : running.start.parts) {
+    if (part.has_neighbours) running.joins_before = loads_[part.node].joins_on(part.gpus.front());
+    loads_[part.node].add(usage, part, now_ + running.expected_seconds);
+  }
   started_.push_back(running.start);
   running_.emplace(last_task_, std::move(running));
 }
 
 void Scheduler::keep_reservation() {
   const Queue& queue = queues_[waiting_.most_urgent().queue];
-  if (reservation_ || queue.width < 2 || unreservable_ == queue.number) return;
+  // Even one GPU may never come free by itself, where cells join each other.
+  const bool could_starve = queue.width > 1 || (has_sharing_cells_ && queue.usage.claim != Claim::nothing);
+  if (reservation_ || !could_starve || unreservable_ == queue.number) return;
   std::vector<const Fit*> usable;
   for (const Fit& fit : queue.demand->fits) {
     // Nobody knows when another run will end, so the node would stand idle for nothing.
-    if (loads_[fit.node].waits_for_outside_use(queue.claim, fit.pool, fit.gpus_taken())) continue;
+    if (loads_[fit.node].waits_for_outside_use(queue.usage.claim, fit.pool, fit.gpus_taken())) continue;
     if (is_usable(fit) && preparations_.is_ready(queue.number, fit)) usable.push_back(&fit);
   }
   reservation_ = reserve(queue, loads_, usable);
@@ -245,16 +292,25 @@ std::vector<std::size_t> Scheduler::finish(TaskId task, bool succeeded) {
   const Running ended = std::move(running_.extract(task).mapped());
   const bool is_cell = ended.start.kind == TaskKind::cell;
   for (const Part& part : ended.start.parts) {
-    loads_[part.node].remove(is_cell ? queues_[ended.queue].claim : Claim::nothing, part.gpus);
+    loads_[part.node].remove(is_cell ? queues_[ended.queue].usage : Usage{}, part);
     changed_nodes_.insert(part.node);
   }
   if (!succeeded) warm_.drop(ended.start.worker_group);
   if (is_cell) {
-    if (writing_reports_.erase(ended.queue) > 0) wake_all_nodes();
+    if (!queues_[ended.queue].reports.empty() && --writing_reports_[ended.queue] == 0) {
+      writing_reports_.erase(ended.queue);
+      wake_all_nodes();
+    }
+    if (queues_[ended.queue].usage.runs_tests) count_task(ended.queue, {ended.start.job}, -1);
     return {};
   }
   const int node = ended.start.parts.front().node;
   preparations_.end(node, ended.preparation_key, succeeded);
+  if (queues_[ended.queue].spread_job) {
+    // The node may be full by now, and then another should prepare.
+    preparations_.discount(ended.queue, node);
+    wake_nodes_of(ended.queue);
+  }
   return succeeded ? std::vector<std::size_t>{} : abandon_unprepared(node, ended.preparation_key);
 }
 
@@ -275,9 +331,11 @@ std::vector<std::size_t> Scheduler::abandon_unprepared(int node, const std::stri
 
 void Scheduler::abandon(std::size_t queue, std::vector<std::size_t>& jobs) {
   unlist(queue);
-  for (const Waiting& waiting : std::exchange(queues_[queue].jobs, {})) jobs.push_back(waiting.job);
+  for (const Waiting& waiting : std::exchange(queues_[queue].jobs, {})) {
+    if (!queues_[queue].spread_job) jobs.push_back(waiting.job);
+  }
   if (reservation_ && reservation_->queue == queue) release_reservation();
-  for (const Fit& fit : queues_[queue].demand->fits) changed_nodes_.insert(fit.node);
+  wake_nodes_of(queue);
 }
 
 std::vector<std::size_t> Scheduler::ran_before(TaskId task) {
@@ -325,7 +383,8 @@ void Scheduler::set_outside_use(int node, int gpu, OutsideUse use) {
 }
 
 bool Scheduler::has_waiting_jobs() const {
-  return std::ranges::any_of(queues_, [](const Queue& queue) { return !queue.jobs.empty(); });
+  return std::ranges::any_of(
+      queues_, [&](const Queue& queue) { return !queue.jobs.empty() && !takes_spare_room(queue.number); });
 }
 
 bool Scheduler::has_lost_a_node_of(const Start& start) const {
@@ -357,13 +416,16 @@ bool Scheduler::put_back(TaskId task) {
   warm_.drop(ended.start.worker_group);
   finish(task, true);
   if (ended.start.kind != TaskKind::cell) return true;
-  Queue& queue = queues_[ended.queue];
-  if (!has_enough_nodes(queue)) return false;
-  unlist(ended.queue);
-  queue.jobs.push_front({ended.start.job, ended.expected_seconds});
-  list(ended.queue);
+  return wait_again(ended.queue, ended) || ended.start.is_extra;
+}
+
+bool Scheduler::wait_again(std::size_t queue, const Running& ended) {
+  if (!has_enough_nodes(queues_[queue])) return false;
+  unlist(queue);
+  queues_[queue].jobs.push_front({ended.start.job, ended.expected_seconds});
+  list(queue);
   preparations_.reconsider();
-  for (const Fit& fit : queue.demand->fits) changed_nodes_.insert(fit.node);
+  wake_nodes_of(queue);
   return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -22,6 +23,7 @@ struct Start {
   std::uint64_t worker_group = 0;
   bool is_warm = false;  // its workers have run a cell before
   bool books_nodes = false;
+  bool is_extra = false;  // a further task of a job that `spread` was called for
 };
 
 struct Unplaced {
@@ -80,7 +82,20 @@ class Scheduler {
   std::vector<std::size_t> abandon_all();
 
   // Ends the task and has its job wait again. False, with the job dropped, if no node is left for it.
+  // An extra task waits again if a place is left, and gives true either way.
   bool put_back(TaskId task);
+
+  // From now on, up to `more` further tasks of the job wait to start (each start uses one up; a later call
+  // replaces the number; 0 withdraws them). `like` is the part of the job's first task. Unless `nodes` is
+  // empty, only on those.
+  void spread(std::size_t job, const Part& like, int more, const std::set<int>& nodes = {});
+  // Whether a place is left on which such a task could ever start.
+  bool can_spread(std::size_t job, const Part& like, const std::set<int>& nodes = {}) const;
+
+  // Whether another cell has been on the task's GPU since it started.
+  bool has_had_neighbours(TaskId task) const;
+  // As put_back, but the job then gets a GPU to itself.
+  bool put_back_alone(TaskId task);
 
  private:
   struct Running {
@@ -88,10 +103,22 @@ class Scheduler {
     std::size_t queue;
     double expected_seconds;
     std::string preparation_key;
+    std::uint64_t joins_before = 0;  // on a GPU that it may share
+  };
+
+  // A job with `tests` that has started.
+  struct Spread {
+    std::size_t first_queue = 0;
+    double expected_seconds = 0;
+    int running = 0;
+    std::optional<std::size_t> queue{};  // of its extra tasks
+    Part like{};                         // for which that queue's places were chosen
+    std::set<int> nodes{};
   };
 
   void list(std::size_t queue);
   void unlist(std::size_t queue);
+  void start_on_changed_nodes(std::set<int>* visited);
   bool start_one(int node);
   bool start_pinned(int node);
   bool continue_warm(int node);
@@ -104,20 +131,35 @@ class Scheduler {
   double seconds_allowed(Claim claim, int node) const;
   bool may_use(std::size_t queue, int node) const;
   void start_cell(std::size_t queue, std::vector<Part> parts, WarmGroup* group);
-  void launch(Running running, Claim claim);
+  void launch(Running running, const Usage& usage);
   void keep_reservation();
   void release_reservation();
   bool is_usable(const Fit& fit) const;
   bool has_enough_nodes(const Queue& queue) const;
+  bool wait_again(std::size_t queue, const Running& ended);
+  std::size_t copy_queue(std::size_t queue);
+  void wake_nodes_of(std::size_t queue);
   std::vector<std::size_t> abandon_hopeless();
   std::vector<std::size_t> abandon_unprepared(int node, const std::string& key);
   void wake_all_nodes();
   void abandon(std::size_t queue, std::vector<std::size_t>& jobs);
 
+  // In spreading.cpp.
+  bool takes_spare_room(std::size_t queue) const;
+  bool has_prepared_place(std::size_t queue) const;
+  void count_task(std::size_t queue, const Waiting& job, int change);
+  void start_extras(const std::set<int>& nodes);
+
   const Inventory& inventory_;
   std::deque<Queue> queues_;
   std::size_t jobs_added_ = 0;
-  std::set<std::size_t> writing_reports_;  // the queues with `reports` that have a cell running
+  std::map<std::size_t, int>
+      writing_reports_;  // the queues with `reports`, and how many cells each has running
+  std::unordered_map<std::size_t, Spread> spreads_;  // by job
+  std::set<std::size_t> extra_queues_;               // those in which extra tasks wait
+  std::map<std::size_t, std::size_t> alone_queues_;  // for a queue whose cells share, its copy that does not
+  bool has_sharing_cells_ = false;
+  bool may_join_ = false;  // whether cells now start on GPUs that are in use
   WaitingQueues waiting_;
   PinnedQueues pinned_;
   std::vector<NodeLoad> loads_;
