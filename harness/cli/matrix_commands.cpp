@@ -14,6 +14,8 @@ std::vector<Option> selection_options(commands::Selection& selection) {
        "Only cells that meet this condition, or have this id; repeat it for more"},
       {"--cover", &selection.cover, "T", "Only enough cells to have every combination of T axis values"},
       {"--shard", &selection.shard, "I/N", "Only the I-th of N equal parts, from 1"},
+      {"--durations", &selection.durations, "PATH",
+       "Balance shards by the times in these earlier results; repeat it for more"},
       {"--share-gpus", &selection.share_gpus, "", "Let a cell's ranks share GPUs where there are too few"},
   };
 }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "diagnose/logs/cause.hpp"
+#include "history/reading.hpp"
 #include "matrix/checks/condition_checks.hpp"
 #include "matrix/checks/existence_checks.hpp"
 #include "matrix/checks/script_checks.hpp"
@@ -91,12 +92,16 @@ std::vector<Condition> as_conditions(const Ids& ids) {
 }
 
 template <typename Item, typename CellOf>
-std::vector<Item> take_other_shards(std::vector<Item>& items, const std::string& shard, CellOf cell_of) {
+std::vector<Item> take_other_shards(std::vector<Item>& items, const std::string& shard,
+                                    const history::ShardDurations& durations, CellOf cell_of) {
   if (shard.empty()) return {};
   std::vector<std::string_view> ids;
+  std::vector<const Cell*> cells;
   ids.reserve(items.size());
-  for (const Item& item : items) ids.emplace_back(std::invoke(cell_of, item).id);
-  const std::vector<bool> is_own = matrix::in_shard(ids, matrix::parse_shard(shard));
+  cells.reserve(items.size());
+  for (const Item& item : items) ids.emplace_back(cells.emplace_back(&std::invoke(cell_of, item))->id);
+  const std::vector<bool> is_own =
+      matrix::in_shard(ids, matrix::parse_shard(shard), durations.milliseconds_of(cells));
   std::vector<Item> others;
   for (std::size_t at = 0; Item& item : std::exchange(items, {}))
     (is_own[at++] ? items : others).push_back(std::move(item));
@@ -119,6 +124,10 @@ Selector::Selector(const Selection& selection)
     }
   }
   check_only_values(only_, file_);
+  if (!selection.durations.empty() && selection.shard.empty())
+    throw InputError("--durations only balances shards; add --shard, or leave it out");
+  for (const std::string& path : selection.durations)
+    durations_.add(history::read_stored_results(path).cells);
 }
 
 std::string Selector::masked_text() const {
@@ -182,7 +191,7 @@ std::vector<Cell> Selector::cells() {
   std::vector<Cell> cells = covered_cells();
   if (!only_.empty()) std::erase_if(cells, [&](const Cell& cell) { return !is_selected(cell); });
   check_all_matched();
-  take_other_shards(cells, selection_.shard, std::identity{});
+  take_other_shards(cells, selection_.shard, durations_, std::identity{});
   return cells;
 }
 
@@ -193,7 +202,7 @@ Selector::Jobs Selector::candidates() {
   std::erase_if(
       jobs, [&](const Job& job) { return !schedule::depends_on_discovery(job) && !is_selected(job.cell); });
   if (std::ranges::none_of(jobs, schedule::depends_on_discovery)) check_all_matched();
-  std::vector<Job> others = take_other_shards(jobs, selection_.shard, &Job::cell);
+  std::vector<Job> others = take_other_shards(jobs, selection_.shard, durations_, &Job::cell);
   return {std::move(jobs), std::move(others)};
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "commands/options.hpp"
+#include "history/shard_durations.hpp"
 #include "matrix/file/matrix_file.hpp"
 #include "model/condition.hpp"
 #include "model/inventory.hpp"
@@ -29,6 +30,9 @@ class Selector {
 
   // The file as it was read, but for its secrets.
   std::string masked_text() const;
+
+  // Of what --durations gave; empty without that.
+  std::string durations_digest() const { return selection_.durations.empty() ? "" : durations_.digest(); }
 
   // For --rerun-failed: these cells and no fewer. Those of one shard are not cut into shards again.
   void narrow_to(std::set<std::string> ids, bool are_one_shard);
@@ -59,6 +63,7 @@ class Selector {
   std::vector<Condition> only_;
   std::vector<bool> has_matched_;
   Secrets secrets_;
+  history::ShardDurations durations_;
   std::optional<std::set<std::string>> failed_ids_;
   std::set<std::string> failed_ids_missing_;
 };

@@ -81,6 +81,11 @@ std::string selection_differs(const Runs& runs) {
                               : fmt::format("the earlier run was of shard {}; {}", then.shard,
                                             runs.resumes() ? "give that again" : "leave out --shard");
   }
+  if (runs.resumes() && then.shard_durations != here.shard_durations) {
+    return then.shard_durations.empty()
+               ? "the earlier run had no --durations; leave it out"
+               : "the earlier run's shard was cut with other --durations; give those again";
+  }
   const bool has_other_labels = runs.resumes() && !here.labels.empty() && then.labels != here.labels;
   return has_other_labels ? "the earlier run had other labels" : "";
 }

@@ -187,6 +187,7 @@ void describe(auto& field, RunSettings& settings) {
   field("labels", settings.labels);
   field("shard", settings.shard);
   field("tests", settings.tests);
+  field("shard_durations", settings.shard_durations);
   field("suite_digests", settings.suite_digests);
   field.always("share_gpus", settings.share_gpus);
   field.always("environment", settings.environment);

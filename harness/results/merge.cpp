@@ -183,6 +183,21 @@ RunInfo common_info(const RunRecord& merged) {
   return common;
 }
 
+// The cells that fall between them are cancelled, since every shard lists all that it leaves to others.
+void note_unlike_cuts(RunRecord& merged) {
+  std::map<std::string, std::string> durations;
+  for (const RunInfo& run : merged.sources) {
+    const RunSettings& settings = run.settings;
+    if (settings.shard.empty()) continue;
+    const auto first =
+        durations.try_emplace(run.matrix_file + "|" + pairs_text(settings.labels), settings.shard_durations)
+            .first;
+    if (first->second != settings.shard_durations)
+      add_once(merged.info.notes,
+               "These shards were cut with different --durations, so a cell may be in none of them.");
+  }
+}
+
 void note_mixed_shards(RunRecord& merged) {
   std::vector<std::string> parts;
   parts.reserve(merged.sources.size());
@@ -238,6 +253,7 @@ RunRecord merge_runs(std::vector<RunRecord> runs) {
     for (const Entry& entry : survivors(of_cell)) merged.cells.push_back(std::move(*entry.result));
   }
   merged.info = common_info(merged);
+  note_unlike_cuts(merged);
   note_mixed_shards(merged);
   return merged;
 }

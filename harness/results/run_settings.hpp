@@ -19,6 +19,7 @@ struct RunSettings {
   bool share_gpus = false;
   std::vector<std::string> tests{};  // the globs of --test
   std::string shard{};               // "2/4"
+  std::string shard_durations{};     // a digest of what --durations gave
   std::map<std::string, std::string> labels{};
 
   std::map<std::string, std::string> environment{};  // inherited NCCL_* and CUDA_* variables

@@ -3,12 +3,44 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <queue>
 #include <tuple>
 
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::matrix {
+namespace {
+
+std::string_view suite_in_id(std::string_view id) {
+  return id.substr(0, id.find('['));
+}
+
+// At least 1 each, so that cells that take no time are spread too.
+std::vector<std::int64_t> shard_weights(const std::vector<std::string_view>& ids,
+                                        std::span<const std::optional<std::uint64_t>> milliseconds) {
+  struct Sum {
+    std::uint64_t total = 0;
+    std::uint64_t cells = 0;
+  };
+  Sum all;
+  std::map<std::string_view, Sum> suites;
+  for (std::size_t at = 0; at < milliseconds.size(); ++at) {
+    if (!milliseconds[at]) continue;
+    for (Sum* sum : {&all, &suites[suite_in_id(ids[at])]})
+      *sum = {sum->total + *milliseconds[at], sum->cells + 1};
+  }
+  std::vector<std::int64_t> weights(ids.size(), 1);
+  for (std::size_t at = 0; all.cells > 0 && at < ids.size(); ++at) {
+    const auto suite = suites.find(suite_in_id(ids[at]));
+    const Sum& sum = suite != suites.end() ? suite->second : all;
+    weights[at] = std::max<std::int64_t>(1, milliseconds[at].value_or(sum.total / sum.cells));
+  }
+  return weights;
+}
+
+}  // namespace
 
 Shard parse_shard(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, '/');
@@ -20,17 +52,30 @@ Shard parse_shard(std::string_view text) {
   return {*index, *count};
 }
 
-// Cells are dealt like cards, suite by suite. Dealing in the order of the ids would give one shard all of
-// `devices=8` whenever the last axis has as many values as there are shards; hashes have no such rhythm.
-std::vector<bool> in_shard(const std::vector<std::string_view>& ids, Shard shard) {
-  std::vector<std::tuple<std::string_view, std::uint64_t, std::string_view, std::size_t>> deck;
-  deck.reserve(ids.size());
-  for (const std::string_view id : ids)
-    deck.emplace_back(id.substr(0, id.find('[')), stable_hash(id), id, deck.size());
-  std::ranges::sort(deck);
+// The longest cell that is left goes to the shard with the least so far. Equal ones go round, suite by suite.
+// The order of the ids would give one shard all of `devices=8` whenever the last axis has as many values as
+// there are shards, so they go by their hashes.
+std::vector<bool> in_shard(const std::vector<std::string_view>& ids, Shard shard,
+                           std::span<const std::optional<std::uint64_t>> milliseconds) {
+  const std::vector<std::int64_t> weights = shard_weights(ids, milliseconds);
+  std::vector<std::tuple<std::int64_t, std::string_view, std::uint64_t, std::string_view, std::size_t>> order;
+  order.reserve(ids.size());
+  for (std::size_t at = 0; at < ids.size(); ++at)
+    order.emplace_back(-weights[at], suite_in_id(ids[at]), stable_hash(ids[at]), ids[at], at);
+  std::ranges::sort(order);
+
+  using Load = std::pair<std::int64_t, int>;  // and the shard's index
+  std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;
+  for (int index = 1; index <= std::min<std::ptrdiff_t>(shard.count, std::ssize(ids)); ++index)
+    loads.emplace(0, index);
   std::vector<bool> chosen(ids.size());
-  for (std::size_t at = shard.index - 1; at < deck.size(); at += shard.count)
-    chosen[std::get<3>(deck[at])] = true;
+  for (const auto& entry : order) {
+    const std::size_t at = std::get<4>(entry);
+    const auto [load, index] = loads.top();
+    loads.pop();
+    loads.emplace(load + weights[at], index);
+    chosen[at] = index == shard.index;
+  }
   return chosen;
 }
 

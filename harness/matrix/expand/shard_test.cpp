@@ -54,5 +54,43 @@ TEST(Shard, PartitionsEachSuiteEvenlyWhateverTheOrder) {
   }));
 }
 
+TEST(Shard, PartitionsByTimeWhateverTheOrder) {
+  EXPECT_TRUE(rc::check([] {
+    std::vector<std::string> texts;
+    std::vector<std::optional<std::uint64_t>> times;
+    const bool knows_all = *rc::gen::arbitrary<bool>();
+    for (int cell = *rc::gen::inRange(0, 60); cell > 0; --cell) {
+      texts.push_back(fmt::format("{}[x={}]", *rc::gen::element('a', 'b', 'c'), cell));
+      times.emplace_back(*rc::gen::element(1, 1, 7, 30, 500));
+      if (!knows_all && *rc::gen::arbitrary<bool>()) times.back().reset();
+    }
+    const std::vector<std::string_view> all(texts.begin(), texts.end());
+    const int count = *rc::gen::inRange(1, 12);
+    std::vector<int> shards_of_cell(all.size());
+    std::vector<std::uint64_t> loads(count);
+    for (int index = 1; index <= count; ++index) {
+      const std::vector<bool> chosen = matrix::in_shard(all, {index, count}, times);
+      RC_ASSERT(std::vector(chosen.rbegin(), chosen.rend()) ==
+                matrix::in_shard({all.rbegin(), all.rend()}, {index, count},
+                                 std::vector(times.rbegin(), times.rend())));
+      for (std::size_t at = 0; at < all.size(); ++at) {
+        if (!chosen[at]) continue;
+        ++shards_of_cell[at];
+        loads[index - 1] += times[at].value_or(0);
+      }
+    }
+    RC_ASSERT(shards_of_cell == std::vector(all.size(), 1));
+    if (knows_all && !all.empty())
+      RC_ASSERT(std::ranges::max(loads) - std::ranges::min(loads) <= *std::ranges::max(times));
+  }));
+}
+
+TEST(Shard, CountsANewCellAsTheMeanOfItsSuite) {
+  const std::vector<std::optional<std::uint64_t>> times{100, std::nullopt, 60, 30, 5};
+  EXPECT_THAT(matrix::in_shard({"a[x=1]", "a[x=2]", "b[x=1]", "b[x=2]", "b[x=3]"}, {1, 3}, times),
+              testing::AnyOf(testing::ElementsAre(true, false, false, false, false),
+                             testing::ElementsAre(false, true, false, false, false)));
+}
+
 }  // namespace
 }  // namespace gauntlet::test
