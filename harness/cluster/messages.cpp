@@ -51,7 +51,7 @@ GAUNTLET_FIELDS(Needs, gpu_use, devices, nodes, cuda, nccl, driver, arch, gpu, e
 GAUNTLET_FIELDS(Pin, node, gpus)
 GAUNTLET_FIELDS(Job, cell, suite, needs, pins)
 GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)
-GAUNTLET_FIELDS(Part, node, gpus, ranks, stack, other_gpus, cores, has_neighbours)
+GAUNTLET_FIELDS(Part, node, gpus, ranks, stack, other_gpus, cores, has_neighbours, runs_again_alone)
 GAUNTLET_FIELDS(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group, port_slot)
 
 GAUNTLET_FIELDS(Gpu, index, name, capability, uuid, memory_mib, distances, near_cpus, is_mig_slice, faults,

@@ -9,6 +9,7 @@
 #include "model/setup_job.hpp"
 #include "schedule/units.hpp"
 #include "verdict/judge.hpp"
+#include "verdict/neighbours.hpp"
 #include "verdict/table.hpp"
 
 namespace gauntlet::engine {
@@ -209,6 +210,10 @@ bool Engine::end_cell_attempt(RunningTask& task) {
   const bool workers_usable =
       task.attempts.emplace_back(verdict::assess(job_of(task), task.parts, task.purpose))
           .leaves_workers_usable;
+  if (scheduler_.has_had_neighbours(number) && verdict::must_run_alone(job_of(task), task.attempts)) {
+    if (!scheduler_.put_back_alone(number)) settle_unplaced({task.start.job}, Lack::gpu);
+    return true;
+  }
   if (task.attempts.size() == 1 && !workers_usable) {
     for (const std::size_t job : scheduler_.ran_before(number))
       task.repetition.ran_before.push_back(jobs_[job].job->cell.id);

@@ -52,6 +52,7 @@ void GpuAccess::drop_given_up(LockRequest& request) const {
 }
 
 bool GpuAccess::lock(const schedule::Start& start) {
+  if (const Part& part = start.parts.front(); part.has_neighbours) ++sharers_[{part.node, part.gpus.front()}];
   std::vector<LockRequest> requests = requests_for(start);
   for (LockRequest& request : requests) drop_given_up(request);
   // Other cells ask even for GPUs that are locked, since another program may have filled one meanwhile.
@@ -122,7 +123,14 @@ void GpuAccess::forget(int node, int gpu) {
   if (busy_.erase({node, gpu}) > 0) scheduler_.set_outside_use(node, gpu, OutsideUse::none);
 }
 
+// True if other cells still need the task's GPU locked.
+bool GpuAccess::leave_to_neighbours(const schedule::Start& start) {
+  const Part& part = start.parts.front();
+  return part.has_neighbours && --sharers_[{part.node, part.gpus.front()}] > 0;
+}
+
 void GpuAccess::end(const schedule::Start& start) {
+  if (leave_to_neighbours(start)) return;
   for (const LockRequest& request : requests_for(start)) {
     for (const int gpu : all_gpus_of(request)) idle_since_[{request.node, gpu}] = executor_.now();
   }
@@ -134,6 +142,7 @@ void GpuAccess::unlock(int node, const std::vector<int>& gpus) {
 }
 
 void GpuAccess::unlock_all_of(const schedule::Start& start) {
+  if (leave_to_neighbours(start)) return;
   for (const LockRequest& request : requests_for(start)) unlock(request.node, all_gpus_of(request));
 }
 

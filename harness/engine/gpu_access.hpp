@@ -67,6 +67,7 @@ class GpuAccess {
   std::vector<LockRequest> requests_for(const schedule::Start& start) const;
   void note_use(const LockAnswer& answer, Change& change);
   void drop_given_up(LockRequest& request) const;
+  bool leave_to_neighbours(const schedule::Start& start);
   void forget(int node, int gpu);
   void unlock(int node, const std::vector<int>& gpus);
   void unlock_all_of(const schedule::Start& start);
@@ -77,6 +78,7 @@ class GpuAccess {
   std::set<NodeGpu> given_up_;
   std::map<TaskId, Locking> locking_;
   std::map<NodeGpu, double> idle_since_;  // of GPUs that are locked
+  std::map<NodeGpu, int> sharers_;        // the cells that are on a shared GPU, or wait for its lock
   std::map<NodeGpu, Busy> busy_;
   std::set<std::pair<NodeGpu, BusyGpu::Why>> reported_;
   std::set<int> nodes_asked_;  // about busy GPUs

@@ -28,6 +28,7 @@ struct Part {
   std::vector<int> other_gpus{};  // of a node that the cell books, the rest of those that can be used
   int cores = 0;                  // under `tests`, the task's share of the node's CPUs
   bool has_neighbours = false;    // other cells may be on its GPU, by their `gpu_memory`
+  bool runs_again_alone = false;  // its run beside such cells did not count
 
   bool shares_gpus() const { return ranks > static_cast<int>(gpus.size()); }
 };

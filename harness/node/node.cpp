@@ -66,6 +66,16 @@ void record_hardware(const Task& task) {
   for (const Gpu* held : task.gpus()) task.evidence.place.uuids.push_back(held->uuid);
 }
 
+void record_neighbours(const Task& task) {
+  if (task.part().has_neighbours) task.evidence.observed["neighbours"] = "possible";
+  if (!task.part().runs_again_alone) return;
+  task.evidence.observed["neighbours"] = "none";
+  task.log.note(
+      "the cell runs again, with the GPU to itself: beside other cells it ran out of memory or reported "
+      "metrics, "
+      "and that run does not count");
+}
+
 void record_ll128_check(const Task& task) {
   if (!compat::bypasses_ll128_check(nccl_situation(task))) return;
   task.evidence.observed["ll128_check"] = "bypassed";
@@ -209,8 +219,12 @@ void Node::dispatch(const Task& task) {
   }
   record_hardware(task);
   record_ll128_check(task);
+  record_neighbours(task);
+  std::optional<HealthWatch::Stay> stay;
+  if (health_ && task.part().has_neighbours) stay.emplace(*health_, task.part().gpus.front());
   task.needs().kernel ? run_kernel(task) : run_own_command(task);
-  if (health_) health_->read_after_cell(task.visible_gpus(), task.evidence);
+  if (stay) stay->read(task.evidence);
+  if (health_ && !stay) health_->read_after_cell(task.visible_gpus(), task.evidence);
   if (task.part().gpus.empty() && task.evidence.gpu_faults.empty()) return;
   const std::string prober = programs_.prober(declared_);
   if (!prober.empty() && verdict::could_be_the_gpu(task.job(), task.evidence))

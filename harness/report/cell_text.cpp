@@ -101,6 +101,9 @@ std::string caveat_text(const results::RunInfo& info, const results::CellResult&
                                                                   : "without proof");
   }
   if (result.outcome.shared_gpu) caveats.emplace_back("shared GPU");
+  if (const auto found = result.outcome.observed.find("neighbours");
+      found != result.outcome.observed.end() && found->second == "possible")
+    caveats.emplace_back("other cells may have been on its GPU");
   if (result.outcome.observed.contains("ll128_check")) caveats.emplace_back("LL128 without its safety check");
   if (info.inventory.declared) caveats.emplace_back("declared inventory");
   return join(caveats);

@@ -63,6 +63,7 @@ struct Queue {
   std::deque<Waiting> jobs{};  // the longest first
   ReportPaths reports{};
   std::optional<std::size_t> spread_job{};  // set where it holds that job's extra tasks
+  bool runs_again_alone = false;            // its jobs have been put back for a GPU of their own
 
   Priority priority() const { return {-jobs.front().expected_seconds, -width, number, shape}; }
   std::span<const Fit> fits_on(int node) const;

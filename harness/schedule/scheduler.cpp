@@ -220,6 +220,8 @@ bool Scheduler::may_use(std::size_t queue, int node) const {
   for (const auto& [writer, cells] : writing_reports_) {
     if (may_share_reports(queues_[queue], queues_[writer])) return false;
   }
+  // Pinned cells go before narrow ones, reserved or not.
+  if (reservation_ && queues_[reservation_->queue].width < 2 && queues_[queue].demand->is_pinned) return true;
   return (reservation_ && reservation_->queue == queue) ||
          queues_[queue].jobs.front().expected_seconds <= seconds_allowed(queues_[queue].usage.claim, node);
 }
@@ -241,6 +243,7 @@ void Scheduler::start_cell(std::size_t number, std::vector<Part> parts, WarmGrou
   if (queue.uses_workers && !is_warm) group = &warm_.create(number, parts);
   if (group != nullptr) group->jobs_run.push_back(next.job);
   for (Part& part : parts) {
+    part.runs_again_alone = queue.runs_again_alone;
     if (queue.usage.claim == Claim::whole_node)
       part.other_gpus = loads_[part.node].usable_gpus_beside(part.gpus);
     if (queue.demand->is_pinned) changed_nodes_.insert(part.node);

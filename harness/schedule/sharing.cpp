@@ -17,6 +17,7 @@ bool Scheduler::put_back_alone(TaskId task) {
   if (is_new) {
     alone->second = copy_queue(ended.queue);
     queues_[alone->second].usage.gpu_memory_mib = 0;
+    queues_[alone->second].runs_again_alone = true;
   }
   return wait_again(alone->second, ended);
 }

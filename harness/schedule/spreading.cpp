@@ -70,9 +70,11 @@ void Scheduler::count_task(std::size_t queue, const Waiting& job, int change) {
 // No waiting job can start on these nodes. The job with the fewest tasks running has the next turn.
 void Scheduler::start_extras(const std::set<int>& nodes) {
   std::vector<int> open;
-  // Nobody knows how long an extra task will take, so none goes to a node that is reserved.
+  // Nobody knows how long an extra task will take, so none goes to a node that is reserved, or for which
+  // a pinned cell waits.
   std::ranges::copy_if(nodes, std::back_inserter(open), [&](int node) {
-    return loads_[node].has_free_slot() && !(reservation_ && reservation_->covers(node));
+    return loads_[node].has_free_slot() && !pinned_.has_any_on(node) &&
+           !(reservation_ && reservation_->covers(node));
   });
   using Turn = std::tuple<int, std::size_t, std::size_t>;  // tasks running, the queue, its next of `open`
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;

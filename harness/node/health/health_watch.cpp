@@ -4,6 +4,7 @@
 
 #include "model/input_error.hpp"
 #include "model/text.hpp"
+#include "model/xids.hpp"
 #include "process/environment.hpp"
 
 namespace gauntlet::node {
@@ -37,6 +38,7 @@ HealthWatch::HealthWatch(const std::vector<FoundGpu>& gpus) : full_percent_(full
     Watched& watched =
         gpus_[found.gpu.index] = {.device = found.device, .card = found.card_device, .last = found.health};
     if (found.gpu.is_mig_slice) watched.last.nominal_memory_gb_per_second = 0;  // it has only a part of that
+    stay_readings_.try_emplace(found.gpu.index);
     queues.try_emplace(found.gpu.index, [card = watched.card] { return watch_xids(card); });
   }
   for (auto& [index, queue] : queues) gpus_[index].xid_events = queue.answer().value_or(nullptr);
@@ -49,13 +51,49 @@ HealthWatch::Watched HealthWatch::copy_of(int gpu) {
 
 void HealthWatch::remember(int gpu, HealthReading reading) {
   const std::scoped_lock lock(mutex_);
+  for (Stay* stay : stays_) {
+    if (stay->gpu_ == gpu) stay->xids_.insert(reading.xids.begin(), reading.xids.end());
+  }
   gpus_.at(gpu).last = std::move(reading);
+}
+
+bool HealthWatch::has_stay_on(int gpu) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::count(stays_, gpu, &Stay::gpu_) > 0;
+}
+
+HealthWatch::Stay::Stay(HealthWatch& watch, int gpu) : watch_(watch), gpu_(gpu) {
+  const std::scoped_lock lock(watch_.mutex_);
+  before_ = watch_.gpus_.at(gpu).last;
+  watch_.stays_.insert(this);
+}
+
+HealthWatch::Stay::~Stay() {
+  const std::scoped_lock lock(watch_.mutex_);
+  watch_.stays_.erase(this);
+}
+
+void HealthWatch::Stay::read(Evidence& evidence) {
+  const std::scoped_lock in_turn(watch_.stay_readings_.at(gpu_));
+  std::optional<HealthReading> now = watch_.next_reading(gpu_).answer();
+  if (!now) return quarantine(gpu_, GpuFault::Source::nvml, no_answer, evidence);
+  watch_.remember(gpu_, *now);
+  now->xids = xids_;
+  // The others come from a program, which may be a neighbour's.
+  std::erase_if(now->xids, [](int xid) { return !is_hardware_xid(xid); });
+  record_health(gpu_, before_, *now, evidence);
+}
+
+NvmlQuery<HealthReading> HealthWatch::next_reading(int index) {
+  return NvmlQuery<HealthReading>(
+      [gpu = copy_of(index)] { return next_health_reading(gpu.card, gpu.xid_events, gpu.last); });
 }
 
 std::vector<BusyGpu> HealthWatch::check(const std::vector<Check>& checks) {
   std::vector<NvmlQuery<std::pair<HealthReading, std::string>>> queries;
   queries.reserve(checks.size());
-  for (const Check& check : checks) {
+  for (Check check : checks) {
+    check.needs_room = check.needs_room && !has_stay_on(check.gpu);
     queries.emplace_back([check, gpu = copy_of(check.gpu), percent = full_percent_] {
       return std::pair(next_health_reading(
                            gpu.card, check.starts_anew || check.is_last ? gpu.xid_events : nullptr, gpu.last),
@@ -70,7 +108,7 @@ std::vector<BusyGpu> HealthWatch::check(const std::vector<Check>& checks) {
       faults = join(hardware_events(copy_of(check.gpu).last, answer->first));
     if (!faults.empty()) {
       busy.push_back({check.gpu, BusyGpu::Why::fault, faults});
-    } else if (!answer->second.empty()) {
+    } else if (!answer->second.empty() && !has_stay_on(check.gpu)) {  // one may have begun meanwhile
       busy.push_back({check.gpu, BusyGpu::Why::another_program, answer->second});
     }
     if (answer && check.starts_anew) remember(check.gpu, answer->first);
@@ -80,10 +118,7 @@ std::vector<BusyGpu> HealthWatch::check(const std::vector<Check>& checks) {
 
 void HealthWatch::read_after_cell(const std::vector<int>& gpus, Evidence& evidence) {
   std::map<int, NvmlQuery<HealthReading>> queries;
-  for (const int index : gpus) {
-    queries.try_emplace(
-        index, [gpu = copy_of(index)] { return next_health_reading(gpu.card, gpu.xid_events, gpu.last); });
-  }
+  for (const int index : gpus) queries.emplace(index, next_reading(index));
   for (auto& [index, query] : queries) {
     if (std::optional<HealthReading> now = query.answer()) {
       record_health(index, copy_of(index).last, *now, evidence);

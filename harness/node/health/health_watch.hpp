@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "model/assignment.hpp"
@@ -20,6 +21,26 @@ class HealthWatch {
     bool is_last = false;  // no cell will follow, so what has happened since the last one counts here
   };
 
+  // A cell's time on a GPU that others may be on too. Whichever ends first takes the GPU's events, so each
+  // keeps its own account of them.
+  class Stay {
+   public:
+    Stay(HealthWatch& watch, int gpu);
+    Stay(const Stay&) = delete;
+    ~Stay();
+
+    // In place of read_after_cell.
+    void read(Evidence& evidence);
+
+   private:
+    friend HealthWatch;
+
+    HealthWatch& watch_;
+    int gpu_;
+    HealthReading before_;
+    std::set<int> xids_;
+  };
+
   explicit HealthWatch(const std::vector<FoundGpu>& gpus);
 
   // Gives those that have a fault now, or that another program fills.
@@ -36,12 +57,17 @@ class HealthWatch {
     HealthReading last{};
   };
 
+  bool has_stay_on(int gpu);
+  NvmlQuery<HealthReading> next_reading(int index);
   Watched copy_of(int gpu);
   void remember(int gpu, HealthReading reading);
 
   double full_percent_;
   std::mutex mutex_;
   std::map<int, Watched> gpus_;
+  std::set<Stay*> stays_;
+  std::map<int, std::mutex>
+      stay_readings_;  // by GPU; events that one has taken must be noted before the next reads
 };
 
 }  // namespace gauntlet::node

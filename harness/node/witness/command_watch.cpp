@@ -46,7 +46,7 @@ CommandWatch::CommandWatch(const Task& task, NodeWatch& node, process::Environme
       folder_(node.folders, environment),
       record_(folder_.record()),
       samples_(node.sampler.subscribe()),
-      listed_(environment, visible_) {}
+      listed_(environment, visible_, task.part().has_neighbours) {}
 
 void CommandWatch::follow(pid_t supervisor) {
   supervisor_ = supervisor;

@@ -28,7 +28,8 @@ std::map<pid_t, ListedProcesses::Listed*> ListedProcesses::add(const ProcessSamp
       const auto id = static_cast<pid_t>(process.id);
       Listed& listed = entry_for(id, supervisor);
       // One that may be anybody's counts if it came after the command, and keeps to the cell's GPUs.
-      if (listed.kinship == Kinship::unknown && (is_first || !is_held)) {
+      // Where other cells are on the GPU too, that says nothing.
+      if (listed.kinship == Kinship::unknown && (is_first || !is_held || has_neighbours_)) {
         listed.kinship = Kinship::another;
         listed.gpus.clear();
         own.erase(id);

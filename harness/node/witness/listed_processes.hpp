@@ -25,8 +25,8 @@ class ListedProcesses {
     process::Deadline next_look{};
   };
 
-  ListedProcesses(const process::Environment& environment, std::vector<int> held)
-      : environment_(environment), held_(std::move(held)) {}
+  ListedProcesses(const process::Environment& environment, std::vector<int> held, bool has_neighbours = false)
+      : environment_(environment), held_(std::move(held)), has_neighbours_(has_neighbours) {}
 
   // Gives the command's own among them, by id.
   std::map<pid_t, Listed*> add(const ProcessSample& sample, pid_t supervisor);
@@ -46,6 +46,7 @@ class ListedProcesses {
 
   const process::Environment& environment_;
   std::vector<int> held_;
+  bool has_neighbours_;
   std::map<pid_t, Listed> listed_;
   std::uint64_t samples_ = 0;
   std::set<int> sampled_gpus_;
