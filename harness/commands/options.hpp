@@ -13,6 +13,7 @@ struct Selection {
   std::string shard{};
   bool share_gpus = false;
   std::vector<std::string> tests{};  // globs
+  std::vector<std::string> durations{};  // earlier results, by which shards are balanced
 };
 
 struct PlanRequest {

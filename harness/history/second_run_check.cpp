@@ -84,6 +84,11 @@ std::string selection_differs(const Runs& runs) {
   if (then.tests != here.tests)
     return then.tests.empty() ? "the earlier run had no --test; leave it out"
                               : give_again("--test", join(then.tests, " "));
+  if (runs.resumes() && then.shard_durations != here.shard_durations) {
+    return then.shard_durations.empty()
+               ? "the earlier run had no --durations; leave it out"
+               : "the earlier run's shard was cut with other --durations; give those again";
+  }
   const bool has_other_labels = runs.resumes() && !here.labels.empty() && then.labels != here.labels;
   return has_other_labels ? "the earlier run had other labels" : "";
 }
