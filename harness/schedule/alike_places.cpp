@@ -37,16 +37,21 @@ bool is_same_kind(const NodeInventory& one, const NodeInventory& other, const Qu
 
 }  // namespace
 
-Demand places_like(const Queue& queue, const Part& like, const std::set<int>& nodes,
+Demand places_like(const Queue& queue, const Part& like, const std::set<Pin>& only,
                    const Inventory& inventory) {
   const NodeInventory& first = inventory.nodes[like.node];
   const auto software = software_of(first, like.stack);
   Demand alike{.is_pinned = queue.demand->is_pinned};
   for (Fit fit : queue.demand->fits) {
     const NodeInventory& node = inventory.nodes[fit.node];
-    if ((!nodes.empty() && !nodes.contains(fit.node)) || fit.ranks != like.ranks) continue;
+    std::vector<int> allowed;
+    for (const Pin& pin : only) {
+      if (pin.node == fit.node) allowed.insert(allowed.end(), pin.gpus.begin(), pin.gpus.end());
+    }
+    if ((!only.empty() && std::ranges::count(only, fit.node, &Pin::node) == 0) || fit.ranks != like.ranks) continue;
     if (software_of(node, fit.stack) != software || !is_same_kind(node, first, queue, like)) continue;
     std::erase_if(fit.pool, [&](int index) {
+      if (!only.empty() && std::ranges::count(allowed, index) == 0) return true;
       return std::ranges::none_of(like.gpus, [&](int held) {
         return kind_of_gpu(gpu_on(node, index)) == kind_of_gpu(gpu_on(first, held));
       });

@@ -86,11 +86,11 @@ class Scheduler {
   bool put_back(TaskId task);
 
   // From now on, up to `more` further tasks of the job wait to start (each start uses one up; a later call
-  // replaces the number; 0 withdraws them). `like` is the part of the job's first task. Unless `nodes` is
+  // replaces the number; 0 withdraws them). `like` is the part of the job's first task. Unless `only` is
   // empty, only on those.
-  void spread(std::size_t job, const Part& like, int more, const std::set<int>& nodes = {});
+  void spread(std::size_t job, const Part& like, int more, const std::set<Pin>& only = {});
   // Whether a place is left on which such a task could ever start.
-  bool can_spread(std::size_t job, const Part& like, const std::set<int>& nodes = {}) const;
+  bool can_spread(std::size_t job, const Part& like, const std::set<Pin>& only = {}) const;
 
   // Whether another cell has been on the task's GPU since it started.
   bool has_had_neighbours(TaskId task) const;
@@ -113,7 +113,7 @@ class Scheduler {
     int running = 0;
     std::optional<std::size_t> queue{};  // of its extra tasks
     Part like{};                         // for which that queue's places were chosen
-    std::set<int> nodes{};
+    std::set<Pin> only{};
   };
 
   void list(std::size_t queue);

@@ -9,11 +9,11 @@
 
 namespace gauntlet::schedule {
 
-void Scheduler::spread(std::size_t job, const Part& like, int more, const std::set<int>& nodes) {
+void Scheduler::spread(std::size_t job, const Part& like, int more, const std::set<Pin>& only) {
   const auto found = spreads_.find(job);
   if (found == spreads_.end() || (more <= 0 && !found->second.queue)) return;
   Spread& spread = found->second;
-  const bool has_new_places = more > 0 && (!spread.queue || spread.nodes != nodes ||
+  const bool has_new_places = more > 0 && (!spread.queue || spread.only != only ||
                                            spread.like.node != like.node || spread.like.gpus != like.gpus);
   if (!spread.queue) spread.queue = copy_queue(spread.first_queue);
   Queue& queue = queues_[*spread.queue];
@@ -22,8 +22,8 @@ void Scheduler::spread(std::size_t job, const Part& like, int more, const std::s
   unlist(queue.number);
   if (has_new_places) {
     queue.demand =
-        std::make_shared<const Demand>(places_like(queues_[spread.first_queue], like, nodes, inventory_));
-    spread.nodes = nodes;
+        std::make_shared<const Demand>(places_like(queues_[spread.first_queue], like, only, inventory_));
+    spread.only = only;
     spread.like = like;
   }
   const std::size_t before = queue.jobs.size();
@@ -38,11 +38,11 @@ void Scheduler::spread(std::size_t job, const Part& like, int more, const std::s
   if (has_new_places || queue.jobs.size() > before) wake_nodes_of(queue.number);
 }
 
-bool Scheduler::can_spread(std::size_t job, const Part& like, const std::set<int>& nodes) const {
+bool Scheduler::can_spread(std::size_t job, const Part& like, const std::set<Pin>& only) const {
   const auto found = spreads_.find(job);
   if (found == spreads_.end()) return false;
   const std::size_t queue = found->second.first_queue;
-  return std::ranges::any_of(places_like(queues_[queue], like, nodes, inventory_).fits, [&](const Fit& fit) {
+  return std::ranges::any_of(places_like(queues_[queue], like, only, inventory_).fits, [&](const Fit& fit) {
     return is_usable(fit) && !preparations_.has_failed(queue, fit);
   });
 }

@@ -44,8 +44,8 @@ struct Spreading {
     scheduler.add(schedule::make_plan(jobs, inventory, {}), std::vector(jobs.size(), 10.0));
   }
 
-  Starts spread(int more, const std::set<int>& nodes = {}) {
-    scheduler.spread(0, like, more, nodes);
+  Starts spread(int more, const std::set<Pin>& only = {}) {
+    scheduler.spread(0, like, more, only);
     return scheduler.starts(0);
   }
 
@@ -62,7 +62,7 @@ TEST(Spreading, StartsAsManyTasksAsWereLastAskedFor) {
   const Starts two = run.spread(2);
   ASSERT_EQ(two.size(), 2);
   EXPECT_TRUE(two[0].is_extra);
-  EXPECT_EQ(nodes_of(run.spread(100, {1})), (std::multiset{1, 1, 1, 1}));
+  EXPECT_EQ(nodes_of(run.spread(100, {{1, {0, 1, 2, 3}}})), (std::multiset{1, 1, 1, 1}));
   EXPECT_FALSE(run.scheduler.has_waiting_jobs());
   run.scheduler.finish(two[0].task, true);
   EXPECT_THAT(run.spread(0), testing::IsEmpty());
@@ -77,7 +77,7 @@ TEST(Spreading, KeepsOffUnlikePlaces) {
   inventory.nodes[5].gpus[0].capability = 100;
   Job job = with_tests(job_on(1));
   Spreading run(inventory, {job});
-  EXPECT_FALSE(run.scheduler.can_spread(0, run.like, {1, 2, 3, 5}));
+  EXPECT_FALSE(run.scheduler.can_spread(0, run.like, {{1, {0}}, {2, {0}}, {3, {0}}, {5, {0}}}));
   EXPECT_EQ(nodes_of(run.spread(9)), std::multiset{6});
   EXPECT_EQ(nodes_of(Spreading(inventory, {with_tests(job_on(0))}).spread(9)), std::multiset{6});
   EXPECT_EQ(nodes_of(Spreading(inventory, {tests_without_gpus()}).spread(9)), (std::multiset{1, 2, 5, 6}));
@@ -126,7 +126,7 @@ TEST(Spreading, PreparesNodesAndDropsOnlyThoseThatFail) {
   ASSERT_EQ(first.size(), 1);
   EXPECT_EQ(first[0].kind, TaskKind::setup);
   EXPECT_THAT(run.scheduler.finish(first[0].task, false), testing::IsEmpty());
-  EXPECT_FALSE(run.scheduler.can_spread(0, run.like, {1}));
+  EXPECT_FALSE(run.scheduler.can_spread(0, run.like, {{1, {0}}}));
   run.scheduler.finish(run.scheduler.starts(1).at(0).task, true);
   const Start extra = run.scheduler.starts(2).at(0);
   EXPECT_TRUE(extra.is_extra);
