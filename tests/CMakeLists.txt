@@ -13,6 +13,16 @@ set_target_properties(stand_in_program PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(stand_in_program PRIVATE STAND_IN_DRIVER="$<TARGET_FILE:stand_in_driver>")
 add_dependencies(stand_in_program stand_in_driver)
 
+add_executable(sample_gtest sample_gtest.cpp)
+target_compile_definitions(sample_gtest PRIVATE STAND_IN_DRIVER="$<TARGET_FILE:stand_in_driver>")
+target_compile_options(sample_gtest PRIVATE -O0)
+target_link_libraries(sample_gtest PRIVATE GTest::gtest ${CMAKE_DL_LIBS})
+target_link_options(sample_gtest PRIVATE -s)
+add_dependencies(sample_gtest stand_in_driver witness)
+add_dependencies(runners_tests sample_gtest)
+target_compile_definitions(runners_tests PRIVATE SAMPLE_GTEST="$<TARGET_FILE:sample_gtest>"
+                           WITNESS_LIBRARY="$<TARGET_FILE:witness>")
+
 # scripts/test fetches the header. An older one lacks Blackwell's fields.
 set(nvml_folders ${PROJECT_SOURCE_DIR}/build/nvml ENV CUDA_HOME /usr/local/cuda)
 find_path(NVML_INCLUDE_DIR nvml.h HINTS ${nvml_folders} NO_DEFAULT_PATH
@@ -34,7 +44,7 @@ foreach(kind end_to_end gpu)
   file(GLOB sources CONFIGURE_DEPENDS ${kind}/*.cpp)
   gauntlet_tests(${kind}_tests SOURCES ${sources} LIBRARIES gauntlet_compat LABEL ${kind})
   add_dependencies(${kind}_tests gauntlet gauntlet_with_stand_ins stand_in_worker stand_in_nvml freezing_mpi
-                   stand_in_program parts protocol_tests)
+                   stand_in_program sample_gtest parts protocol_tests)
 endforeach()
 
 # Debian's Python packages are for its own interpreter, which need not be the first on the path.

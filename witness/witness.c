@@ -1,6 +1,7 @@
 // The witness. The CUDA driver loads the library that CUDA_INJECTION64_PATH names into each process that
 // starts it. This one only writes down contexts and loaded files; the agent reads those files for versions.
 // It makes no context, prints nothing, and leaves the process as it is if anything fails.
+// Under a test runner it also checks the contexts between tests.
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -14,6 +15,7 @@
 
 #include "context_check.h"
 #include "contexts.h"
+#include "gtest_events.h"
 #include "record.h"
 
 static void* driver;
@@ -90,6 +92,7 @@ __attribute__((visibility("default"))) int InitializeInjection(void) {
   own_process = getpid();
   const int error = errno;
   start_watching(self.dli_fname);
+  watch_gtest_events(gauntlet_check_contexts, look_last);
   errno = error;
   return initialize_next(self.dli_fname);
 }
