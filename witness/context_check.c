@@ -41,7 +41,10 @@ static int with_result(int so_far, int error) {
 int check_contexts(void* driver) {
   void* own = NULL;
   int count = 0;
-  if (!find_functions(driver) || cuda.current(&own) != 0 || cuda.count(&count) != 0) return -1;
+  if (!find_functions(driver)) return -1;
+  const int count_error = cuda.count(&count);
+  if (count_error != 0) return with_result(-2, count_error);
+  if (cuda.current(&own) != 0) return -1;
   int result = own != NULL ? with_result(-1, cuda.synchronize()) : -1;
   // JAX works on other threads, and any program may use several GPUs.
   for (int device = 0; device < count; ++device) {

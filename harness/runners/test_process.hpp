@@ -91,12 +91,6 @@ class TestProcess {
   virtual pid_t guard() const = 0;
 };
 
-// Whether one process of the runner lasts from batch to batch. If not, each batch pays for a start, and only
-// a task's first TestProcess needs to list the tests.
-inline bool stays_warm(TestRunner runner) {
-  return runner == TestRunner::pytest;
-}
-
 std::unique_ptr<TestProcess> start_pytest(ProcessSetup setup);
 std::unique_ptr<TestProcess> start_gtest(ProcessSetup setup);
 std::unique_ptr<TestProcess> start_ctest(ProcessSetup setup);

@@ -143,7 +143,8 @@ void PoolProcess::take(const runners::Exited& exited, Progress& progress) {
   exit_ = exited.exit;
   task_.check_exit(exit_);
   const Death death{exit_, tail_, memory_kills() > memory_kills_};
-  if (running_.empty() && !exited.is_expected && !is_killed_) progress.death = failure_of_death(task_, death);
+  if (running_.empty() && (!exited.is_expected || !has_listed_) && !is_killed_)
+    progress.death = failure_of_death(task_, death);
   for (const auto& [test, since] : std::map(running_)) {
     if (is_killed_ && timeout_message_.empty()) break;
     TestCase result =

@@ -139,7 +139,7 @@ TestEnded PluginMessages::read_result(Fields& fields) {
   TestCase& test = ended.result;
   test.result = static_cast<TestCase::Result>(name - test_result_names.begin());
   test.seconds = std::max(fields.take<double>(), 0.0);
-  ended.context = fields.take_number(no_context);
+  ended.context = fields.take_number(cuda_did_not_start);
   const bool was_rerun = fields.take<bool>();
   if (test.result != TestCase::Result::passed) {
     fields.take_details(test);

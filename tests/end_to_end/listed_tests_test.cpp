@@ -1,0 +1,197 @@
+// Suites with `tests`, on real pytest and without a GPU.
+
+#include "support/listed_tests.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+using testing::SizeIs;
+
+class ListedTests : public Project {
+ protected:
+  void SetUp() override {
+    write("conftest.py", noting_conftest);
+    write_tests("many", "@pytest.mark.parametrize('n', range(20))\ndef test_many(n): time.sleep(0.01)");
+  }
+
+  void write_tests(const std::string& name, const std::string& text) const {
+    write("test_" + name + ".py", "import ctypes, os, signal, time, pytest\n" + text + "\n");
+  }
+
+  Result run_tests(const std::string& keys = "workers: 2", const std::string& options = "") const {
+    std::filesystem::remove(path() / "ran");
+    return run(pytest_suite + "matrix: {devices: 0}\n" + keys, options);
+  }
+
+  std::map<std::string, int> ran(std::size_t column = 0) const { return tally(read("ran"), column); }
+};
+
+TEST_F(ListedTests, EachRunsOnceInOneOfSeveralWarmProcesses) {
+  write_tests("meet", R"(
+@pytest.mark.parametrize('n', range(2))
+def test_meet(n):
+    open(f'here{n}', 'w')
+    while not os.path.exists(f'here{1 - n}'): time.sleep(0.01))");
+  std::filesystem::remove(path() / "test_many.py");
+  EXPECT_THAT(run_tests("workers: 2\ntimeout: 60"), Exits(0));
+  EXPECT_THAT(ran(), ElementsAre(Pair("test_meet[0]", 1), Pair("test_meet[1]", 1)));
+  EXPECT_EQ(cell("")["tests"][0]["classname"], "test_meet.py");
+  EXPECT_EQ(cell("")["observed"]["workers"], "2");
+}
+
+TEST_F(ListedTests, ACrashAnExitAndAHangFailOnlyTheirOwnTests) {
+  write_tests("bad", R"(
+def test_before(): pass
+def test_crash(): ctypes.string_at(0)
+def test_exit(): os._exit(0)
+def test_hang(): time.sleep(600)
+def test_plain(): assert 1 == 2
+def test_after(): pass)");
+  EXPECT_THAT(run_tests("workers: 2\ntest_timeout: 3s"), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_crash", "failed crash"), Pair("test_exit", "failed crash"),
+                                                Pair("test_hang", "failed timeout"), Pair("test_plain", "failed test-failure")));
+  EXPECT_THAT(ran(), AllOf(SizeIs(26), Each(Pair(testing::_, 1))));
+  for (const Json& problem : cell("")["problems"]) EXPECT_TRUE(problem.contains("test")) << problem;
+}
+
+TEST_F(ListedTests, AKnownCrashIsExcusedAndTheRestStillRun) {
+  write_tests("bad", "def test_crash(): os.abort()");
+  EXPECT_THAT(run_tests("workers: 1\nexpect: [{test: 'test_bad.py::test_crash'}]"), Exits(0));
+  EXPECT_EQ(cell("")["status"], "xfailed");
+  EXPECT_THAT(ran(), SizeIs(21));
+}
+
+TEST_F(ListedTests, TheCellsTimeoutNamesTheRunningTestAndLeavesTheRestWithoutResults) {
+  write_tests("a", "def test_hang(): time.sleep(600)\ndef test_next(): pass");
+  std::filesystem::remove(path() / "test_many.py");
+  EXPECT_THAT(run_tests("workers: 1\ntimeout: 5s"), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_hang", "failed timeout"), Pair("test_next", "not-run")));
+}
+
+TEST_F(ListedTests, WhatKeepsTestsFromBeingListedOrRunIsNeverGreen) {
+  write_tests("odd", "import not_there");
+  EXPECT_THAT(run_tests(), ExitsSaying(1, "not_there"));
+  write_tests("odd", "@pytest.mark.parametrize('n', [os.getpid()])\ndef test_own(n): pass");
+  EXPECT_THAT(run_tests(), ExitsSaying(1, "listed different tests"));
+  write_tests("odd", "os._exit(0)");
+  EXPECT_THAT(run_tests(), Exits(1));
+  write_tests("odd", "import atexit; atexit.register(os.abort)");
+  EXPECT_THAT(run_tests(), ExitsSaying(1, "the end of the run"));
+  write_tests("odd", "def test_quit(): pytest.exit('enough', returncode=0)");
+  EXPECT_THAT(run_tests(), Exits(1));
+  EXPECT_THAT(run("tests: pytest\nrun: 'true'"), Exits(1));
+  EXPECT_THAT(run("tests: pytest\nrun: no-such-pytest"), ExitsSaying(1, "no-such-pytest"));
+}
+
+TEST_F(ListedTests, AKnownFailureDoesNotExcuseTheTestsThatItKeptFromRunning) {
+  write_tests("a", "def test_known(): assert False\ndef test_next(): pass");
+  EXPECT_THAT(run_tests("workers: 1\nenv: {PYTEST_ADDOPTS: -x test_a.py}\nexpect: [{test: '*known'}]"), Exits(3));
+  EXPECT_THAT(cell("")["reason"].get<std::string>(), HasSubstr("1 of its 2 listed tests got no result"));
+}
+
+TEST_F(ListedTests, ARetryRunsOnlyTheFailedTests) {
+  write_tests("flaky", "def test_flaky():\n  if not os.path.exists('seen'): open('seen', 'w'); os.abort()");
+  EXPECT_THAT(run_tests("workers: 2\nretries: 2\nrequire: [{min_passed: 20}]"), Exits(0));
+  EXPECT_EQ(cell("")["status"], "flaky");
+  EXPECT_THAT(cell("")["tests"], SizeIs(21));
+  for (const auto& [name, count] : ran()) EXPECT_EQ(count, name == "test_flaky" ? 2 : 1) << name;
+
+  write_tests("flaky", "def test_flaky():\n  if os.path.exists('again'): pytest.skip()\n  open('again', 'w'); assert False");
+  EXPECT_THAT(run_tests("retries: 1"), Exits(1));
+}
+
+TEST_F(ListedTests, RepeatsRunEveryTestEachTime) {
+  EXPECT_THAT(run_tests("workers: 1", "--repeat 2"), Exits(0));
+  EXPECT_THAT(ran(), AllOf(SizeIs(20), Each(Pair(testing::_, 2))));
+}
+
+TEST_F(ListedTests, TestsThatFailedLastTimeGoFirstAndThenTheLongest) {
+  write_tests("z", "def test_slow(): time.sleep(0.5)\ndef test_bad(): assert False");
+  EXPECT_THAT(run_tests("workers: 1"), Exits(1));
+  EXPECT_THAT(run_tests("workers: 1"), Exits(1));
+  EXPECT_THAT(read("ran"), testing::ContainsRegex("^test_bad [^\n]*\ntest_slow "));
+}
+
+TEST_F(ListedTests, TheTestOptionSelectsByGlobAndSaysWhatItLeftOut) {
+  EXPECT_THAT(run_tests("require: [{min_passed: 20}]", "--test '*many[1]' --test '*many[1?]'"), Exits(0));
+  EXPECT_THAT(ran(), SizeIs(11));
+  EXPECT_EQ(cell("")["tests_left_out"], 9);
+  EXPECT_THAT(run_tests("", "--test nothing"), ExitsSaying(3, "none of its 20 tests is selected"));
+  EXPECT_THAT(run("run: 'true'", "--test x"), ExitsSaying(2, "--test needs a suite with 'tests'"));
+}
+
+TEST_F(ListedTests, ARerunRunsOnlyTheFailedTestsWhichMustThenPass) {
+  write_tests("bad", "def test_bad(): assert False");
+  EXPECT_THAT(run_tests(), ExitsSaying(1, "--test test_bad.py::test_bad"));
+  EXPECT_THAT(run_tests("", "--rerun-failed results --test '*many*'"), ExitsSaying(2, "no --test"));
+  write_tests("bad", "def test_renamed(): pass");
+  EXPECT_NE(run_tests("", "--rerun-failed results --out second").code, 0);
+  write_tests("bad", "def test_bad(): pass");
+  EXPECT_THAT(run_tests("", "--rerun-failed results --out second"), Exits(0));
+  EXPECT_THAT(ran(), ElementsAre(Pair("test_bad", 1)));
+}
+
+TEST_F(ListedTests, AKilledRunResumesWithTheTestsThatHadNoResult) {
+  write_tests("z", R"(
+def test_stops_the_run():
+    while not os.path.exists('resumed'):
+        if 'test_many[19]' in open('results/journal.jsonl').read(): os.kill(int(open('pid').read()), signal.SIGKILL)
+        time.sleep(0.05))");
+  write_tests("a", "def test_bad(): assert os.path.exists('resumed')\ndef test_good(): pass");
+  write("matrix.yaml", pytest_suite + "workers: 2");
+  EXPECT_THAT(shell("sh -c 'echo $$ >pid; exec gauntlet run matrix.yaml'; sleep 1"), Exits(0));
+  write("resumed", "");
+  std::filesystem::remove(path() / "ran");
+  EXPECT_THAT(shell("gauntlet run matrix.yaml --resume"), Exits(1));
+  EXPECT_THAT(ran(), AllOf(testing::Contains(Pair("test_stops_the_run", 1)), SizeIs(testing::Lt(20))));
+  EXPECT_THAT(cell("")["tests"], SizeIs(23));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_bad", "failed test-failure")));
+}
+
+TEST_F(ListedTests, ATestThatIsAloneHasNoOtherProcessBesideIt) {
+  write("conftest.py", "import atexit, os\nopen(f'live.{os.getpid()}', 'w')\natexit.register(os.remove, f'live.{os.getpid()}')");
+  write_tests("alone", "def test_alone(): assert [f for f in os.listdir() if f.startswith('live.')] == [f'live.{os.getpid()}']");
+  EXPECT_THAT(run_tests("workers: 3\nalone: ['*alone']"), Exits(0));
+  EXPECT_EQ(cell("")["observed"]["workers"], "3");
+}
+
+TEST_F(ListedTests, KeysThatCannotWorkAreRefused) {
+  EXPECT_THAT(run("run: x\nworkers: 2"), ExitsSaying(2, "'workers' needs 'tests'"));
+  EXPECT_THAT(run("run: x\ntests: pytests"), ExitsSaying(2, "did you mean 'pytest'"));
+  EXPECT_THAT(run("run: x\ntests: gtest\nresults: [a.xml]"), ExitsSaying(2, "leave 'results' out"));
+  EXPECT_THAT(run("run: x\ntests: ctest\nmatrix: {nodes: 2}"), ExitsSaying(2, "on one node"));
+  EXPECT_THAT(run("run: x\ngpu_memory: 3"), ExitsSaying(2, "such as 800MiB"));
+}
+
+class ListedTestsOnNodes : public ListedTests {
+ protected:
+  void SetUp() override {
+    write("conftest.py", noting_conftest);
+    write("matrix.yaml", pytest_suite + "matrix: {devices: 1}\nworkers: 1");
+    write("nodes.yaml", "nodes: [{name: node, count: 3, cpus: 1, gpus: {count: 1, arch: sm_90, name: H100}},\n"
+                        "        {name: unlike, cpus: 1, gpus: {count: 1, arch: sm_90, name: H200}}]");
+  }
+
+  // The first tests wait until every node has one.
+  static constexpr const char* meeting = R"(
+@pytest.mark.parametrize('n', range(30))
+def test_spread(n):
+    while len({line.split()[2] for line in open('ran')}) < 3: time.sleep(0.02)
+)";
+};
+
+TEST_F(ListedTestsOnNodes, TestsSpreadOverLikeNodesOnly) {
+  write_tests("spread", meeting);
+  EXPECT_THAT(shell(mpirun + "-np 4 gauntlet run matrix.yaml --inventory nodes.yaml", 120), Exits(0));
+  EXPECT_THAT(ran(2), AllOf(SizeIs(3), Not(testing::Contains(Pair("unlike", testing::_)))));
+  EXPECT_THAT(ran(), AllOf(SizeIs(30), Each(Pair(testing::_, 1))));
+  EXPECT_THAT(cell("")["places"], SizeIs(3));
+}
+
+}  // namespace
+}  // namespace gauntlet::test

@@ -1,0 +1,138 @@
+// Test processes that share a GPU, on the stand-ins for the driver, NVML and MPS.
+
+#include "support/listed_tests.hpp"
+#include "support/stand_in_machine.hpp"
+
+namespace gauntlet::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+
+class TestsOnASharedGpu : public OnStandInMachine {
+ protected:
+  void SetUp() override {
+    OnStandInMachine::SetUp();
+    if (IsSkipped()) return;
+    std::filesystem::create_directory(path() / "bin");
+    std::filesystem::create_symlink(source_folder() / "tests/hosts/stand-in-mps", path() / "bin/nvidia-cuda-mps-control");
+    environment.set("PATH", (path() / "bin").string() + ":" + environment.get("PATH"));
+    environment.set("CUDA_VISIBLE_DEVICES", "0");
+    write("conftest.py", noting_conftest);
+    write("gpu.py", fmt::format(R"(
+import ctypes, os, time
+driver = ctypes.CDLL("{}")
+pipes = os.environ.get("CUDA_MPS_PIPE_DIRECTORY")
+def start():
+    driver.cuInit(0)
+    driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
+    if pipes: print(os.getpid(), file=open(pipes + "/clients", "a"))
+def meet(name):
+    open(name, "w")
+    while not (os.path.exists("one") and os.path.exists("two")): time.sleep(0.01)
+)", (build_folder() / "tests/driver/libcuda.so.1").string()));
+  }
+
+  Result run_tests(const std::string& tests, const std::string& keys = "") const {
+    write("test_gpu.py", "import os, time, pytest\nfrom gpu import *\n" + tests + "\n");
+    return run(pytest_suite + "matrix: {devices: 1}\nworkers: 2\ntimeout: 100\n" + keys);
+  }
+
+  // The second runs for as long as the first, and so is hit by its fault.
+  static std::string culprit_and_bystander(const std::string& fault) {
+    return "start()\ndef test_culprit():\n  meet('one')\n  " + fault + R"(
+  open('done', 'w')
+def test_bystander():
+  meet('two')
+  while not os.path.exists('done'): time.sleep(0.01)
+)";
+  }
+};
+
+TEST_F(TestsOnASharedGpu, AFaultUnderMpsFailsOnlyTheTestThatGivesItAlone) {
+  EXPECT_THAT(run_tests(culprit_and_bystander("driver.stand_in_fault()")), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_culprit", "failed illegal-address")));
+  EXPECT_EQ(cell("")["problems"].size(), 1);
+  EXPECT_EQ(cell("")["observed"]["mps"], "private");
+  EXPECT_EQ(cell("")["observed"]["decided_alone"], "2");
+  EXPECT_THAT(read("state/mps.log"), testing::MatchesRegex("start for GPU-0[^\n]*\nquit\n"));
+}
+
+TEST_F(TestsOnASharedGpu, AFaultThatNoSuspectGivesAloneFailsTheCellAndNamesThem) {
+  EXPECT_THAT(run_tests(culprit_and_bystander("if pipes: driver.stand_in_fault()")), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), IsEmpty());
+  EXPECT_EQ(cell("")["cause"], "illegal-address");
+  EXPECT_THAT(cell("")["reason"].get<std::string>(), AllOf(HasSubstr("test_culprit"), HasSubstr("test_bystander")));
+}
+
+TEST_F(TestsOnASharedGpu, LackOfMemoryIsDecidedAloneButAnyOtherFailureCounts) {
+  EXPECT_THAT(run_tests(R"(start()
+def test_crowded():
+  if pipes: raise RuntimeError('CUDA out of memory. Tried to allocate 2.00 GiB')
+def test_too_large(): raise RuntimeError('CUDA out of memory. Tried to allocate 900.00 GiB')
+def test_shy():
+  if pipes: pytest.skip('Insufficient cuda memory')
+def test_other(): assert not pipes)"), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_other", "failed test-failure"), Pair("test_too_large", "failed out-of-memory")));
+}
+
+TEST_F(TestsOnASharedGpu, AHungClientIsTerminatedBeforeItIsKilled) {
+  EXPECT_THAT(run_tests("start()\ndef test_hang(): time.sleep(600)\ndef test_fine(): pass", "test_timeout: 2s"), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_hang", "failed timeout")));
+  const std::string ran = read("ran");
+  const std::string_view id = split(std::string_view(ran).substr(ran.find("test_hang")), ' ').at(1);
+  EXPECT_THAT(read("state/mps.log"), HasSubstr(fmt::format("terminate_client 1 {}\n", id)));
+}
+
+TEST_F(TestsOnASharedGpu, WithoutMpsAFaultStaysInItsProcessAndTheReportSaysWhy) {
+  set_state("mps.broken");
+  EXPECT_THAT(run_tests(culprit_and_bystander("driver.stand_in_fault()")), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_culprit", "failed illegal-address")));
+  EXPECT_EQ(cell("")["observed"]["decided_alone"], "1");
+  EXPECT_THAT(cell("")["observed"]["mps"].get<std::string>(), HasSubstr("no server today"));
+}
+
+TEST_F(TestsOnASharedGpu, TheSitesServerIsUsedAndLeftRunning) {
+  write("site/control", "");
+  environment.set("CUDA_MPS_PIPE_DIRECTORY", path() / "site");
+  EXPECT_THAT(run_tests("start()\ndef test_one(): meet('one')\ndef test_two(): meet('two')"), Exits(0));
+  EXPECT_EQ(cell("")["observed"]["mps"], "the site's");
+  EXPECT_EQ(read("state/mps.log"), "get_server_list\n");
+}
+
+TEST_F(TestsOnASharedGpu, TestsThatNeverUseTheGpuDoNotPassEvenWhenResumedOrRetried) {
+  EXPECT_THAT(run_tests("def test_cpu(): pass"), ExitsSaying(3, "used none"));
+  EXPECT_THAT(shell("gauntlet run matrix.yaml --resume"), Exits(3));
+  EXPECT_NE(run_tests("def test_cpu():\n  if not os.path.exists('seen'): open('seen', 'w'); assert False", "retries: 1").code, 0);
+}
+
+TEST_F(TestsOnASharedGpu, ARetryOrRerunOfATestThatNeedsNoGpuRestsOnTheOthers) {
+  const std::string tests = "def test_gpu(): start()\ndef test_cpu():\n  if not os.path.exists('seen'): open('seen', 'w'); assert False";
+  EXPECT_THAT(run_tests(tests, "retries: 1"), Exits(0));
+  EXPECT_EQ(cell("")["observed"]["proof"], "witness");
+  std::filesystem::remove(path() / "seen");
+  EXPECT_THAT(run_tests(tests), Exits(1));
+  EXPECT_THAT(shell("gauntlet run matrix.yaml --rerun-failed results"), Exits(0));
+  EXPECT_EQ(cell("")["tests"].size(), 2);
+}
+
+TEST_F(TestsOnASharedGpu, TestsThatDidWithoutTheirGpuAreRunAgainWhereOneIsUsed) {
+  environment.set("CUDA_VISIBLE_DEVICES", "0,1");
+  write("test_gpu.py", R"(
+import os, pytest
+from gpu import *
+is_usable = os.environ['GAUNTLET_GPU_INDICES'] == '0'
+if is_usable: start()
+@pytest.mark.parametrize('n', range(20))
+def test_falls_back(n):
+  meet('one' if is_usable else 'two')
+  if is_usable: print(n, file=open('on_gpu', 'a'))
+)");
+  EXPECT_THAT(run(pytest_suite + "matrix: {devices: 1}\nworkers: 1\ntimeout: 100"), Exits(0));
+  EXPECT_EQ(tally(read("on_gpu"), 0).size(), 20);
+}
+
+}  // namespace
+}  // namespace gauntlet::test
