@@ -73,6 +73,7 @@ void GtestBatch::take_event(std::string_view line, TestEvents& events) {
   } else if (take_prefix(line, "event=TestPartResult&")) {
     TestPart part = parse_part(line);
     if (running_.empty()) return take_outside_part(part, events);
+    if (part.message == "Succeeded" || part.message.starts_with("Succeeded\n")) return;
     if (parts_.size() == most_parts) parts_.pop_back();
     parts_.push_back(std::move(part));
   } else if (take_prefix(line, "event=TestEnd&")) {
@@ -113,8 +114,10 @@ void GtestBatch::end_test(std::string_view fields, TestEvents& events) {
     const std::string_view own = own_output(output, id);
     result = result_of(parts_, own);
     if (result.test.result == Result::passed) result = {{.result = Result::skipped}, true};
-    // Where the printer's last line for it has come, what precedes that is not the next test's.
-    if (own.end() != output.end()) output_start_ = output_.end() - (output.end() - own.end());
+    // The printer's last line for it may have come.
+    const std::string_view after(own.end(), output.end());
+    if (!after.empty()) output_start_ = output_.end() - after.size();
+    if (after.starts_with("[  SKIPPED ]")) result.is_doubtful = false;
   }
   TestCase& test = result.test;
   fields.remove_prefix(fields.rfind('=') + 1);
@@ -126,8 +129,7 @@ void GtestBatch::end_test(std::string_view fields, TestEvents& events) {
   if (found != members_.end() && found->second.stage == Stage::started) {
     if (test.result == Result::skipped && test.message.empty())
       explain_forced_skip(test, found->second.number, events);
-    if (result.is_doubtful && !test.message.empty() && test.result == Result::skipped)
-      doubts_.push_back({suite_, id, test.message});
+    if (result.is_doubtful && test.result == Result::skipped) doubts_.push_back({suite_, id, test.message});
     end_member(found->second, {found->second.number, std::move(test), context}, events);
   } else if (context > 0) {
     fail(runner_failure(id, fmt::format("CUDA error {} made a context unusable", context)), events);
