@@ -19,7 +19,8 @@ constexpr int failed_tests_code = 8;
 
 // The groups are the start of the line, the test's number and the rest.
 const LazyRE2 numbered_line{R"(( +Start +| *(?:\d+/\d+)? +Test +#|)(\d+): (.*))", RE2::Latin1};
-const LazyRE2 summary_line{R"(\d+% tests passed.* out of \d+|The following tests did not run:)", RE2::Latin1};
+const LazyRE2 repeat_count{R"( \(run \d+/\d+\)$)", RE2::Latin1};  // after the name, in newer versions
+const LazyRE2 summary_line{R"(\d+% tests passed.* out of \d+)", RE2::Latin1};
 
 bool matches(std::string_view line, const LazyRE2& pattern, auto... groups) {
   return RE2::FullMatch({line.data(), line.size()}, *pattern, groups...);
@@ -116,7 +117,9 @@ void CtestBatch::start_test(int index, std::string name) {
   has_summary_ = false;
   const auto found = members_.find(index);
   const std::string& listed = found != members_.end() ? list_.tests[found->second.number].name : name;
-  const bool is_as_listed = valid_utf8(name) == listed.substr(0, listed.find('\n'));
+  const std::string first_line = listed.substr(0, listed.find('\n'));
+  if (found == members_.end() || valid_utf8(name) != first_line) RE2::Replace(&name, *repeat_count, "");
+  const bool is_as_listed = valid_utf8(name) == first_line;
   const auto line_breaks = is_as_listed ? std::ranges::count(listed, '\n') : 0;
   if (found != members_.end() && found->second.stage == Stage::waiting) {
     if (is_as_listed) {
@@ -176,11 +179,11 @@ CtestBatch::End CtestBatch::finish(const process::Exit& exit, TestEvents& events
   release_result();
   report(events);
   keep_failures();
-  if (!has_summary_ || !running_.empty()) return End::died;
-
   const bool has_failed = !failures_.empty();
   const bool has_run_all =
       std::ranges::all_of(members_, [](const auto& member) { return member.second.stage == Stage::ended; });
+  // There is no summary if all the tests are disabled.
+  if (!running_.empty() || !(has_summary_ || (has_run_all && exit.succeeded()))) return End::died;
   if (has_failed && (settings_.stops_on_failure || !has_run_all)) {
     events.emplace_back(StopAsked{});
   } else if (!has_run_all) {

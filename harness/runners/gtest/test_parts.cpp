@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <cstring>
+
 #include "model/text.hpp"
 #include "runners/batches/output.hpp"
 
@@ -59,13 +61,16 @@ PartsResult result_of(std::span<const TestPart> parts, std::string_view output) 
   const std::string_view kept = batches::last_bytes(output);
   for (const TestPart& part : parts) {
     const std::string as_failure = printed(part, "Failure");
-    const bool is_skip = is_printed(printed(part, "Skipped"));
+    // GoogleTest 1.10 prints no skips, but begins their messages so.
+    const bool has_skip_word = (part.message + "\n").starts_with("Skipped\n");
+    const bool is_skip = has_skip_word || is_printed(printed(part, "Skipped"));
     const bool is_failure =
         is_printed(as_failure) || (!is_skip && RE2::PartialMatch(part.message, *failure_wording));
     if (!is_failure && !is_skip && part.message.starts_with("Succeeded")) continue;
     if (is_failure && kept.find(as_failure) == std::string_view::npos) unprinted += as_failure + "\n";
     if (test.is_failure()) continue;
-    if (is_failure || test.result == TestCase::Result::passed) test.message = printable(trim(part.message));
+    if (is_failure || test.result == TestCase::Result::passed)
+      test.message = printable(trim(part.message.substr(has_skip_word ? std::strlen("Skipped") : 0)));
     test.result = is_failure ? TestCase::Result::failed : TestCase::Result::skipped;
     result.is_doubtful = !is_failure && (result.is_doubtful || !is_skip);
     if (is_failure) {
