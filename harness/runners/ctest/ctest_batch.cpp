@@ -190,7 +190,7 @@ CtestBatch::End CtestBatch::finish(const process::Exit& exit, TestEvents& events
     events.emplace_back(runner_failure("choosing the tests",
                                        "ctest did not run all the tests that it was given", output_.text()));
   }
-  if (!exit.succeeded() && !(has_failed && exit.code == failed_tests_code))
+  if (!exit.succeeded() && (!has_failed || exit.code != failed_tests_code))
     events.emplace_back(batches::unexplained_exit(exit, output_.text()));
   return End::finished;
 }
