@@ -35,7 +35,8 @@ std::vector<std::int64_t> shard_weights(const std::vector<std::string_view>& ids
   for (std::size_t at = 0; all.cells > 0 && at < ids.size(); ++at) {
     const auto suite = suites.find(suite_in_id(ids[at]));
     const Sum& sum = suite != suites.end() ? suite->second : all;
-    weights[at] = std::max<std::int64_t>(1, milliseconds[at].value_or(sum.total / sum.cells));
+    weights[at] = static_cast<std::int64_t>(
+        std::max<std::uint64_t>(1, milliseconds[at].value_or(sum.total / sum.cells)));
   }
   return weights;
 }
