@@ -15,7 +15,7 @@ Subcommand report_command() {
           {{"DIR", &request.folders, "", "Folders of results: shards, reruns or runs on other clusters"},
            format_option(request.format, {"markdown", "html", "junit", "json", "csv"}),
            {"--rows", &request.rows, "A,B",
-            "The table's rows: axes, suite, gpu, driver, label.KEY or a library such as cudnn"},
+            "The table's rows: axes, suite, gpu, driver, label.KEY or a library such as cudnn; or test"},
            {"--columns", &request.columns, "C", "Its columns, likewise"},
            {"--allow-mixed-commits", &request.allow_mixed_commits, "",
             "Merge runs of different commits, and say so in the report"}},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/tables/grid.hpp"
+#include "results/reproduce.hpp"
 
 namespace gauntlet::commands {
 namespace {
@@ -38,6 +39,13 @@ void add_findings(results::RunRecord& record, diagnose::ObservedVersions version
     observations.push_back({merged.empty() ? &result.cell : &merged[index], &result.outcome});
   }
   record.findings = diagnose::find_explanations(observations, versions);
+  for (Finding& finding : record.findings) {
+    if (finding.tests.empty()) continue;
+    const auto example = std::ranges::find_if(record.cells, [&](const results::CellResult& result) {
+      return result.outcome.status == Status::failed && result.cell.id == finding.example_cell;
+    });
+    finding.reproduce = results::reproduce_command(record.info_of(*example), *example, finding.example_tests);
+  }
 }
 
 }  // namespace gauntlet::commands

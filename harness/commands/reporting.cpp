@@ -12,6 +12,7 @@
 #include "report/files/html.hpp"
 #include "report/files/junit.hpp"
 #include "report/files/markdown.hpp"
+#include "report/tables/test_table.hpp"
 #include "report/terminal/summary.hpp"
 #include "results/compare.hpp"
 #include "results/json_report.hpp"
@@ -56,8 +57,12 @@ void write_report(const results::RunRecord& record, const ReportRequest& request
   const auto text_of = request.format == "html"  ? report::html_report
                        : request.format == "csv" ? report::csv_report
                                                  : report::markdown_report;
-  sink(text_of(record, grid,
-               report::choose_layouts(grid, {axis_names(request.rows), axis_names(request.columns)})));
+  const report::TableAxes axes{axis_names(request.rows), axis_names(request.columns)};
+  if (!report::has_tests_as_rows(grid, axes))
+    return sink(text_of(record, grid, report::choose_layouts(grid, axes)));
+  const std::vector<report::Layout> layouts = report::test_layouts(record, grid, axes.columns);
+  if (layouts.empty()) throw InputError("--rows test needs tests, and no cell in these results reported any");
+  sink(text_of(record, grid, layouts));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "commands/findings.hpp"
 #include "commands/run_info.hpp"
 #include "commands/runner.hpp"
+#include "commands/workspace_path.hpp"
 #include "fleet/required_inventory.hpp"
 #include "fleet/suspects.hpp"
 #include "history/baseline.hpp"
@@ -78,8 +79,10 @@ void judge_units(Runner& runner, const Plan& plan, results::RunRecord& record) {
 
 void tell_github(const results::RunRecord& record, const history::ResultsFolder& folder) {
   const process::Environment environment = process::Environment::current();
-  if (environment.get("GITHUB_ACTIONS") == "true")
-    std::fputs(report::github_annotations(record).c_str(), stdout);
+  if (environment.get("GITHUB_ACTIONS") == "true") {
+    const auto path_of = std::bind_front(path_in_workspace, environment.get("GITHUB_WORKSPACE"));
+    std::fputs(report::github_annotations(record, path_of).c_str(), stdout);
+  }
   const std::string step_summary = environment.get("GITHUB_STEP_SUMMARY");
   if (step_summary.empty()) return;
   try {

@@ -31,6 +31,18 @@ struct Finding {
   std::string evidence{};  // of one of the cells
   std::string advice{};
   std::string text{};  // "fails when graph=staged and devices>=2; staged_ex passes"
+
+  // The rest is only for a finding about tests.
+  std::vector<std::string> tests{};  // the ids of the first of them
+  std::size_t test_count = 0;
+  When scope{};  // outside it, no cell has run these tests
+
+  // One cell in which the first test failed, the finding's first tests that failed there, and the place.
+  std::string example_cell{};
+  std::vector<std::string> example_tests{};
+  std::string file{};
+  int line = 0;
+  std::string reproduce{};
 };
 
 // A GPU, link or node that is wrong or slow where its like are not.

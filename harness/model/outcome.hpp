@@ -71,6 +71,15 @@ struct Outcome {
 
   bool has(ProblemKind kind) const { return std::ranges::count(problems, kind, &Problem::kind) > 0; }
 
+  bool is_partial() const { return tests_left_out > 0; }
+
+  // Whether the tests that passed in it are known to have run on what the cell names.
+  bool vouches_for_its_tests() const {
+    return was_tested(status) && !has(ProblemKind::no_proof) && !has(ProblemKind::other_nccl_choice) &&
+           !has(ProblemKind::other_gpu) && !has(ProblemKind::other_software) &&
+           !has(ProblemKind::gpus_unused);
+  }
+
   // It ran through, so it shows as well as a pass does that any other failure is absent.
   bool failed_only_known_tests() const {
     return status == Status::xfailed && !problems.empty() &&

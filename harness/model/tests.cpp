@@ -38,6 +38,7 @@ TestCounts& TestCounts::operator+=(const TestCounts& more) {
   failed += more.failed;
   expected += more.expected;
   skipped += more.skipped;
+  not_run += more.not_run;
   return *this;
 }
 
@@ -46,6 +47,7 @@ void TestCounts::add(const TestCase& test) {
     ++(test.excuse == Excuse::expect ? expected : failed);
   } else {
     ++(test.result == TestCase::Result::passed ? passed : skipped);
+    if (test.result == TestCase::Result::not_run) ++not_run;
   }
 }
 

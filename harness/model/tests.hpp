@@ -50,6 +50,7 @@ struct TestCounts {
   std::size_t failed = 0;  // and not expected to
   std::size_t expected = 0;
   std::size_t skipped = 0;
+  std::size_t not_run = 0;  // of the skipped ones
 
   std::size_t failures() const { return failed + expected; }
   std::size_t ran() const { return passed + failures(); }
@@ -109,7 +110,7 @@ class TestsById {
 };
 
 void serialize(auto& archive, TestCounts& counts) {
-  archive(counts.passed, counts.failed, counts.expected, counts.skipped);
+  archive(counts.passed, counts.failed, counts.expected, counts.skipped, counts.not_run);
 }
 
 void serialize(auto& archive, Diagnosis& diagnosis) {

@@ -65,6 +65,11 @@ class Facts {
             test.id() + (test.message.empty() ? "" : ": " + shortened(test.message, 300)));
       });
     }
+    if (tests.counts().not_run == 0) return;
+    std::size_t shown = 0;
+    tests.for_each([&](const TestCase& test) {
+      if (test.result == TestCase::Result::not_run && ++shown <= 3) add("not run", test.id());
+    });
   }
 
   // The first is the reason, and failed tests and attempts are listed by themselves.
@@ -92,7 +97,8 @@ class Facts {
 
 std::string caveat_text(const results::RunInfo& info, const results::CellResult& result) {
   if (!was_tested(result.outcome.status)) return {};
-  std::vector<std::string_view> caveats;
+  std::vector<std::string> caveats;
+  if (result.outcome.is_partial()) caveats.push_back(selection_text(result.outcome));
   if (result.gpu_use == GpuUse::hidden)
     caveats.emplace_back(result.is_kernel ? "compiled" : "ran without a GPU");
   if (results::passed_without_proof(info, result)) {
@@ -104,6 +110,12 @@ std::string caveat_text(const results::RunInfo& info, const results::CellResult&
   if (result.outcome.observed.contains("ll128_check")) caveats.emplace_back("LL128 without its safety check");
   if (info.inventory.declared) caveats.emplace_back("declared inventory");
   return join(caveats);
+}
+
+std::string selection_text(const Outcome& outcome) {
+  const std::size_t selected = outcome.tests.counts().total();
+  return fmt::format("only {} of its {} {} selected", selected,
+                     counted(selected + outcome.tests_left_out, "test"), selected == 1 ? "was" : "were");
 }
 
 std::string places_text(const Outcome& outcome) {
@@ -126,9 +138,10 @@ std::string attempts_text(const Outcome& outcome) {
 
 std::string test_counts_text(const TestCounts& counts) {
   if (counts.total() == 0) return {};
-  return fmt::format("{} passed, {} failed, {}{} skipped", counts.passed, counts.failed,
+  return fmt::format("{} passed, {} failed, {}{} skipped{}", counts.passed, counts.failed,
                      counts.expected > 0 ? fmt::format("{} failed as expected, ", counts.expected) : "",
-                     counts.skipped);
+                     counts.skipped - counts.not_run,
+                     counts.not_run > 0 ? fmt::format(", {} not run", counts.not_run) : "");
 }
 
 std::vector<Fact> facts_of(const results::RunRecord& record, const results::CellResult& result) {

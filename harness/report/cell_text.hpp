@@ -13,6 +13,9 @@ namespace gauntlet::report {
 // What limits the meaning of a pass, such as "shared GPU" or "compiled"; "" if nothing does.
 std::string caveat_text(const results::RunInfo& info, const results::CellResult& result);
 
+// "only 3 of its 500 tests were selected".
+std::string selection_text(const Outcome& outcome);
+
 // "node-1 GPU 0,1".
 std::string places_text(const Outcome& outcome);
 

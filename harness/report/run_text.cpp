@@ -31,6 +31,16 @@ void add_merge_caveats(const results::RunRecord& record, std::vector<std::string
     caveats.push_back("Runs on the same hardware disagree on " + counted(disputed.size(), "cell") + ".");
 }
 
+void add_test_caveats(const results::RunRecord& record, std::vector<std::string>& caveats) {
+  const auto partial = std::ranges::count_if(
+      record.cells, [](const results::CellResult& result) { return result.outcome.is_partial(); });
+  if (partial == 0) return;
+  const std::vector<std::string>& globs = record.info.settings.tests;
+  caveats.push_back(fmt::format("In {}, only some tests were selected{}. That says nothing of the others.",
+                                counted(partial, "cell"),
+                                globs.empty() ? "" : " (--test " + results::first_few(globs) + ")"));
+}
+
 }  // namespace
 
 std::string finding_title(const Finding& finding) {
@@ -49,7 +59,10 @@ std::vector<std::string> finding_details(const Finding& finding) {
   if (!finding.places.empty()) lines.push_back("on: " + results::first_few(finding.places, "; ", 8));
   if (!others.empty()) lines.push_back("fits just as well: " + results::first_few(others, "; "));
   if (!finding.evidence.empty()) lines.push_back("evidence: " + finding.evidence);
+  if (!finding.file.empty())
+    lines.push_back("at: " + finding.file + (finding.line > 0 ? fmt::format(":{}", finding.line) : ""));
   if (!finding.advice.empty()) lines.push_back("advice: " + finding.advice);
+  if (!finding.reproduce.empty()) lines.push_back("reproduce: " + finding.reproduce);
   return lines;
 }
 
@@ -70,15 +83,19 @@ std::string run_text(const results::RunRecord& record) {
 std::string counts_text(const results::Verdict& verdict) {
   std::vector<std::string> parts;
   for (std::size_t status = 0; status < status_names.size(); ++status) {
-    if (verdict.counts[status] > 0)
-      parts.push_back(fmt::format("{} {}", verdict.counts[status], status_names[status]));
+    const std::size_t partial = static_cast<Status>(status) == Status::passed ? verdict.partial_passes : 0;
+    if (verdict.counts[status] > partial)
+      parts.push_back(fmt::format("{} {}", verdict.counts[status] - partial, status_names[status]));
+    if (partial > 0) parts.push_back(fmt::format("{} passed in part", partial));
   }
   if (verdict.regressions > 0) parts.push_back(counted(verdict.regressions, "regression"));
   return parts.empty() ? "no cells" : join(parts);
 }
 
 std::string test_counts_line(const results::Verdict& verdict) {
-  return verdict.tests.total() == 0 ? "" : "Tests: " + test_counts_text(verdict.tests);
+  if (verdict.tests.total() == 0) return {};
+  return "Tests: " + test_counts_text(verdict.tests) +
+         (verdict.tests_left_out > 0 ? fmt::format(", {} not selected", verdict.tests_left_out) : "");
 }
 
 std::string verdict_text(const results::Verdict& verdict) {
@@ -140,6 +157,7 @@ std::vector<std::string> run_caveats(const results::RunRecord& record) {
   }
   std::vector<std::string> caveats;
   add_merge_caveats(record, caveats);
+  add_test_caveats(record, caveats);
   if (!record.other_shards.empty()) {
     caveats.push_back(fmt::format("This is shard {}, which leaves {} to others.", record.info.settings.shard,
                                   counted(record.other_shards.size(), "cell")));

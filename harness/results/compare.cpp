@@ -12,6 +12,7 @@
 #include "model/text.hpp"
 #include "results/lost_proof.hpp"
 #include "results/pairing.hpp"
+#include "results/partial_results.hpp"
 #include "results/wording.hpp"
 
 namespace gauntlet::results {
@@ -31,6 +32,7 @@ TestCounts real_tests(const Outcome& outcome) {
 struct TestChanges {
   std::vector<std::string> newly_failing;
   std::vector<std::string> newly_skipped;
+  std::vector<std::string> not_run;
 };
 
 // Tests may be renamed or deleted on purpose. But one that is skipped is how a silent fall-back to the CPU
@@ -53,17 +55,29 @@ TestChanges changes_of_tests(const TestList& before, const TestList& now) {
     if (fails) {
       changes.newly_failing.push_back(id);
     } else {
-      changes.newly_skipped.push_back(test.name);
+      (here.not_run > 0 ? changes.not_run : changes.newly_skipped).push_back(test.name);
     }
   });
   return changes;
+}
+
+// Beside a whole result, a partial one adds only its failures, and must not speak for the cell.
+void prefer_whole_results(Samples& samples) {
+  const auto is_whole = [](const Sample& one) { return !one.outcome().is_partial(); };
+  if (std::ranges::any_of(samples, [&](const Sample& one) { return is_whole(one) && one.tested(); }))
+    std::erase_if(samples, [&](const Sample& one) { return !is_whole(one) && !one.is_broken(); });
+  std::ranges::stable_partition(samples, is_whole);
 }
 
 class Comparer {
  public:
   explicit Comparer(double tolerance_percent) : tolerance_(tolerance_percent / 100) {}
 
-  void add(const Pairing& pairing) {
+  void add(Pairing pairing) {
+    prefer_whole_results(pairing.history.before);
+    prefer_whole_results(pairing.history.after);
+    const Samples& after = pairing.history.after;
+    if (!after.empty() && after.front().outcome().is_partial()) ++partial_;
     if (!pairing.is_ambiguous) return add_statuses(pairing.name, pairing.history);
     const std::size_t changes = comparison_.changes.size();
     const std::size_t unlike = unlike_;
@@ -77,6 +91,11 @@ class Comparer {
     if (unlike_ > 0) {
       comparison_.notes.push_back(fmt::format(
           "The speed of {} was not compared: the GPUs differ or were shared.", counted(unlike_, "cell")));
+    }
+    if (partial_ > 0) {
+      comparison_.notes.push_back(
+          fmt::format("In {}, the new run selected only some tests. The others were not compared.",
+                      counted(partial_, "cell")));
     }
     std::ranges::stable_sort(comparison_.changes, {}, &Change::kind);
     return std::move(comparison_);
@@ -115,6 +134,7 @@ class Comparer {
     } else if (const Sample* then = first_that(before, &Sample::tested)) {
       const Sample* now = after.empty() ? nullptr : &after.front();
       if (now == nullptr && before.front().result->is_deciding) return;  // it ran only to explain a failure
+      if (now != nullptr && now->outcome().is_partial() && now->outcome().tests.empty()) return;
       note(Change::Kind::no_longer_tested, name,
            now ? fmt::format("was tested and is now {}: {}", status_text(now->outcome()),
                              now->outcome().reason)
@@ -138,7 +158,8 @@ class Comparer {
   void add_new_problem(const std::string& name, const Sample& then, const Sample& now) {
     const std::size_t tests_then = real_tests(then.outcome()).total();
     if (tests_then == 0) return;
-    const bool has_fewer_tests = now.outcome().tests.counts().total() < tests_then;
+    const bool has_fewer_tests =
+        now.outcome().tests.counts().total() + now.outcome().tests_left_out < tests_then;
     for (const Problem& problem : now.outcome().problems) {
       const bool is_new =
           has_fewer_tests || (!then.outcome().has(problem.kind) && problem.kind != ProblemKind::cut_short);
@@ -152,21 +173,31 @@ class Comparer {
 
   void add_tests(const std::string& name, const Sample& then, const Sample& now) {
     const std::size_t ran = real_tests(then.outcome()).ran();
-    if (ran > 0 && now.outcome().tests.empty())
+    if (ran > 0 && now.outcome().tests.empty() && !now.outcome().is_partial())
       return note(Change::Kind::no_longer_tested, name, "no longer reports its " + counted(ran, "test"),
                   &then, &now);
-    const auto [failing, skipped] = changes_of_tests(then.outcome().tests, now.outcome().tests);
+    const auto [failing, skipped, not_run] = changes_of_tests(then.outcome().tests, now.outcome().tests);
     if (!failing.empty())
       note(Change::Kind::newly_failing, name, "has tests that did not fail before: " + first_few(failing),
            &then, &now);
     if (!skipped.empty())
       note(Change::Kind::no_longer_tested, name, "now skips " + first_few(skipped), &then, &now);
+    if (!not_run.empty())
+      note(Change::Kind::no_longer_tested, name, "now has no result for " + first_few(not_run), &then, &now);
   }
 
   void add_fix(const std::string& name, const Sample& then, const Sample& now) {
     const std::string was = "was " + status_text(then.outcome());
+    if (now.outcome().is_partial() && !mends_all_of(now.outcome(), then.outcome())) {
+      return comparison_.notes.push_back(
+          fmt::format("{} {}, and passes the tests that were selected, which does not show that it is fixed.",
+                      name, was));
+    }
     if (then.hardware->gpu == now.hardware->gpu)
-      return note(Change::Kind::fixed, name, was + " and now passes", &then, &now);
+      return note(
+          Change::Kind::fixed, name,
+          was + (now.outcome().is_partial() ? " and now passes the tests that failed" : " and now passes"),
+          &then, &now);
     comparison_.notes.push_back(
         fmt::format("{} {} on {}, and passes on {}, which does not show that it is fixed.", name, was,
                     then.hardware->text(), now.hardware->text()));
@@ -211,7 +242,7 @@ class Comparer {
     }
     if (!slower.empty())
       note(Change::Kind::slower, name, "is slower: " + first_few(slower, "; "), &old_sample, &sample);
-    if (!missing.empty())
+    if (!missing.empty() && !sample.outcome().is_partial())
       note(Change::Kind::no_longer_tested, name, "no longer measures " + first_few(missing), &old_sample,
            &sample);
   }
@@ -219,6 +250,7 @@ class Comparer {
   double tolerance_;
   Comparison comparison_;
   std::size_t unlike_ = 0;
+  std::size_t partial_ = 0;
 };
 
 }  // namespace
@@ -246,7 +278,7 @@ Comparison compare(const RunRecord& old_run, const RunRecord& new_run, double to
   Comparer comparer(tolerance_percent);
   for (const auto& [id, history] : histories) {
     if (elsewhere.contains(id)) continue;
-    for (const Pairing& pairing : pair_results(id, history)) comparer.add(pairing);
+    for (Pairing& pairing : pair_results(id, history)) comparer.add(std::move(pairing));
   }
   Comparison comparison = std::move(comparer).finish();
   if (!elsewhere.empty())

@@ -38,6 +38,11 @@ void describe(auto& field, TestCase& test) {
   std::optional<Cause> cause = test.diagnosis ? std::optional(test.diagnosis->cause) : std::nullopt;
   field("cause", cause);
   if (field.reads && cause) test.diagnosis = Diagnosis{*cause};
+  if (test.diagnosis) {
+    field("detail", test.diagnosis->detail);
+    field("evidence", test.diagnosis->evidence);
+    field("advice", test.diagnosis->advice);
+  }
   if (field.reads || test.excuse != Excuse::none) field.always("excused_by", test.excuse);
 }
 
@@ -45,7 +50,10 @@ void describe(auto& field, TestCounts& counts) {
   field.always("passed", counts.passed);
   field.always("failed", counts.failed);
   field.always("xfailed", counts.expected);
-  field.always("skipped", counts.skipped);
+  std::size_t skipped = counts.skipped - counts.not_run;
+  field.always("skipped", skipped);
+  field("not_run", counts.not_run);
+  if (field.reads) counts.skipped = skipped + counts.not_run;
 }
 
 void describe(auto& field, Problem& problem) {

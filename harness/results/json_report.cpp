@@ -36,6 +36,11 @@ void write_finding(JsonStream& json, const Finding& finding) {
   json("places", finding.places);
   json("evidence", finding.evidence);
   json("advice", finding.advice);
+  json("tests", finding.tests);
+  json("test_count", finding.test_count);
+  json("file", finding.file);
+  json("line", finding.line);
+  json("reproduce", finding.reproduce);
   json.key("alternatives").open('[');
   for (const When& when : finding.alternatives) write_when(json, when);
   json.close(']').always("cell_ids", finding.cell_ids);

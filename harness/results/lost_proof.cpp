@@ -46,7 +46,8 @@ std::string lost_proof(const Sample& then, const Sample& now) {
     }
     if (!lost.empty()) return "now passes without proof of its " + join(lost, " and ");
   }
-  return lost_gpus(then, now);
+  // The tests that use the other GPUs may have been left out.
+  return now.outcome().is_partial() ? "" : lost_gpus(then, now);
 }
 
 }  // namespace gauntlet::results

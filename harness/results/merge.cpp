@@ -10,6 +10,7 @@
 #include "model/text.hpp"
 #include "results/hardware.hpp"
 #include "results/mixed_versions.hpp"
+#include "results/partial_results.hpp"
 #include "results/wording.hpp"
 
 namespace gauntlet::results {
@@ -47,6 +48,15 @@ bool had_its_gpu(const Entry& gap) {
   });
 }
 
+// Whether the gap was meant to run no more tests than the filler did.
+bool has_the_same_selection(const Entry& filler, const Entry& gap) {
+  const RunSettings& settings = filler.run->settings;
+  if (settings.tests != gap.run->settings.tests) return false;
+  if (gap.weight == Weight::other_shard) return !settings.shard.empty();
+  const std::vector<std::string>& owed = filler.result->must_pass;
+  return owed == gap.result->must_pass && (!owed.empty() || !settings.tests.empty());
+}
+
 // What one entry does for the gap that another leaves. One that is excused stays in the tables, where the
 // GPU's other cells would otherwise speak for it, but does not count against the merged run.
 enum class Relation { none, excuses, fills };
@@ -55,6 +65,9 @@ Relation relation_of(const Entry& filler, const Entry& gap) {
   if (filler.weight <= gap.weight || filler.run->settings.labels != gap.run->settings.labels)
     return Relation::none;
   if (filler.run->inventory.declared && !gap.run->inventory.declared) return Relation::none;
+  if (filler.outcome().is_partial() && !has_the_same_selection(filler, gap) &&
+      !completes(filler.outcome(), gap.outcome()))
+    return Relation::none;
   // A cell can load a library and still test nothing, as when all of its tests skip with that version.
   if (!saw_all_of(filler.outcome(), gap.outcome())) return Relation::none;
   const bool has_the_gpu = gap.hardware->has_gpus_of(*filler.hardware);
@@ -73,14 +86,16 @@ bool speak_for_the_same(const Entry& one, const Entry& other) {
          one.run->inventory.declared == other.run->inventory.declared;
 }
 
-bool repeats(const Entry& one, const Entry& other) {
+bool repeats(const Entry& earlier, const Entry& later) {
   const auto gist = [](const Entry& entry) {
     const Outcome& outcome = entry.outcome();
     return std::tuple(entry.weight, outcome.status, outcome.cause, outcome.shared_gpu,
                       needs_newer_driver(outcome),
                       outcome.status == Status::unavailable && entry.result->may_be_unavailable);
   };
-  return speak_for_the_same(one, other) && gist(one) == gist(other);
+  if (!speak_for_the_same(earlier, later) || gist(earlier) != gist(later)) return false;
+  return !later.outcome().is_partial() ||
+         (earlier.outcome().is_partial() && has_all_tests_of(later.outcome(), earlier.outcome()));
 }
 
 // Whether the later one can stand for the earlier without hiding a version or a dispute. For that it must
@@ -96,12 +111,27 @@ bool has_like_versions(const Entry& earlier, const Entry& later, const std::vect
 }
 
 bool disagree(const Entry& one, const Entry& other) {
-  return one.weight == Weight::real && other.weight == Weight::real && speak_for_the_same(one, other) &&
-         one.outcome().status != other.outcome().status && !versions_conflict(one.outcome(), other.outcome());
+  if (one.weight != Weight::real || other.weight != Weight::real || !speak_for_the_same(one, other) ||
+      one.outcome().status == other.outcome().status || versions_conflict(one.outcome(), other.outcome()))
+    return false;
+  const bool ran_the_same = !one.outcome().is_partial() && !other.outcome().is_partial();
+  return ran_the_same || differ_in_a_test(one.outcome(), other.outcome());
+}
+
+// A result that takes the place of a stopped one must not hide the tests that ran before the stop.
+void complete_partial_results(const std::vector<Entry>& entries) {
+  for (const Entry& filler : entries) {
+    for (const Entry& gap : entries) {
+      if (filler.outcome().is_partial() && relation_of(filler, gap) == Relation::fills &&
+          completes(filler.outcome(), gap.outcome()))
+        take_other_tests(filler.result->outcome, gap.outcome());
+    }
+  }
 }
 
 // Of entries that repeat each other, the latest stays.
 std::vector<Entry> survivors(const std::vector<Entry>& entries) {
+  complete_partial_results(entries);
   std::vector<Entry> kept;
   for (const Entry& entry : entries) {
     Relation best = Relation::none;

@@ -28,6 +28,19 @@ std::string comparison_options(const RunInfo& info, const CellResult& result) {
          (settings.tolerance_percent ? fmt::format(" --tolerance {}", settings.tolerance()) : "");
 }
 
+// An id is a glob that matches itself, unless it was cut to size.
+std::string test_options(const std::vector<std::string>& ids) {
+  constexpr std::size_t longest_id = 900;
+  constexpr std::size_t dots = 3;
+  std::string options;
+  for (const std::string& id : ids) {
+    std::string glob = shortened(id, longest_id);
+    if (id.size() > longest_id) glob.replace(glob.size() - dots, dots, "*");
+    options += " --test " + shell_quote(glob);
+  }
+  return options;
+}
+
 }  // namespace
 
 std::string reproduce_start(const RunInfo& info, const CellResult& result) {
@@ -41,8 +54,27 @@ std::string reproduce_start(const RunInfo& info, const CellResult& result) {
          comparison_options(info, result) + " --only ";
 }
 
+std::string reproduce_end(const CellResult& result) {
+  constexpr std::size_t most_tests = 3;
+  const Outcome& outcome = result.outcome;
+  if (!result.lists_tests || outcome.status != Status::failed || !failed_only_tests(outcome) ||
+      outcome.tests.counts().failed > most_tests)
+    return {};
+  std::vector<std::string> ids;
+  outcome.tests.for_each_failure([&](const TestCase& test) {
+    if (test.excuse == Excuse::none) ids.push_back(test.id());
+  });
+  return test_options(ids);
+}
+
 std::string reproduce_command(const RunInfo& info, const CellResult& result) {
-  return reproduce_start(info, result) + shell_quote(result.cell.id);
+  return reproduce_start(info, result) + shell_quote(result.cell.id) + reproduce_end(result);
+}
+
+std::string reproduce_command(const RunInfo& info, const CellResult& result,
+                              const std::vector<std::string>& tests) {
+  return reproduce_start(info, result) + shell_quote(result.cell.id) +
+         (result.lists_tests ? test_options(tests) : "");
 }
 
 }  // namespace gauntlet::results

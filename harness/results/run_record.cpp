@@ -48,6 +48,8 @@ Verdict verdict_of(const RunRecord& record) {
     ++verdict.counts[static_cast<std::size_t>(status)];
     if (was_tested(status)) ++verdict.tested;
     verdict.tests += result.outcome.tests.counts();
+    verdict.tests_left_out += result.outcome.tests_left_out;
+    if (status == Status::passed && result.outcome.is_partial()) ++verdict.partial_passes;
     failed = failed || fails_the_run(status);
     incomplete = incomplete || leaves_a_gap(result);
   }
@@ -76,8 +78,12 @@ bool was_not_watched(const RunInfo& info, const CellResult& result) {
 }
 
 bool passed_without_proof(const RunInfo& info, const CellResult& result) {
+  const Status status = result.outcome.status;
+  return (status == Status::passed || status == Status::flaky) && lacks_proof(info, result);
+}
+
+bool lacks_proof(const RunInfo& info, const CellResult& result) {
   const Outcome& outcome = result.outcome;
-  if (outcome.status != Status::passed && outcome.status != Status::flaky) return false;
   if (result.gpu_use == GpuUse::hidden || info.inventory.declared) return false;
   return !outcome.declared.empty() || waives_proof(outcome) || was_not_watched(info, result);
 }
@@ -89,6 +95,15 @@ bool has_failed(const AttemptRecord& attempt) {
 
 std::size_t failed_attempts(const Outcome& outcome) {
   return std::ranges::count_if(outcome.attempts, has_failed);
+}
+
+bool failed_only_tests(const Outcome& outcome) {
+  const TestCounts counts = outcome.tests.counts();
+  return counts.failures() > 0 && counts.not_run == 0 &&
+         std::ranges::all_of(outcome.problems, [](const Problem& problem) {
+           return problem.excuse == Excuse::retry ||
+                  (!problem.test.empty() && problem.kind != ProblemKind::unexpected_pass);
+         });
 }
 
 std::string identity_of(const RunInfo& info) {

@@ -77,6 +77,8 @@ struct Verdict {
   std::size_t tested = 0;
   std::size_t regressions = 0;
   TestCounts tests{};
+  std::size_t tests_left_out = 0;
+  std::size_t partial_passes = 0;  // of the cells that passed, those that left tests out
   int exit_code = 0;
 
   std::size_t count(Status status) const { return counts[static_cast<std::size_t>(status)]; }
@@ -103,12 +105,15 @@ bool has_proof(const Outcome& outcome);
 // let such a cell pass.
 bool was_not_watched(const RunInfo& info, const CellResult& result);
 
-// Whether the cell passed on real hardware, but unwatched, with `proof: none` or with something only
-// declared.
+// Whether the cell ran on real hardware, but unwatched, with `proof: none` or with something only declared.
+bool lacks_proof(const RunInfo& info, const CellResult& result);
 bool passed_without_proof(const RunInfo& info, const CellResult& result);
 
 std::size_t failed_attempts(const Outcome& outcome);
 bool has_failed(const AttemptRecord& attempt);
+
+// Whether nothing is wrong with it but tests that failed.
+bool failed_only_tests(const Outcome& outcome);
 
 // The cells that --require-inventory adds.
 inline constexpr const char* shortfall_suite = "inventory";

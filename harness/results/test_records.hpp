@@ -35,6 +35,31 @@ inline results::CellResult having_seen(std::map<std::string, std::string> observ
   return result;
 }
 
+// A cell with a letter for each of its tests t0, t1, ...: passed, failed, skipped, not run, or "-" if left
+// out.
+inline results::CellResult with_tests(std::string_view letters, std::string_view terms = "a=1") {
+  const auto has = [&](char letter) { return letters.find(letter) != letters.npos; };
+  results::CellResult result = result_of(terms, has('f')   ? Status::failed
+                                                : has('n') ? Status::cancelled
+                                                           : Status::passed);
+  result.lists_tests = true;
+  Outcome& outcome = result.outcome;
+  for (std::size_t at = 0; at < letters.size(); ++at) {
+    if (letters[at] == '-') {
+      ++outcome.tests_left_out;
+      continue;
+    }
+    TestCase test{.name = "t" + std::to_string(at),
+                  .result = static_cast<TestCase::Result>(std::string_view("pfesn").find(letters[at]))};
+    if (test.is_failure()) {
+      test.message = "it broke";
+      outcome.problems.push_back({.kind = ProblemKind::test_failed, .test = test.name});
+    }
+    outcome.tests.append({test});
+  }
+  return result;
+}
+
 inline results::CellResult with_old_driver(std::string_view terms) {
   results::CellResult result = result_of(terms, Status::unavailable);
   result.outcome.problems = {{ProblemKind::driver_too_old}};

@@ -9,6 +9,7 @@
 namespace gauntlet::results {
 
 std::string status_text(const Outcome& outcome) {
+  if (outcome.status == Status::passed && outcome.is_partial()) return "passed in part";
   if (!outcome.cause) return std::string(name_of(outcome.status));
   return fmt::format("{} ({})", name_of(outcome.status), name_of(*outcome.cause));
 }

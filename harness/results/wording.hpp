@@ -10,7 +10,7 @@
 
 namespace gauntlet::results {
 
-// "failed (timeout)".
+// "failed (timeout)", or "passed in part" where tests were left out.
 std::string status_text(const Outcome& outcome);
 
 // "a=1, b=2".

@@ -100,6 +100,7 @@ class ReportPage(unittest.TestCase):
     def test_opens_on_the_verdict_and_the_same_table_as_markdown(self) -> None:
         self.open(release_cells())
         self.assertIn("FAILED", self.find("h1").text)
+        self.assertFalse(self.find("#tests").is_displayed())
         self.assertEqual(self.texts("#grid th"), ["cuda", "arch sm_90", "arch sm_100", "12.9", "12.10"])
         names = [name.rstrip("0123456789, ") for name in self.texts(".entry .mark")]
         self.assertEqual(
@@ -190,6 +191,40 @@ class ReportPage(unittest.TestCase):
         self.assertEqual(
             self.texts("#reproduce"), [json.loads(self.report("--format", "json"))["cells"][0]["reproduce"]]
         )
+
+    def test_tests_are_rows_with_the_failing_ones_first(self) -> None:
+        def with_tests(cuda: str, last: str, status: str) -> dict[str, object]:
+            tests = [{"classname": "a.py", "name": f"test_{number}", "result": "passed"} for number in range(60_000)]
+            tests.append({"classname": "a.py", "name": HOSTILE, "result": last, "message": "it broke"})
+            return cell(status, axes={"cuda": cuda}, tests=tests, lists_tests=True)
+
+        self.open([with_tests("12.8", "passed", "passed"), with_tests("13.0", "failed", "failed")])
+        self.assertIn("fails when cuda=13.0", self.find(".finding").text)
+        self.assertEqual(self.texts("#test-grid thead th"), ["test", "cuda 12.8", "cuda 13.0"])
+        self.assertEqual(self.texts("#test-grid tbody tr:first-child .mark"), ["✓ passed", "✗ failed"])
+        self.assertEqual(self.texts("#test-grid code")[0], f"a.py::{HOSTILE}")
+        self.assertIn("Showing 25 of 50,000. The page has no room", self.find("#tests-shown").text)
+        self.find("#more-tests").click()
+        self.assertEqual(len(self.texts("#test-grid code")), 225)
+        self.find("#test-search").send_keys("BROKE")
+        Select(self.find("#test-columns-0")).select_by_visible_text("(none)")
+        self.assertEqual(self.texts("#test-grid .mark"), ["✗ partly failed"])
+        self.find("#test-grid .entry").click()
+        self.find(".row").click()
+        reproduce = json.loads(self.report("--format", "json"))["cells"][1]["reproduce"]
+        self.assertIn(" --test ", reproduce)
+        self.assertEqual(self.texts("#reproduce"), [reproduce])
+
+    def test_tests_that_were_left_out_or_did_not_run_are_no_passes(self) -> None:
+        passed, not_run = {"name": "a", "result": "passed"}, {"name": "b", "result": "not-run"}
+        cells = [
+            cell(axes={"n": "1"}, tests=[passed], tests_left_out=1),
+            cell("cancelled", axes={"n": "2"}, tests=[passed, not_run]),
+        ]
+        self.open(cells, "--rows", "test", "--columns", "n")
+        self.assertIn("1 passed in part", self.find("h1").text)
+        self.assertEqual(self.texts("#grid .mark"), ["◔ passed in part 1", "? not tested 2"])
+        self.assertEqual(self.texts("#test-grid tbody tr:first-child > *"), ["b", "–", "? not tested"])
 
     def test_a_large_run_is_drawn_bit_by_bit_with_its_failure_first(self) -> None:
         cells = [cell(axes={"n": str(number)}) for number in range(5000)]

@@ -89,19 +89,33 @@ bool may_be_range(const Column& column, const ColumnTerm& term) {
   return column.is_ordered && term.values.size() > 1 && term.values.front() != 0;
 }
 
+// A cell that left tests out may have left out the one that crashes.
+RowSet passed_rows(const std::vector<Observation>& rows) {
+  RowSet passed(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const Outcome& outcome = *rows[row].outcome;
+    const bool ran_through = outcome.status == Status::passed || outcome.status == Status::xpassed ||
+                             outcome.failed_only_known_tests();
+    if (ran_through && !outcome.is_partial()) passed.insert(row);
+  }
+  return passed;
+}
+
 }  // namespace
 
-ResultTable::ResultTable(std::vector<Observation> rows)
-    : rows_(std::move(rows)), all_(rows_.size()), tested_(rows_.size()), passed_(rows_.size()) {
+ResultTable::ResultTable(std::vector<Observation> rows) : ResultTable(std::move(rows), RowSet(), {}) {
+  passed_ = passed_rows(rows_);
+}
+
+ResultTable::ResultTable(std::vector<Observation> rows, RowSet passed, const AxisNames& ignored)
+    : rows_(std::move(rows)), all_(rows_.size()), tested_(rows_.size()), passed_(std::move(passed)) {
   ColumnCollector collector(rows_.size());
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    for (const auto& entry : rows_[row].cell->axes) collector.add(row, *entry);
-    const Status status = rows_[row].outcome->status;
+    for (const auto& entry : rows_[row].cell->axes) {
+      if (!ignored.contains(entry->axis)) collector.add(row, *entry);
+    }
     all_.insert(row);
-    if (was_tested(status)) tested_.insert(row);
-    if (status == Status::passed || status == Status::xpassed ||
-        rows_[row].outcome->failed_only_known_tests())
-      passed_.insert(row);
+    if (was_tested(rows_[row].outcome->status)) tested_.insert(row);
   }
   add_columns(std::move(collector.columns));
 }
@@ -194,6 +208,21 @@ When ResultTable::when_of(const Region& region) const {
     for (const std::uint32_t value : values) when.back().values.push_back(columns_[column].values[value]);
   }
   return when;
+}
+
+RowSet ResultTable::rows_where(const When& when) const {
+  Region region;
+  for (const auto& [name, values] : when) {
+    const auto column = std::ranges::find(columns_, name, &Column::name);
+    if (column == columns_.end()) return RowSet(rows_.size());
+    ColumnTerm& term =
+        region.emplace_back(ColumnTerm{static_cast<std::size_t>(column - columns_.begin()), {}});
+    const std::set<std::string_view> wanted(values.begin(), values.end());
+    for (std::uint32_t value = 0; value < column->values.size(); ++value) {
+      if (wanted.contains(column->values[value])) term.values.push_back(value);
+    }
+  }
+  return rows_in(region);
 }
 
 ValueNumbers values_except(const ValueNumbers& values, const ValueNumbers& unwanted) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 namespace gauntlet::diagnose {
 
 using ValueNumbers = std::vector<std::uint32_t>;  // ascending indices into a column's values
+
+using AxisNames = std::set<std::string>;
 
 // An axis, a scalar inside one, or the observed versions of a library.
 struct Column {
@@ -40,6 +43,9 @@ class ResultTable {
  public:
   explicit ResultTable(std::vector<Observation> rows);
 
+  // For some tests: the rows in which they passed, and the axes that can't explain their failures.
+  ResultTable(std::vector<Observation> rows, RowSet passed, const AxisNames& ignored);
+
   // They come last, so a region means the same with them as without.
   void add_columns(std::vector<Column> columns);
 
@@ -66,6 +72,7 @@ class ResultTable {
   bool is_lower_range(const ColumnTerm& term) const;
 
   When when_of(const Region& region) const;
+  RowSet rows_where(const When& when) const;
 
  private:
   std::vector<Observation> rows_;

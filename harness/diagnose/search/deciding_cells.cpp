@@ -41,9 +41,12 @@ Explanations predicting_failure(const std::vector<When>& explanations, const Axe
   return bits;
 }
 
-// A cell that a settled finding says will fail would tell nothing about another.
-bool is_known_to_fail(const std::vector<Finding>& findings, const Cell& cell) {
+// A cell that a settled finding says will fail would tell nothing about another. But one test's failure does
+// not hide the result of the next.
+bool is_known_to_fail(const std::vector<Finding>& findings, const Finding& open, const Cell& cell) {
   return std::ranges::any_of(findings, [&](const Finding& finding) {
+    if (!finding.tests.empty() && (!open.tests.empty() || !when_holds(finding.scope, cell.axes)))
+      return false;
     return finding.suite == cell.suite && finding.alternatives.empty() && !finding.when.empty() &&
            when_holds(finding.when, cell.axes);
   });
@@ -56,7 +59,9 @@ std::map<Explanations, std::size_t> divisions(const Finding& finding, const std:
   std::map<Explanations, std::size_t> chosen;
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     const Cell& cell = candidates[index];
-    if (cell.suite != finding.suite || is_known_to_fail(findings, cell)) continue;
+    if (cell.suite != finding.suite || !when_holds(finding.scope, cell.axes) ||
+        is_known_to_fail(findings, finding, cell))
+      continue;
     std::size_t& best = chosen.try_emplace(predicting_failure(explanations, cell.axes), index).first->second;
     if (stable_hash(cell.id) < stable_hash(candidates[best].id)) best = index;
   }
@@ -74,7 +79,7 @@ int pairs_told_apart(const std::vector<Explanations>& alike, Explanations failin
 class NeighbourMaker {
  public:
   NeighbourMaker(const Finding& finding, std::span<const Observation> observations)
-      : random_(stable_hash(finding.text)) {
+      : random_(stable_hash(finding.text)), scope_(finding.scope) {
     const std::unordered_set<std::string_view> failed(finding.cell_ids.begin(), finding.cell_ids.end());
     std::unordered_set<std::string_view> seen;
     for (const auto& [cell, outcome] : observations) {
@@ -95,13 +100,14 @@ class NeighbourMaker {
       const auto original = entry;
       const Axes& choices = values_.at(entry->axis);
       if (random_() % steadiness == 0) entry = choices[random_() % choices.size()];
-      if (!when_holds(kept, axes)) entry = original;
+      if (!when_holds(kept, axes) || !when_holds(scope_, axes)) entry = original;
     }
     return axes;
   }
 
  private:
   std::mt19937_64 random_;
+  const When& scope_;
   std::vector<const Cell*> origins_;
   std::map<std::string, Axes> values_;
 };

@@ -30,7 +30,7 @@ Secrets own_secrets() {
 }
 
 void mask_secrets(const Secrets& secrets, const Suite& suite, TestCase& test) {
-  for (std::string* text : {&test.message, &test.text}) {
+  for (std::string* text : {&test.message, &test.text, &test.file}) {
     if (!text->empty()) *text = secrets.masked(*text);
   }
   std::string class_name = secrets.masked(test.class_name);

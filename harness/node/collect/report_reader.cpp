@@ -8,13 +8,11 @@
 #include <thread>
 
 #include "model/text.hpp"
-#include "node/collect/masking.hpp"
 #include "node/collect/nccl_logs.hpp"
 #include "node/collect/test_cause.hpp"
 #include "node/file_patterns.hpp"
 #include "node/tests/benchmark_file.hpp"
 #include "node/tests/junit_file.hpp"
-#include "node/tests/report_text.hpp"
 #include "process/files.hpp"
 
 namespace gauntlet::node {
@@ -165,14 +163,8 @@ bool ReportReader::parse(const fs::path& file, const Stamp& stamp, std::string_v
   const auto lock =
       content.size() > large_bytes ? std::unique_lock(large_file) : std::unique_lock<std::mutex>();
 
-  const auto prepared = [&](TestCase test) {
-    mask_secrets(task_.secrets, *task_.job().suite, test);
-    cut_long_texts(test);  // only now, since part of a secret would not be recognised
-    if (test.is_failure()) test.diagnosis = diagnose_test(test, task_.job().suite->cause_rules);
-    return test;
-  };
   TestList::Builder tests;
-  const TestSink sink = [&](TestCase test) { tests.add(prepared(std::move(test))); };
+  const TestSink sink = [&](TestCase test) { tests.add(prepared_test(task_, std::move(test))); };
   auto extras =
       has_extension(file, ".json") ? read_benchmarks(content, sink) : read_junit(content, name, sink);
   if (!extras && has_extension(file, ".xml") && is_report_in_another_format(content))
@@ -191,7 +183,7 @@ bool ReportReader::parse(const fs::path& file, const Stamp& stamp, std::string_v
   reports.is_cut_short = reports.is_cut_short || extras->is_cut_short;
   for (TestCase& error : extras->runner_errors) {
     if (reports.runner_errors.size() < most_runner_errors)
-      reports.runner_errors.push_back(prepared(std::move(error)));
+      reports.runner_errors.push_back(prepared_test(task_, std::move(error)));
   }
   std::ranges::move(extras->metrics, std::back_inserter(task_.evidence.metrics));
   return true;

@@ -2,6 +2,9 @@
 
 #include "diagnose/logs/cause.hpp"
 #include "model/text.hpp"
+#include "node/collect/masking.hpp"
+#include "node/tests/failure_place.hpp"
+#include "node/tests/report_text.hpp"
 
 namespace gauntlet::node {
 namespace {
@@ -31,6 +34,14 @@ Diagnosis diagnose_test(const TestCase& test, std::span<const CauseRule> own_rul
   if (!found.is_known && !test.message.empty())
     found.evidence = one_line(split(trim(test.message), '\n').front(), 300);
   return found;
+}
+
+TestCase prepared_test(const Task& task, TestCase test) {
+  locate_failure(test);
+  mask_secrets(task.secrets, *task.job().suite, test);
+  cut_long_texts(test);  // only now, since part of a secret would not be recognised
+  if (test.is_failure()) test.diagnosis = diagnose_test(test, task.job().suite->cause_rules);
+  return test;
 }
 
 }  // namespace gauntlet::node

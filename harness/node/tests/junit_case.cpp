@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "model/text.hpp"
+#include "node/tests/failure_place.hpp"
 #include "node/tests/xml_document.hpp"
 
 namespace gauntlet::node {
@@ -158,6 +159,17 @@ void describe_result(pugi::xml_node node, bool from_failures, TestCase& test) {
   test.text = printable(text);
 }
 
+// The attributes say where the test is defined, which is second best.
+void add_place(pugi::xml_node testcase, TestCase& test) {
+  locate_failure(test);
+  const std::string_view file = attribute_of(testcase, "file");
+  if (file.empty() || (!test.file.empty() && !is_installed_file(test.file))) return;
+  test.file = printable(file);
+  test.line = std::clamp(testcase.attribute("line").as_int(), 0, 1 << 30);
+  // pytest counts lines from 0. unittest-xml-reporting, which alone gives each case a time stamp, from 1.
+  if (file.ends_with(".py") && testcase.attribute("line") && !testcase.attribute("timestamp")) ++test.line;
+}
+
 }  // namespace
 
 bool ctest_could_not_start(pugi::xml_node testcase) {
@@ -188,6 +200,7 @@ TestCase read_junit_case(pugi::xml_node testcase) {
     const bool has_failed = test.is_failure();
     if (!has_failed && ctest_could_not_start(testcase)) test.result = CaseResult::error;
     describe_result(testcase, has_failed, test);
+    if (has_failed) add_place(testcase, test);
     test.is_placeholder = !test.is_failure() && is_switched_off(testcase);
   } else if (googletest_never_started(testcase) || googletest_only_listed(testcase)) {
     test.result = CaseResult::skipped;

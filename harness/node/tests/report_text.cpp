@@ -33,7 +33,7 @@ std::string_view tail_within(std::string_view text, std::size_t limit) {
 }  // namespace
 
 void cut_long_texts(TestCase& test) {
-  for (std::string* name : {&test.class_name, &test.name}) {
+  for (std::string* name : {&test.class_name, &test.name, &test.file}) {
     if (name->size() > longest_test_name) *name = shortened(*name, longest_test_name) + hex_digest(*name);
   }
   if (test.message.size() > longest_test_message) {

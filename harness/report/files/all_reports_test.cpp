@@ -17,11 +17,15 @@ using testing::StartsWith;
 
 const std::string hostile = "=1|</script>]]>\x1b[2J\xff\n::error::x ##[error]\r[a](b)";
 
+std::string same_path(const std::string& path) {
+  return path;
+}
+
 std::map<std::string, std::string> every_format(const results::RunRecord& record) {
   const report::Grid grid(record);
   std::map<std::string, std::string> formats{
       {"terminal", report::closing_summary(record, "out")},
-      {"github", report::github_annotations(record)},
+      {"github", report::github_annotations(record, same_path)},
       {"csv", report::csv_report(record, grid, report::choose_layouts(grid))}};
   report::write_all_reports(record, [&](const std::string& name, const auto& write) {
     write([&](std::string_view text) { formats[name] += text; });
@@ -70,7 +74,7 @@ TEST(Reports, WhatGoesToGitHubIsBounded) {
   const std::string summary = report::markdown_report(record, grid, report::choose_layouts(grid));
   EXPECT_LT(summary.size(), 1 << 20);
   EXPECT_THAT(summary, AllOf(StartsWith("# FAILED: 3000 failed"), HasSubstr("Not shown here")));
-  EXPECT_LE(std::ranges::count(report::github_annotations(record), '\n'), 20);
+  EXPECT_LE(std::ranges::count(report::github_annotations(record, same_path), '\n'), 20);
 }
 
 TEST(Reports, EachSaysAllThatAnOutcomeCarries) {
@@ -91,6 +95,49 @@ TEST(Reports, EachSaysAllThatAnOutcomeCarries) {
       EXPECT_THAT(text, HasSubstr(words)) << name;
     EXPECT_THAT(text, HasSubstr(name == "report.json" ? "failure_rate" : "failed 1 of 3 runs")) << name;
   }
+}
+
+TEST(Reports, APartialPassIsNoPassOfTheWholeCell) {
+  auto formats = every_format(run_of({with_tests("p--")}));
+  for (const char* name : {"terminal", "summary.md", "csv", "report.html", "junit.xml"})
+    EXPECT_THAT(formats[name], AllOf(HasSubstr("passed in part"), HasSubstr("only some tests"))) << name;
+  EXPECT_THAT(formats["summary.md"], HasSubstr("◔ passed in part (1)"));
+  EXPECT_THAT(formats["junit.xml"], HasSubstr(R"(<skipped type="partial")"));
+}
+
+TEST(Reports, ATestThatDidNotRunIsNeitherAPassNorASkip) {
+  auto formats = every_format(run_of({with_tests("pn")}));
+  for (const char* name : {"terminal", "summary.md", "report.html", "junit.xml"})
+    EXPECT_THAT(formats[name], HasSubstr("1 passed, 0 failed, 0 skipped, 1 not run")) << name;
+  EXPECT_THAT(formats["report.json"], HasSubstr(R"("skipped":0,"not_run":1)"));
+  EXPECT_THAT(formats["junit.xml"], HasSubstr(R"(<error type="not-run")"));
+}
+
+TEST(Reports, AnnotationsPointAtEachFailingLineOnce) {
+  results::RunRecord record = run_of({result_of("a=1", Status::failed)});
+  record.findings = {{.text = "fails", .file = "a,b:c%.py", .line = 3}};
+  record.cells[0].outcome.tests = {
+      {.name = "one", .result = TestCase::Result::failed, .file = "a,b:c%.py", .line = 3},
+      {.name = "two", .result = TestCase::Result::failed, .file = "d.py", .line = 9}};
+  EXPECT_THAT(every_format(record)["github"], AllOf(HasSubstr("::error file=a%2Cb%3Ac%25.py,line=3,title="),
+                                                    HasSubstr("::error file=d.py,line=9,title=")));
+}
+
+TEST(Reports, AFailingSummaryFitsOnAScreenAndMentionsEverySort) {
+  results::RunRecord record = hostile_run(300);
+  for (int number = 0; number < 100; ++number) {
+    const std::string text = std::to_string(number);
+    record.cells.push_back(result_of("a=" + text, Status::flaky));
+    record.cells.push_back(result_of("b=" + text, Status::unavailable));
+    record.cells.back().outcome.reason = "lacks\n" + text;
+    record.info.suspects.push_back({"gpu" + text, "is slow"});
+    record.info.notes.push_back("note " + text);
+  }
+  const std::string summary = report::closing_summary(record, "out");
+  EXPECT_LE(std::ranges::count(summary, '\n'), 40);
+  for (const char* words : {"failed cells", "flaky cells", "not tested", "regressions", "Findings:", "gpu0",
+                            "note 0", "report.html"})
+    EXPECT_THAT(summary, HasSubstr(words));
 }
 
 // A page is read from its top, and a terminal from its end.

@@ -3,6 +3,7 @@
 #include "model/text.hpp"
 #include "report/run_text.hpp"
 #include "report/tables/table.hpp"
+#include "report/tables/test_table.hpp"
 
 namespace gauntlet::report {
 namespace {
@@ -19,20 +20,27 @@ std::string csv_line(std::vector<std::string> fields) {
   return join(fields, ",") + '\n';
 }
 
+void add_csv_table(auto table, std::string& text) {
+  text += csv_line(table.heading());
+  for (std::size_t row = 0; row < table.row_count(); ++row) text += csv_line(table.row(row));
+  text += '\n';
+  const std::vector<std::string> footnotes = table.footnotes();
+  for (const std::string& footnote : footnotes) text += csv_line({footnote});
+  if (!footnotes.empty()) text += '\n';
+}
+
 }  // namespace
 
 std::string csv_report(const results::RunRecord& record, const Grid& grid,
                        const std::vector<Layout>& layouts) {
   std::string text;
   for (const Layout& layout : layouts) {
-    Table table(grid, layout);
     if (layouts.size() > 1) text += csv_line({"suite " + layout.suite});
-    text += csv_line(table.heading());
-    for (std::size_t row = 0; row < table.row_count(); ++row) text += csv_line(table.row(row));
-    text += '\n';
-    const std::vector<std::string> footnotes = table.footnotes();
-    for (const std::string& footnote : footnotes) text += csv_line({footnote});
-    if (!footnotes.empty()) text += '\n';
+    if (layout.has_tests_as_rows) {
+      add_csv_table(TestTable(record, layout), text);
+    } else {
+      add_csv_table(Table(grid, layout), text);
+    }
   }
   const results::Verdict verdict = results::verdict_of(record);
   text += csv_line({verdict_text(verdict) + ": " + counts_text(verdict)}) + csv_line({run_text(record)});

@@ -11,6 +11,7 @@
 #include "model/text.hpp"
 #include "report/cell_text.hpp"
 #include "report/run_text.hpp"
+#include "report/tables/test_table.hpp"
 #include "results/json_stream.hpp"
 #include "results/reproduce.hpp"
 
@@ -24,9 +25,13 @@ namespace {
 // For the ends of all logs together. Later cells only link to theirs.
 constexpr std::size_t log_budget_bytes = 8'000'000;
 
+// For all suites together.
+constexpr std::size_t most_tests_on_a_page = 50'000;
+constexpr std::size_t most_results_on_a_page = 1'000'000;
+
 // Each uses only those before it until the page starts, which the last one does.
 constexpr std::array page_scripts{"data.js",  "overview.js", "table.js", "plot.js",
-                                  "cells.js", "fleet.js",    "main.js"};
+                                  "cells.js", "fleet.js",    "tests.js", "main.js"};
 
 std::string_view page_source(std::string_view name) {
   return std::ranges::find(page_sources(), fmt::format("report/page/{}", name), &EmbeddedFile::path)->text;
@@ -106,6 +111,42 @@ void write_tables(results::JsonStream& json, const Grid& grid, const std::vector
   write_texts(json.key("footnotes"), grid.footnote_texts.texts());
 }
 
+// Tests with the same results share a list of them.
+void write_test_table(results::JsonStream& json, TestRows tests, std::size_t most_results) {
+  std::unordered_map<SharedLists::List, std::size_t> numbers;
+  json.key("lists").open('[');
+  std::size_t kept = 0;
+  for (std::size_t results = 0; kept < tests.rows.size() && results <= most_results; ++kept) {
+    if (!numbers.try_emplace(tests.rows[kept].results, numbers.size()).second) continue;
+    const std::vector<std::uint32_t> items = tests.lists.items(tests.rows[kept].results);
+    results += items.size();
+    json.value(items);
+  }
+  json.close(']').always("is_cut", kept < tests.rows.size() || tests.results_left_out > 0);
+  const auto rows = std::span(tests.rows).first(kept);
+  json.always("gravest", static_cast<int>(rows.front().gravest));
+  write_column(json, "id", rows, [](const TestRows::Row& row) { return printable(row.id); });
+  write_column(json, "list", rows, [&](const TestRows::Row& row) { return numbers.at(row.results); });
+  write_column(json, "error", rows, [](const TestRows::Row& row) { return row.error; });
+  write_texts(json.key("errors"), tests.errors.texts());
+  json.always("of_every_test", tests.of_every_test);
+}
+
+void write_test_tables(results::JsonStream& json, const results::RunRecord& record, const Grid& grid,
+                       const std::vector<Layout>& layouts) {
+  json.key("test_tables").open('[');
+  for (const Layout& layout : layouts) {
+    json.open('{').always("suite", printable(layout.suite));
+    write_column(json, "columns", layout.columns,
+                 [&](const Dimension* dimension) { return dimension - grid.dimensions.data(); });
+    const std::size_t most_tests = std::max<std::size_t>(most_tests_on_a_page / layouts.size(), 10);
+    write_test_table(json, TestRows(record, layout.cells, most_tests),
+                     most_results_on_a_page / layouts.size());
+    json.close('}');
+  }
+  json.close(']');
+}
+
 // A line for each cell, which the page parses only when the cell is opened. Numbers stand for texts.
 std::string details_lines(const results::RunRecord& record, TextPool& texts) {
   results::JsonStream json;
@@ -128,7 +169,7 @@ std::string details_lines(const results::RunRecord& record, TextPool& texts) {
           .value(metric.noise)
           .close(']');
     }
-    json.close(']').close(']').end_line();
+    json.close(']').value(texts.number_of(results::reproduce_end(result))).close(']').end_line();
   }
   return json.take();
 }
@@ -147,7 +188,10 @@ std::string html_report(const results::RunRecord& record, const Grid& grid,
   const std::string details = details_lines(record, texts);
   results::JsonStream json;
   write_overview(json.open('{'), record);
-  write_tables(json, grid, layouts);
+  // The page has both kinds of table, whichever kind was asked for.
+  const bool are_for_tests = !layouts.empty() && layouts.front().has_tests_as_rows;
+  write_tables(json, grid, are_for_tests ? choose_layouts(grid) : layouts);
+  write_test_tables(json, record, grid, are_for_tests ? layouts : test_layouts(record, grid));
   const auto& cells = record.cells;
   write_column(json, "id", cells, [](const results::CellResult& one) { return printable(one.cell.id); });
   write_column(json, "status", cells, [&](const results::CellResult& one) {

@@ -122,6 +122,10 @@ class JunitWriter {
     std::string facts = fact_lines(record_, result);
     if (outcome.status == Status::flaky) {
       facts.insert(0, "flaky: " + outcome.reason + "\n");
+    } else if (outcome.status == Status::passed && outcome.is_partial()) {
+      // JUnit has no partial pass. The tests that ran have their own cases.
+      const std::string message = results::status_text(outcome) + ": " + selection_text(outcome);
+      add_problem(test, "skipped", "partial", message, message);
     } else if (outcome.status != Status::passed) {
       const bool is_failure = outcome.status == Status::failed || outcome.status == Status::xpassed;
       const std::string message = results::status_text(outcome) + ": " + outcome.reason;
@@ -151,6 +155,9 @@ class JunitWriter {
       const std::string_view cause = name_of(one.diagnosis.value_or(Diagnosis{}).cause);
       if (one.result == TestCase::Result::skipped) {
         add_problem(test, "skipped", "skipped", one.message, body);
+      } else if (one.result == TestCase::Result::not_run) {
+        const std::string why = "it was listed, but has no result" + (body.empty() ? "" : ": " + body);
+        add_problem(test, "error", name_of(one.result), one_line(why), why);
       } else if (one.excuse == Excuse::expect) {
         add_problem(test, "skipped", "xfailed", one.message, body);
       } else if (one.excuse == Excuse::retry) {

@@ -9,6 +9,7 @@
 #include "report/cell_text.hpp"
 #include "report/run_text.hpp"
 #include "report/tables/table.hpp"
+#include "report/tables/test_table.hpp"
 
 namespace gauntlet::report {
 namespace {
@@ -18,6 +19,7 @@ namespace {
 constexpr std::size_t list_budget_bytes = 50'000;
 constexpr std::size_t tables_budget_bytes = 300'000;
 constexpr std::size_t most_cells_in_full = 50;
+constexpr std::size_t most_test_rows = 1000;
 
 // Text that Markdown shows as it is, in a table too.
 std::string literal(std::string_view text) {
@@ -80,8 +82,7 @@ std::string table_line(std::vector<std::string> texts) {
   return "| " + join(texts, " | ") + " |\n";
 }
 
-std::string table_text(const Grid& grid, const Layout& layout) {
-  Table table(grid, layout);
+std::string table_text(auto table, const Layout& layout) {
   const std::vector<std::string> heading = table.heading();
   std::string text = layout.suite.empty() ? "" : "### " + literal(layout.suite) + "\n\n";
   text += table_line(heading) + "|" + join(std::vector<std::string_view>(heading.size(), "---|"), "") + "\n";
@@ -126,9 +127,14 @@ std::string markdown_report(const results::RunRecord& record, const Grid& grid,
   text += section("Suspects", bullets(suspect_lines(record)));
   text += section("Findings", findings_list(record.findings));
   text += section("Regressions against the baseline", bullets(record.info.regressions));
-  text += section("Results", within(tables_budget_bytes, layouts.size(), "table", [&](std::size_t at) {
-                    return (at == 0 ? "" : "\n") + table_text(grid, layouts[at]);
-                  }));
+  text +=
+      section("Results", within(tables_budget_bytes, layouts.size(), "table", [&](std::size_t at) {
+                const Layout& layout = layouts[at];
+                const std::size_t most_tests = std::max<std::size_t>(most_test_rows / layouts.size(), 10);
+                return (at == 0 ? "" : "\n") +
+                       (layout.has_tests_as_rows ? table_text(TestTable(record, layout, most_tests), layout)
+                                                 : table_text(Table(grid, layout), layout));
+              }));
   text += section("Values that never ran", bullets(values_that_never_ran(record)));
   text += section("Failures",
                   cells_list(record, [](const Outcome& outcome) { return fails_the_run(outcome.status); }));

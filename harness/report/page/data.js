@@ -8,10 +8,10 @@ let detailLines;
 
 function detailsOf(cell) {
   detailLines ??= document.getElementById("details").textContent.split("\n");
-  const [command, logTail, facts, metrics] = JSON.parse(detailLines[cell]);
+  const [command, logTail, facts, metrics, commandEnd] = JSON.parse(detailLines[cell]);
   const text = (number) => run.texts[number];
   return {
-    reproduce: `${text(command)}'${run.id[cell].replaceAll("'", "'\\''")}'`,
+    reproduce: `${text(command)}'${run.id[cell].replaceAll("'", "'\\''")}'${text(commandEnd)}`,
     logTail,
     facts: facts.map(([label, value]) =>
       typeof value === "string" ? {label: text(label), path: value} : {label: text(label), text: text(value)}),

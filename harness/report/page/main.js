@@ -2,4 +2,5 @@
 showOverview();
 showFleet();
 showTable();
+showTests();
 showCells();

@@ -36,6 +36,12 @@ function entryButton(cells, title, footnoteNumber) {
     label, element("small", {}, counts.map(({mark, count}) => `${numeral(count)} ${noun(mark, count)}`).join(", ")));
 }
 
+function columnHeading(axes, cell, attributes) {
+  return element("th", {scope: "col", ...attributes},
+    axes.length === 0 && "result",
+    axes.flatMap((axis) => [element("span", {class: "muted"}, `${axis.name} `), `${valueOf(axis, cell)} `]));
+}
+
 function drawTable(cells, rowAxes, columnAxes) {
   const allColumns = groupsAlong(columnAxes, cells);
   const allRows = groupsAlong(rowAxes, cells);
@@ -44,10 +50,6 @@ function drawTable(cells, rowAxes, columnAxes) {
   const columnKey = (cell) => columnAxes.map((dimension) => dimension.of_cell[cell]).join();
   const footnotes = new Map();
   const footnoteNumber = (note) => footnotes.get(note) ?? footnotes.set(note, footnotes.size + 1).size;
-
-  const columnHeading = ([cell]) => element("th", {scope: "col", style: `width: ${96 / columns.length}%`},
-    columnAxes.length === 0 && "result",
-    columnAxes.flatMap((axis) => [element("span", {class: "muted"}, `${axis.name} `), `${valueOf(axis, cell)} `]));
 
   function row(rowCells) {
     const entries = groupBy(rowCells, columnKey);
@@ -67,7 +69,8 @@ function drawTable(cells, rowAxes, columnAxes) {
       `Only ${rows.length} of ${numeral(allRows.length)} rows and ${columns.length} of ` +
       `${numeral(allColumns.length)} columns are shown. Choose axes with fewer values.`),
     element("thead", {}, element("tr", {},
-      rowAxes.map(({name}) => element("th", {scope: "col", class: "corner"}, name)), columns.map(columnHeading))),
+      rowAxes.map(({name}) => element("th", {scope: "col", class: "corner"}, name)),
+      columns.map(([cell]) => columnHeading(columnAxes, cell, {style: `width: ${96 / columns.length}%`})))),
     element("tbody", {}, rows.map(row))));
   byId("footnotes").replaceChildren(...[...footnotes.keys()].map((note) => element("li", {}, run.footnotes[note])));
 }
@@ -84,32 +87,36 @@ function cellsOfLayout({suite}) {
   return suite ? allCells.filter((cell) => suites.of_cell[cell] === wanted) : allCells;
 }
 
+// A chooser for each axis in use, and one more that adds an axis. They change `inUse`.
+function axisChoosers(id, label, inUse, cells, onchange) {
+  const none = -1;
+  const usable = [...run.dimensions.entries()]
+    .filter(([index, {of_cell: valueAt}]) => inUse.includes(index) || cells.some((cell) => valueAt[cell]))
+    .map(([index, {name}]) => [index, name]);
+  return element("div", {role: "group", "aria-label": label}, label, [...inUse, none].map((chosen, place) =>
+    chooser(`${id}-${place}`, `${label}, axis ${place + 1}`, [[none, chosen === none ? "+" : "(none)"], ...usable],
+      chosen, (choice) => {
+        inUse.splice(place, 1, ...(choice === none ? [] : [choice]));
+        onchange();
+      })));
+}
+
+function replaceControls(id, ...controls) {
+  const focused = byId(id).contains(document.activeElement) && document.activeElement.id;
+  byId(id).replaceChildren(...controls);
+  if (focused) byId(focused)?.focus();
+}
+
 function showLayout(layouts, current) {
   const layout = layouts[current];
   const cells = cellsOfLayout(layout);
-  const usable = [...run.dimensions.entries()]
-    .filter(([index, {of_cell: valueAt}]) =>
-      layout.rows.includes(index) || layout.columns.includes(index) || cells.some((cell) => valueAt[cell]))
-    .map(([index, {name}]) => [index, name]);
-
-  // A chooser for each axis in use, and one more that adds an axis.
-  function axisChoosers(side, label) {
-    const none = -1;
-    return element("div", {role: "group", "aria-label": label}, label, [...layout[side], none].map((chosen, place) =>
-      chooser(`${side}-${place}`, `${label}, axis ${place + 1}`, [[none, chosen === none ? "+" : "(none)"], ...usable],
-        chosen, (choice) => {
-          layout[side] = layout[side].toSpliced(place, 1, choice).filter((index) => index !== none);
-          showLayout(layouts, current);
-        })));
-  }
-
-  const focused = byId("axes").contains(document.activeElement) && document.activeElement.id;
+  const redraw = () => showLayout(layouts, current);
   const suiteNames = layouts.map(({suite}, index) => [index, suite || "all suites"]);
-  byId("axes").replaceChildren(
+  replaceControls("axes",
     layouts.length === 1 ? "" :
       element("label", {}, "Suite", chooser("suite", "Suite", suiteNames, current, (next) => showLayout(layouts, next))),
-    axisChoosers("rows", "Rows"), axisChoosers("columns", "Columns"));
-  if (focused) byId(focused)?.focus();
+    axisChoosers("rows", "Rows", layout.rows, cells, redraw),
+    axisChoosers("columns", "Columns", layout.columns, cells, redraw));
   const dimensionsOf = (side) => layout[side].map((index) => run.dimensions[index]);
   drawTable(cells, dimensionsOf("rows"), dimensionsOf("columns"));
 }

@@ -90,6 +90,14 @@ void choose_axes(const Grid& grid, Layout& layout) {
   if (layout.rows.empty()) layout.rows.push_back(&grid.dimensions.front());
 }
 
+std::vector<std::uint32_t> key_of(const std::vector<const Dimension*>& dimensions, std::uint32_t cell) {
+  std::vector<std::uint32_t> key(dimensions.size());
+  std::ranges::transform(dimensions, key.begin(), [&](const Dimension* one) { return one->of_cell[cell]; });
+  return key;
+}
+
+}  // namespace
+
 std::vector<const Dimension*> named_dimensions(const Grid& grid, const std::vector<std::string>& names) {
   std::vector<const Dimension*> dimensions;
   for (const std::string& name : names) {
@@ -103,7 +111,25 @@ std::vector<const Dimension*> named_dimensions(const Grid& grid, const std::vect
   return dimensions;
 }
 
-}  // namespace
+CellGroups grouped_by(const std::vector<const Dimension*>& dimensions,
+                      const std::vector<std::uint32_t>& cells) {
+  CellGroups groups;
+  for (const std::uint32_t cell : cells) groups[key_of(dimensions, cell)].push_back(cell);
+  return groups;
+}
+
+std::string value_text(const Dimension& dimension, std::uint32_t cell) {
+  const std::uint32_t value = dimension.of_cell[cell];
+  return value == 0 ? std::string(no_entry) : dimension.values[value];
+}
+
+std::string column_heading(const Layout& layout, std::uint32_t cell) {
+  std::vector<std::string> terms;
+  terms.reserve(layout.columns.size());
+  for (const Dimension* dimension : layout.columns)
+    terms.push_back(dimension->name + "=" + value_text(*dimension, cell));
+  return terms.empty() ? "result" : join(terms);
+}
 
 std::vector<Layout> choose_layouts(const Grid& grid, const TableAxes& axes) {
   const Dimension& suites = grid.dimensions.front();
@@ -115,14 +141,18 @@ std::vector<Layout> choose_layouts(const Grid& grid, const TableAxes& axes) {
     if (layout.rows.empty()) layout.rows.push_back(&suites);
     return {std::move(layout)};
   }
+  std::vector<Layout> layouts = suite_layouts(grid);
+  for (Layout& layout : layouts) choose_axes(grid, layout);
+  return layouts;
+}
+
+std::vector<Layout> suite_layouts(const Grid& grid) {
+  const Dimension& suites = grid.dimensions.front();
   std::vector<Layout> layouts(suites.values.size());
   for (std::uint32_t cell = 0; cell < grid.marks.size(); ++cell)
     layouts[suites.of_cell[cell]].cells.push_back(cell);
   std::erase_if(layouts, [](const Layout& layout) { return layout.cells.empty(); });
-  for (Layout& layout : layouts) {
-    layout.suite = suites.values[suites.of_cell[layout.cells.front()]];
-    choose_axes(grid, layout);
-  }
+  for (Layout& layout : layouts) layout.suite = suites.values[suites.of_cell[layout.cells.front()]];
   return layouts;
 }
 

@@ -18,10 +18,22 @@ Mark mark_of(const results::RunInfo& info, const results::CellResult& result) {
   if (!was_tested(outcome.status)) return Mark::not_tested;
   if (result.disputed) return Mark::disputed;
   if (outcome.status == Status::flaky) return Mark::flaky;
+  return outcome.is_partial() ? Mark::some_tests : mark_of_passed_tests(info, result);
+}
+
+Mark mark_of_passed_tests(const results::RunInfo& info, const results::CellResult& result) {
+  if (!result.outcome.vouches_for_its_tests()) return Mark::unproved;
   if (result.gpu_use == GpuUse::hidden) return result.is_kernel ? Mark::compiled : Mark::no_gpu;
   if (info.inventory.declared) return Mark::rehearsed;
-  if (results::passed_without_proof(info, result)) return Mark::unproved;
-  return outcome.shared_gpu ? Mark::shared_gpu : Mark::passed;
+  if (results::lacks_proof(info, result)) return Mark::unproved;
+  return result.outcome.shared_gpu ? Mark::shared_gpu : Mark::passed;
+}
+
+Mark mark_of(const TestCase& test, Mark of_a_pass) {
+  if (test.is_failure()) return test.excuse == Excuse::expect ? Mark::known_failure : Mark::failed;
+  if (test.result == TestCase::Result::not_run) return Mark::not_tested;
+  if (test.result == TestCase::Result::skipped) return Mark::skipped;
+  return test.excuse == Excuse::retry ? Mark::flaky : of_a_pass;
 }
 
 std::string footnote_of(const results::RunInfo& info, const results::CellResult& result) {

@@ -18,12 +18,14 @@ enum class Mark {
   not_tested,
   old_driver,
   flaky,
+  some_tests,
   rehearsed,
   unproved,
   shared_gpu,
   passed,
   no_gpu,
   compiled,
+  skipped,  // only a test
   unsupported
 };
 
@@ -35,19 +37,21 @@ struct MarkStyle {
   bool works = false;
 };
 
-inline constexpr std::array<MarkStyle, 13> mark_styles{{
+inline constexpr std::array<MarkStyle, 15> mark_styles{{
     {"✗", "failed", "bad", "partly failed"},
     {"≠", "disputed", "bad", "", true},
     {"!", "known failure", "warn", "known failure in part"},
     {"?", "not tested", "gap", "partly tested"},
     {"⊘", "incompatible driver", "off", "partly incompatible"},
     {"≈", "flaky", "warn", "", true},
+    {"◔", "passed in part", "weak", "", true},
     {"◇", "rehearsed", "weak", "", true},
     {"△", "passed without proof", "weak", "", true},
     {"◐", "passed on a shared GPU", "weak", "", true},
     {"✓", "passed", "good", "", true},
     {"○", "ran without a GPU", "plain", "", true},
     {"○", "compiled", "plain", "", true},
+    {"»", "skipped", "off"},
     {"⊘", "incompatible", "off"},
 }};
 
@@ -57,6 +61,10 @@ inline constexpr std::string_view where_supported = " where supported";
 using MarkCounts = std::array<std::size_t, mark_styles.size()>;
 
 Mark mark_of(const results::RunInfo& info, const results::CellResult& result);
+
+// A test's pass means no more than a pass of its cell would.
+Mark mark_of_passed_tests(const results::RunInfo& info, const results::CellResult& result);
+Mark mark_of(const TestCase& test, Mark of_a_pass);
 
 // The cell's footnote, or "" for a plain pass.
 std::string footnote_of(const results::RunInfo& info, const results::CellResult& result);

@@ -10,24 +10,6 @@ namespace gauntlet::report {
 namespace {
 
 constexpr std::size_t most_footnotes_of_entry = 8;
-constexpr std::string_view nothing = "–";
-
-std::vector<std::uint32_t> key_of(const std::vector<const Dimension*>& dimensions, std::uint32_t cell) {
-  std::vector<std::uint32_t> key(dimensions.size());
-  std::ranges::transform(dimensions, key.begin(), [&](const Dimension* one) { return one->of_cell[cell]; });
-  return key;
-}
-
-auto grouped_by(const std::vector<const Dimension*>& dimensions, const std::vector<std::uint32_t>& cells) {
-  std::map<std::vector<std::uint32_t>, std::vector<std::uint32_t>> groups;
-  for (const std::uint32_t cell : cells) groups[key_of(dimensions, cell)].push_back(cell);
-  return groups;
-}
-
-std::string value_text(const Dimension& dimension, std::uint32_t cell) {
-  const std::uint32_t value = dimension.of_cell[cell];
-  return value == 0 ? std::string(nothing) : dimension.values[value];
-}
 
 }  // namespace
 
@@ -40,13 +22,7 @@ std::vector<std::string> Table::heading() const {
   std::vector<std::string> texts;
   texts.reserve(layout_.rows.size() + columns_.size());
   for (const Dimension* dimension : layout_.rows) texts.push_back(dimension->name);
-  for (const auto& [key, cells] : columns_) {
-    std::vector<std::string> terms;
-    terms.reserve(key.size());
-    for (const Dimension* dimension : layout_.columns)
-      terms.push_back(dimension->name + "=" + value_text(*dimension, cells.front()));
-    texts.push_back(terms.empty() ? "result" : join(terms));
-  }
+  for (const auto& [key, cells] : columns_) texts.push_back(column_heading(layout_, cells.front()));
   return texts;
 }
 
@@ -58,7 +34,7 @@ std::vector<std::string> Table::row(std::size_t index) {
   const auto entries = grouped_by(layout_.columns, rows_[index]);
   for (const auto& [key, all_cells] : columns_) {
     const auto found = entries.find(key);
-    texts.push_back(found == entries.end() ? std::string(nothing) : entry(found->second));
+    texts.push_back(found == entries.end() ? std::string(no_entry) : entry(found->second));
   }
   return texts;
 }

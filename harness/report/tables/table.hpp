@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -23,14 +22,13 @@ class Table {
   std::vector<std::string> footnotes() const;
 
  private:
-  using Key = std::vector<std::uint32_t>;
   using Cells = std::vector<std::uint32_t>;
 
   std::string entry(const Cells& cells);
 
   const Grid& grid_;
   const Layout& layout_;
-  std::map<Key, Cells> columns_;
+  CellGroups columns_;
   std::vector<Cells> rows_;
   TextPool footnotes_;
 };
