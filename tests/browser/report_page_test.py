@@ -193,12 +193,13 @@ class ReportPage(unittest.TestCase):
         )
 
     def test_tests_are_rows_with_the_failing_ones_first(self) -> None:
-        def with_tests(cuda: str, last: str, status: str) -> dict[str, object]:
+        def with_tests(cuda: str, status: str) -> dict[str, object]:
             tests = [{"classname": "a.py", "name": f"test_{number}", "result": "passed"} for number in range(60_000)]
-            tests.append({"classname": "a.py", "name": HOSTILE, "result": last, "message": "it broke"})
-            return cell(status, axes={"cuda": cuda}, tests=tests, lists_tests=True)
+            tests.append({"classname": "a.py", "name": HOSTILE, "result": status, "message": "it broke"})
+            problems = [{"kind": "test-failed", "test": f"a.py::{HOSTILE}", "text": ""}] if status == "failed" else []
+            return cell(status, axes={"cuda": cuda}, tests=tests, problems=problems, lists_tests=True)
 
-        self.open([with_tests("12.8", "passed", "passed"), with_tests("13.0", "failed", "failed")])
+        self.open([with_tests("12.8", "passed"), with_tests("13.0", "failed")])
         self.assertIn("fails when cuda=13.0", self.find(".finding").text)
         self.assertEqual(self.texts("#test-grid thead th"), ["test", "cuda 12.8", "cuda 13.0"])
         self.assertEqual(self.texts("#test-grid tbody tr:first-child .mark"), ["✓ passed", "✗ failed"])

@@ -9,8 +9,11 @@
 namespace gauntlet::diagnose {
 
 bool is_explained_by_tests(const Outcome& outcome) {
-  return outcome.status == Status::failed && outcome.tests.counts().failed > 0 &&
-         (outcome.problems.empty() || !outcome.problems.front().test.empty());
+  if (outcome.status != Status::failed || outcome.tests.counts().failed == 0) return false;
+  if (outcome.problems.empty() || !outcome.problems.front().test.empty()) return true;
+  // Results of 0.2.0 have one problem, which names no test.
+  const bool has_a_cause_of_its_own = outcome.cause == Cause::crash || outcome.cause == Cause::timeout;
+  return outcome.problems.size() == 1 && outcome.has(ProblemKind::run_failed) && !has_a_cause_of_its_own;
 }
 
 std::vector<std::vector<std::size_t>> group_failures(std::span<const Observation> observations) {

@@ -20,9 +20,8 @@ void choose_test_columns(const results::RunRecord& record, const Grid& grid, Lay
   }
   std::vector<const Dimension*> candidates;
   for (const Dimension& dimension : grid.dimensions) {
-    if (!dimension.describes_run || named.contains(dimension.name) ||
-        (grid.is_merged && !dimension.is_version))
-      candidates.push_back(&dimension);
+    const bool is_wanted = dimension.describes_run ? grid.is_merged && !dimension.is_version : named.empty();
+    if (is_wanted || named.contains(dimension.name)) candidates.push_back(&dimension);
   }
   std::ranges::stable_partition(candidates, [&](const Dimension* one) { return named.contains(one->name); });
   for (std::size_t count = 1; const Dimension* candidate : candidates) {

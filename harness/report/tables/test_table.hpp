@@ -16,8 +16,8 @@ namespace gauntlet::report {
 // are mixed with anything but `suite`, or asked for as columns.
 bool has_tests_as_rows(const Grid& grid, const TableAxes& axes);
 
-// One for each suite that reports tests. Unless columns are named, they are as many axes as fit, first those
-// that findings name.
+// One for each suite that reports tests. Unless columns are named, they are the axes that findings name, or
+// else those that vary, as far as they fit.
 std::vector<Layout> test_layouts(const results::RunRecord& record, const Grid& grid,
                                  const std::vector<std::string>& columns = {});
 
