@@ -46,6 +46,33 @@ def test_set(word): pass
   EXPECT_FALSE(std::filesystem::exists(folder.path() / "all.log"));
 }
 
+TEST_F(PytestParallel, EachFileIsRewrittenOnce) {
+  // The first process stays in test_a.py until the second has turned to the files after it.
+  write("conftest.py", R"py(from _pytest.assertion import rewrite
+rewrite_asserts = rewrite.rewrite_asserts
+def logged(tree, source, path, config):
+    with open("log", "a") as log: log.write(path[-4])
+    open(path[-4], "w")
+    while path.endswith("a.py") and not os.path.exists("c"): time.sleep(0.005)
+    rewrite_asserts(tree, source, path, config)
+rewrite.rewrite_asserts = logged
+)py");
+  write("test_a.py", "def test_a(): assert len('ab') == 3\n");
+  write("test_b.py", "def test_b(): assert (False, 'pytest warns of this')\n");
+  write("test_c.py", "def test_c(): pass\n");
+  environment.set("PYTHONDONTWRITEBYTECODE", "1");
+  const auto first = start_pytest(setup_of("exec $PYTHON -m pytest test_a.py"));
+  wait_for_file("a");
+  DrivenPytest second = start();
+  EXPECT_EQ(folder.read("log"), "abcb");
+  EXPECT_THAT(second.run_all().result("test_a").message, HasSubstr("assert 2 == 3"));
+  EXPECT_TRUE(second.quit());
+  EXPECT_THAT(second.output, HasSubstr("assertion is always true"));
+
+  write("test_c.py", "def test_c(): fail\n");
+  EXPECT_TRUE(start().run({2}).result("test_c").is_failure());
+}
+
 TEST_F(PytestParallel, AllListTheSameLastFailures) {
   write("test_a.py", R"py(
 def test_fixed(): assert os.path.exists("fix")

@@ -112,16 +112,18 @@ class PytestSuite : public testing::Test {
     folder.write(name, "import os, subprocess, sys, time, pytest\n" + code);
   }
 
-  DrivenPytest start_script(const std::string& script) {
+  ProcessSetup setup_of(const std::string& script) {
     const std::filesystem::path own = scratch.path() / ("cell" + std::to_string(started));
     std::filesystem::create_directory(own);
     environment.set("GAUNTLET_CELL_DIR", own);
-    return DrivenPytest({.command = {.script = "cd " + folder.path().string() + "; " + script},
-                         .environment = environment,
-                         .scratch = scratch.path() / task,
-                         .number = started++,
-                         .witness = witness});
+    return {.command = {.script = "cd " + folder.path().string() + "; " + script},
+            .environment = environment,
+            .scratch = scratch.path() / task,
+            .number = started++,
+            .witness = witness};
   }
+
+  DrivenPytest start_script(const std::string& script) { return DrivenPytest(setup_of(script)); }
 
   DrivenPytest start(const std::string& options = "") {
     return start_script("exec $PYTHON -m pytest " + options);

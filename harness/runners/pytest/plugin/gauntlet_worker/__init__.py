@@ -7,6 +7,7 @@ from .capture import CaptureFiles
 from .coverage_data import SharedCoverage
 from .garbage import PausedCollector
 from .options import ParallelOptions
+from .rewriting import SharedRewriting
 from .settings import Settings
 from .terminal import QuietTerminal
 from .worker import Worker
@@ -21,5 +22,6 @@ def register(manager: pytest.PytestPluginManager) -> None:
     coverage = SharedCoverage(settings)
     options = ParallelOptions(settings)
     worker = Worker(settings, options, capture, coverage)
-    for plugin in PausedCollector(), SharedCache(settings), QuietTerminal(settings), capture, coverage, options, worker:
+    others = PausedCollector(), SharedRewriting(settings, manager), SharedCache(settings), QuietTerminal(settings)
+    for plugin in (*others, capture, coverage, options, worker):
         manager.register(plugin, f"gauntlet-{type(plugin).__name__}")

@@ -1,5 +1,7 @@
 """Keeps the garbage collector from walking again and again over modules and tests, which last until the exit."""
 
+from __future__ import annotations
+
 import gc
 from collections.abc import Iterator
 
