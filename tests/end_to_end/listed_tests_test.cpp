@@ -193,5 +193,20 @@ TEST_F(ListedTestsOnNodes, TestsSpreadOverLikeNodesOnly) {
   EXPECT_THAT(cell("")["places"], SizeIs(3));
 }
 
+TEST_F(ListedTestsOnNodes, ALostNodesTestsGoToTheOthersAndEachHasOneResult) {
+  write_tests("spread", std::string(meeting) + R"(    if os.environ['GAUNTLET_NODE'] == 'node-1':
+        os.kill(int(open('rank.1').read()), signal.SIGSTOP)
+        os._exit(1)
+    if open('ran').read().count(f'[{n}]') > 1: os.kill(int(open('rank.1').read()), signal.SIGCONT)
+)");
+  write_script("rank", "echo $$ >rank.$OMPI_COMM_WORLD_RANK; exec gauntlet run matrix.yaml --inventory nodes.yaml");
+  environment.set("GAUNTLET_HEARTBEAT_TIMEOUT", "2");
+  EXPECT_THAT(shell(mpirun + "-np 4 ./rank", 120), ExitsSaying(0, "node-1 has stopped answering"));
+  EXPECT_THAT(cell("")["tests"], SizeIs(30));
+  EXPECT_THAT(not_passed(cell("")), IsEmpty());
+  // Only the test that was running there began twice.
+  EXPECT_THAT(ran(), AllOf(SizeIs(30), testing::Contains(Pair(testing::_, 1)).Times(29)));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

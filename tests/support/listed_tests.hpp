@@ -8,7 +8,7 @@
 namespace gauntlet::test {
 
 // Debian's interpreter, for which its pytest is installed.
-inline const std::string pytest_suite = "tests: pytest\nrun: /usr/bin/python3 -m pytest -q -p no:xdist -p no:cov\n";
+inline const std::string pytest_suite = "tests: pytest\nrun: PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 /usr/bin/python3 -m pytest -q\n";
 
 // Each test adds "NAME PROCESS NODE" to the file `ran` as it begins.
 inline const std::string noting_conftest = R"(

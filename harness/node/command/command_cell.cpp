@@ -94,7 +94,7 @@ void read_log(const Task& task, std::string_view log) {
   TestReports& reports = evidence.reports;
   const bool has_failed_tests = reports.tests.counts().failures() > 0;
   if (ended_well && (reports.files > 0 || task.job().suite->tests) && !has_failed_tests) return;
-  if (reports.files == 0) reports.no_test_line = why_no_test_ran(log, !ended_well);
+  if (reports.files == 0 && !task.job().suite->tests) reports.no_test_line = why_no_test_ran(log, !ended_well);
   if (has_failed_tests && says_it_quit_early(log)) reports.is_cut_short = true;
   if (has_failed_tests && reports.runner_errors.empty()) {
     if (std::string what = failure_outside_tests(log); !what.empty())
