@@ -64,6 +64,7 @@ void Explainer::add_trigger(const Trigger& trigger, const RowSet& own) {
     text += fmt::format("; all ran on {}, where nothing passed", printable(node));
   }
   Finding& finding = add(trigger.failures, std::move(text));
+  bases.back().is_taken_on_trust = !trigger.is_beyond_chance;
   finding.when = table.when_of(trigger.region);
   for (const Region& rival : rivals) finding.alternatives.push_back(table.when_of(rival));
 }
@@ -91,7 +92,7 @@ Finding& Explainer::add(const RowSet& failures, std::string text) {
                   .advice = outcome->advice,
                   .text = std::move(text)};
   for (const std::size_t row : failures.rows()) finding.cell_ids.push_back(table_.rows()[row].cell->id);
-  rows_of_finding.push_back(failures);
+  bases.push_back({failures});
   return findings.emplace_back(std::move(finding));
 }
 

@@ -27,7 +27,12 @@ class Explainer {
   std::string common_text(const RowSet& failures, const RowSet& population) const;
 
   std::vector<Finding> findings;
-  std::vector<RowSet> rows_of_finding;
+
+  struct Basis {
+    RowSet failures;
+    bool is_taken_on_trust = false;  // its terms fit, but chance could do that too
+  };
+  std::vector<Basis> bases;  // of each finding
 
  private:
   // The table in which the region of any trigger has a meaning.

@@ -117,10 +117,14 @@ class ConditionFinder {
     Explainer explainer(ResultTable(std::move(rows), std::move(own_passed), ignored), versions_);
     explainer.explain(std::move(own_failed));
 
+    // Among many flaky tests, the failures of some always fit a few conditions. So one or two must do.
+    const bool is_scattered = explainer.findings.size() > 2;
     std::vector<TestCondition> found;
-    for (Finding& finding : explainer.findings) {
+    for (std::size_t at = 0; at < explainer.findings.size(); ++at) {
+      Finding& finding = explainer.findings[at];
+      if (is_scattered && explainer.bases[at].is_taken_on_trust) finding = {};
       RowSet its_rows(axes_.rows().size());
-      for (const std::size_t row : explainer.rows_of_finding[found.size()].rows()) its_rows.insert(kept[row]);
+      for (const std::size_t row : explainer.bases[at].failures.rows()) its_rows.insert(kept[row]);
       const bool is_found = !finding.when.empty() || !finding.places.empty();
       finding.cell_ids = std::vector<std::string>();
       found.push_back({is_found ? ConditionKind::found : ConditionKind::no_pattern,
@@ -151,7 +155,7 @@ class ConditionFinder {
 
   static void add_member(TestCondition& condition, const AlikeTests& group, const RowSet& failed,
                          const RowSet& passed) {
-    condition.members.push_back(&group);
+    if (condition.members.back() != &group) condition.members.push_back(&group);
     condition.failed |= failed;
     if (!condition.finding.when.empty()) condition.passed |= passed;
   }
