@@ -29,7 +29,9 @@ class QuietTerminal:
 
         def count(report: pytest.TestReport) -> None:
             category = config.hook.pytest_report_teststatus(report=report, config=config)[0]
-            reporter._add_stats(category, [report])
+            # Set-ups and teardowns that passed have none, and are two thirds of all reports.
+            if category or config.option.durations is not None:
+                reporter._add_stats(category, [report])
 
         replace_hook(config.hook.pytest_runtest_logreport, reporter, count)
         replace_hook(config.hook.pytest_runtest_logstart, reporter, do_nothing)
