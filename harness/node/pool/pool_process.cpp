@@ -1,8 +1,11 @@
 #include "node/pool/pool_process.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <ranges>
 
+#include "model/text.hpp"
 #include "node/collect/test_cause.hpp"
 #include "node/pool/blame.hpp"
 
@@ -136,6 +139,13 @@ void PoolProcess::take(const runners::StopAsked& /*asked*/, Progress& progress) 
 
 void PoolProcess::take(runners::RunnerFailed& failed, Progress& progress) {
   has_said_why_ = true;
+  if (const std::string_view output = trim(tail_);
+      !has_listed_ && failed.error.text.empty() && !output.empty()) {
+    failed.error.message.insert(
+        0, fmt::format("after \"{}\", ",
+                       one_line(task_.secrets.masked(output.substr(output.rfind('\n') + 1)), 120)));
+    failed.error.text = printable(output);
+  }
   progress.errors.push_back(prepared_test(task_, std::move(failed.error)));
 }
 
