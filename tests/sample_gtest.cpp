@@ -96,6 +96,12 @@ TEST(Gpu, After) {
   EXPECT_EQ(call_driver("cuCtxSynchronize"), 0);
 }
 
+struct CrashingSetUp : testing::Test {
+  static void SetUpTestSuite() { std::abort(); }
+};
+TEST_F(CrashingSetUp, One) {}
+TEST_F(CrashingSetUp, Two) {}
+
 struct BadSetUp : testing::Test {
   static void SetUpTestSuite() { FAIL() << "no set-up"; }
 };

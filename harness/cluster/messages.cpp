@@ -54,7 +54,7 @@ GAUNTLET_FIELDS(Stack, activation, toolkit, nccl, target, uses_compat_driver)
 GAUNTLET_FIELDS(Part, node, gpus, ranks, stack, other_gpus, cores, has_neighbours, runs_again_alone)
 GAUNTLET_FIELDS(Assignment, task, kind, job, part, part_index, part_count, folder, worker_group, port_slot,
                 test_hints)
-GAUNTLET_FIELDS(ListedTest, class_name, name, module, group, is_alone)
+GAUNTLET_FIELDS(ListedTest, class_name, name, module, group, is_alone, needs_its_group)
 GAUNTLET_FIELDS(TestBatch, tests, is_alone)
 GAUNTLET_FIELDS(TestsLeft, count, seconds)
 GAUNTLET_FIELDS(TestHints, work, gpu_memory_mib)

@@ -30,6 +30,17 @@ void take_over_failures(const results::CellResult& earlier, results::CellResult&
   result.earlier_problems = earlier.earlier_problems;
 }
 
+// Whether the run ended while the cell's tests were running, and nothing else had gone wrong but some of
+// them.
+bool can_go_on(const Outcome& outcome) {
+  const auto is_part_of_that = [](const Problem& problem) {
+    return !problem.test.empty() || problem.kind == ProblemKind::not_finished ||
+           problem.kind == ProblemKind::cut_short;
+  };
+  return outcome.attempts.empty() && outcome.has(ProblemKind::not_finished) &&
+         std::ranges::all_of(outcome.problems, is_part_of_that);
+}
+
 }  // namespace
 
 void take_over(results::RunRecord earlier, results::RunRecord& record) {
@@ -57,16 +68,16 @@ void take_over(results::RunRecord earlier, results::RunRecord& record) {
     }
     results::CellResult& same = record.cells[position->second];
     take_over_failures(result, same);
-    // The tests that had ended keep their results.
-    if (result.outcome.status != Status::cancelled ||
-        (same.lists_tests && same.outcome.status == Status::cancelled))
+    if (same.lists_tests && same.outcome.status == Status::cancelled && can_go_on(result.outcome)) {
+      same.outcome.tests = std::move(result.outcome.tests);
+    } else if (result.outcome.status != Status::cancelled) {
       same.outcome = std::move(result.outcome);
+    }
   }
 }
 
 TestSelection tests_still_due(const results::CellResult& result) {
-  TestSelection selection;
-  if (result.outcome.attempts.empty()) selection.finished = result.outcome.tests;
+  TestSelection selection{.finished = result.outcome.tests};
   const auto is_about_a_test = [](const Problem& problem) {
     return !problem.test.empty() && problem.kind != ProblemKind::unexpected_pass;
   };

@@ -42,7 +42,8 @@ struct ListedTest {
   std::uint32_t module = 0;
   // Unless 0, the tests with this number depend on each other. They go into one batch, in the list's order.
   std::uint32_t group = 0;
-  bool is_alone = false;  // the runner says that nothing may run beside it
+  bool is_alone = false;        // the runner says that nothing may run beside it
+  bool needs_its_group = true;  // to be run again: its result, or theirs, may depend on the others
 
   std::string id() const { return class_name.empty() ? name : class_name + "::" + name; }
 };

@@ -109,9 +109,10 @@ TestCounts TestList::counts() const {
   return sum;
 }
 
-TestsById::TestsById(const TestList& tests) : list_(&tests) {
+TestsById::TestsById(const TestList& tests, const std::function<std::string(const TestCase&)>& id)
+    : list_(&tests) {
   counts_.reserve(tests.counts().total());
-  tests.for_each([&](const TestCase& test) { counts_[stable_hash(test.id())].add(test); });
+  tests.for_each([&](const TestCase& test) { counts_[stable_hash(id(test))].add(test); });
 }
 
 TestCounts TestsById::of(std::string_view id) const {

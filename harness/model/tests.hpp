@@ -99,7 +99,8 @@ class TestList {
 // What became of the tests of each id. Several ranks or reports may have the same.
 class TestsById {
  public:
-  explicit TestsById(const TestList& tests);
+  explicit TestsById(const TestList& tests,
+                     const std::function<std::string(const TestCase&)>& id = &TestCase::id);
 
   const TestList& list() const { return *list_; }
   TestCounts of(std::string_view id) const;

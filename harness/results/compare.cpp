@@ -35,20 +35,31 @@ struct TestChanges {
   std::vector<std::string> not_run;
 };
 
+// The same whether the test came from a JUnit file or was listed under `tests`, whose ids differ.
+std::string id_in_any_run(const TestCase& test) {
+  if (test.class_name.empty() || test.class_name == test.name) return test.name;
+  std::vector<std::string_view> parts = split(test.class_name, ':');
+  std::erase(parts, "");
+  if (!parts.empty() && parts.front().ends_with(".py")) parts.front().remove_suffix(3);
+  std::string dotted = join(parts, ".");
+  std::ranges::replace(dotted, '/', '.');
+  return dotted + "." + test.name;
+}
+
 // Tests may be renamed or deleted on purpose. But one that is skipped is how a silent fall-back to the CPU
 // looks.
 TestChanges changes_of_tests(const TestList& before, const TestList& now) {
   TestChanges changes;
   if (now.counts().passed == now.counts().total()) return changes;
-  const TestsById old_tests(before);
-  const TestsById new_tests(now);
+  const TestsById old_tests(before, id_in_any_run);
+  const TestsById new_tests(now, id_in_any_run);
   std::unordered_set<std::string> listed;
   now.for_each([&](const TestCase& test) {
     if (test.result == TestCase::Result::passed) return;
     // Several ranks or reports may have a test of this id.
     const std::string id = test.id();
-    const TestCounts then = old_tests.of(id);
-    const TestCounts here = new_tests.of(id);
+    const TestCounts then = old_tests.of(id_in_any_run(test));
+    const TestCounts here = new_tests.of(id_in_any_run(test));
     const bool fails = here.failed > then.failed || here.failures() > then.failures();
     const bool is_skipped = here.skipped > then.skipped && here.ran() < then.ran();
     if (!(fails || is_skipped) || !listed.insert(id).second) return;

@@ -22,6 +22,11 @@ struct Listed {
   bool merges_at_exit = false;
 };
 
+// What these tests share is being set up. A crash or a hang before the next TestStarted is theirs.
+struct SetUpStarted {
+  std::vector<TestNumber> tests{};
+};
+
 struct TestStarted {
   TestNumber test = 0;
 };
@@ -50,7 +55,8 @@ struct Exited {
   bool is_expected = false;  // it ended as the runner does after the results that it has reported
 };
 
-using TestEvent = std::variant<Listed, TestStarted, TestEnded, BatchEnded, StopAsked, RunnerFailed, Exited>;
+using TestEvent =
+    std::variant<Listed, SetUpStarted, TestStarted, TestEnded, BatchEnded, StopAsked, RunnerFailed, Exited>;
 using TestEvents = std::vector<TestEvent>;
 
 struct ProcessSetup {

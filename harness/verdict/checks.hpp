@@ -60,7 +60,7 @@ Problem failure(ProblemKind kind, std::string text, const Diagnosis& diagnosis);
 // The same, with the cause that the way of ending gives where the log shows none.
 Problem failure_by_log(ProblemKind kind, std::string text, const Diagnosis& log, Cause otherwise);
 
-void add_runner_errors(std::span<const TestCase> errors, Problems& problems);
+void add_reported_failures(const TestReports& reports, Problems& problems);
 
 // It was started, and was not stopped from outside.
 bool ran_to_its_end(const Evidence& evidence);

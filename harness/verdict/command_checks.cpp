@@ -80,8 +80,11 @@ void check_command(const PartView& part, Problems& problems) {
   }
 }
 
-void add_runner_errors(std::span<const TestCase> errors, Problems& problems) {
-  for (const TestCase& error : errors) {
+void add_reported_failures(const TestReports& reports, Problems& problems) {
+  reports.tests.for_each_failure([&](const TestCase& test) {
+    problems.emplace_back(failure_of(ProblemKind::test_failed, test)).test = test.id();
+  });
+  for (const TestCase& error : reports.runner_errors) {
     Problem& problem = problems.emplace_back(failure_of(ProblemKind::runner_failed, error));
     problem.text.insert(0, "the test runner failed outside any test, at ");
   }
@@ -92,10 +95,7 @@ void check_reports(const PartView& part, Problems& problems) {
   const TestReports& reports = evidence.reports;
   if (!ran_to_its_end(evidence)) return;
 
-  reports.tests.for_each_failure([&](const TestCase& test) {
-    problems.emplace_back(failure_of(ProblemKind::test_failed, test)).test = test.id();
-  });
-  add_runner_errors(reports.runner_errors, problems);
+  add_reported_failures(reports, problems);
   for (const std::string& why : reports.unreadable) problems.push_back({ProblemKind::report_unreadable, why});
   for (const std::string& name : reports.named_but_missing) {
     problems.push_back(

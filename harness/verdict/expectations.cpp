@@ -42,7 +42,8 @@ const Expectation* rule_for(const Problem& problem, std::span<const Expectation>
 
 void add_passes_of_expected_tests(std::span<const Expectation> rules, Outcome& outcome) {
   for (const Expectation& rule : rules) {
-    if (rule.test.empty() || rule.intermittent) continue;
+    const bool may_be_left_out = outcome.is_partial() && rule.test.find_first_of("*?") != std::string::npos;
+    if (rule.test.empty() || rule.intermittent || may_be_left_out) continue;
     std::string first_pass;
     bool has_failed = false;
     outcome.tests.for_each([&](const TestCase& test) {
@@ -55,7 +56,8 @@ void add_passes_of_expected_tests(std::span<const Expectation> rules, Outcome& o
 }
 
 void add_pass_of_expected_cell(std::span<const Expectation> rules, Outcome& outcome) {
-  if (std::ranges::count(outcome.problems, Excuse::expect, &Problem::excuse) > 0) return;
+  if (outcome.is_partial() || std::ranges::count(outcome.problems, Excuse::expect, &Problem::excuse) > 0)
+    return;
   for (const Expectation& rule : rules) {
     if (rule.test.empty() && !rule.intermittent) outcome.problems.push_back(unexpected_pass(rule, {}));
   }

@@ -17,6 +17,11 @@ bool must_run_alone(const Job& job, std::span<const Attempt> attempts) {
       std::ranges::count(last.problems, ProblemKind::hardware_fault, &Problem::kind) > 0)
     return false;
   const auto lacked_memory = [](const Problem& problem) { return problem.cause == Cause::out_of_memory; };
+  const auto is_its_own = [&](const Problem& problem) {
+    const bool is_definite = !problem.test.empty() || problem.kind == ProblemKind::wrong_result;
+    return is_definite && problem.excuse == Excuse::none && !lacked_memory(problem);
+  };
+  if (std::ranges::any_of(excused_problems(job, attempts.last(1)), is_its_own)) return false;
   return std::ranges::any_of(last.problems, lacked_memory) ||
          (!last.facts.metrics.empty() && !has_failed(attempts.last(1)));
 }

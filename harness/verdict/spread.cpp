@@ -92,17 +92,17 @@ Attempt assess_spread(const Job& job, SpreadEvidence evidence, Purpose purpose, 
     else
       add_task_facts(one.facts, attempt.facts);
   }
-  // A run that was stopped can be resumed test by test, which would forget these.
+  // These came before the run was stopped, so they are not of its making.
   if (!ran_to_its_end(first) || first.came_after_signal)
-    add_runner_errors(evidence.runner_errors, attempt.problems);
+    add_reported_failures(first.reports, attempt.problems);
 
   Outcome& facts = attempt.facts;
   check_all_have_results(facts.tests, attempt.problems);
-  if (evidence.left_out > 0 && facts.tests.empty()) {
-    for (Problem& problem : attempt.problems) {
-      if (problem.kind == ProblemKind::no_test_ran)
-        problem.text = fmt::format("none of its {} is selected", counted(evidence.left_out, "test"));
-    }
+  if (!evidence.unmatched_glob.empty()) {
+    std::erase_if(attempt.problems,
+                  [](const Problem& problem) { return problem.kind == ProblemKind::no_test_ran; });
+    attempt.problems.push_back({ProblemKind::no_test_ran,
+                                "none of its tests matches --test " + shell_quote(evidence.unmatched_glob)});
   }
   if (earlier != nullptr) add_task_facts(earlier->facts, facts);
   std::erase_if(facts.declared, [&](const auto& fact) { return facts.observed.contains(fact.first); });

@@ -18,6 +18,7 @@ struct SpreadEvidence {
   std::vector<Task> tasks{};        // at least one
   std::optional<TestList> tests{};  // nothing if they were never listed
   std::size_t left_out = 0;
+  std::string unmatched_glob{};  // of --test
   std::vector<TestCase> runner_errors{};
   double seconds = 0;
 };

@@ -5,6 +5,7 @@ suite() {
   local script=$PWD/benchmarks/pytest_suite.py
   cd "$caller"
   cd "${1:?name the folder in which pytest is to run}"
+  unset PYTHONDONTWRITEBYTECODE # so that no runner compiles the suite again each time
   use_first_gpu suite >/dev/null || export CUDA_VISIBLE_DEVICES=
   python3 "$script" "$gauntlet" "$scratch" "${@:2}"
 }

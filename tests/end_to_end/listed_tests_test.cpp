@@ -53,8 +53,9 @@ def test_hang(): time.sleep(600)
 def test_plain(): assert 1 == 2
 def test_after(): pass)");
   EXPECT_THAT(run_tests("workers: 2\ntest_timeout: 3s"), Exits(1));
-  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_crash", "failed crash"), Pair("test_exit", "failed crash"),
-                                                Pair("test_hang", "failed timeout"), Pair("test_plain", "failed test-failure")));
+  EXPECT_THAT(not_passed(cell("")),
+              ElementsAre(Pair("test_crash", "failed crash"), Pair("test_exit", "failed crash"),
+                          Pair("test_hang", "failed timeout"), Pair("test_plain", "failed test-failure")));
   EXPECT_THAT(ran(), AllOf(SizeIs(26), Each(Pair(testing::_, 1))));
   for (const Json& problem : cell("")["problems"]) EXPECT_TRUE(problem.contains("test")) << problem;
 }
@@ -70,7 +71,8 @@ TEST_F(ListedTests, TheCellsTimeoutNamesTheRunningTestAndLeavesTheRestWithoutRes
   write_tests("a", "def test_hang(): time.sleep(600)\ndef test_next(): pass");
   std::filesystem::remove(path() / "test_many.py");
   EXPECT_THAT(run_tests("workers: 1\ntimeout: 5s"), Exits(1));
-  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_hang", "failed timeout"), Pair("test_next", "not-run")));
+  EXPECT_THAT(not_passed(cell("")),
+              ElementsAre(Pair("test_hang", "failed timeout"), Pair("test_next", "not-run")));
 }
 
 TEST_F(ListedTests, WhatKeepsTestsFromBeingListedOrRunIsNeverGreen) {
@@ -90,7 +92,8 @@ TEST_F(ListedTests, WhatKeepsTestsFromBeingListedOrRunIsNeverGreen) {
 
 TEST_F(ListedTests, AKnownFailureDoesNotExcuseTheTestsThatItKeptFromRunning) {
   write_tests("a", "def test_known(): assert False\ndef test_next(): pass");
-  EXPECT_THAT(run_tests("workers: 1\nenv: {PYTEST_ADDOPTS: -x test_a.py}\nexpect: [{test: '*known'}]"), Exits(3));
+  EXPECT_THAT(run_tests("workers: 1\nenv: {PYTEST_ADDOPTS: -x test_a.py}\nexpect: [{test: '*known'}]"),
+              Exits(3));
   EXPECT_THAT(cell("")["reason"].get<std::string>(), HasSubstr("1 of its 2 listed tests got no result"));
 }
 
@@ -101,7 +104,9 @@ TEST_F(ListedTests, ARetryRunsOnlyTheFailedTests) {
   EXPECT_THAT(cell("")["tests"], SizeIs(21));
   for (const auto& [name, count] : ran()) EXPECT_EQ(count, name == "test_flaky" ? 2 : 1) << name;
 
-  write_tests("flaky", "def test_flaky():\n  if os.path.exists('again'): pytest.skip()\n  open('again', 'w'); assert False");
+  write_tests(
+      "flaky",
+      "def test_flaky():\n  if os.path.exists('again'): pytest.skip()\n  open('again', 'w'); assert False");
   EXPECT_THAT(run_tests("retries: 1"), Exits(1));
 }
 
@@ -110,18 +115,78 @@ TEST_F(ListedTests, RepeatsRunEveryTestEachTime) {
   EXPECT_THAT(ran(), AllOf(SizeIs(20), Each(Pair(testing::_, 2))));
 }
 
-TEST_F(ListedTests, TestsThatFailedLastTimeGoFirstAndThenTheLongest) {
-  write_tests("z", "def test_slow(): time.sleep(0.5)\ndef test_bad(): assert False");
+TEST_F(ListedTests, FilesThatFailedLastTimeGoFirstAndThenTheLongest) {
+  write_tests("y", "def test_slow(): time.sleep(0.5)");
+  write_tests("z", "def test_bad(): assert False");
   EXPECT_THAT(run_tests("workers: 1"), Exits(1));
   EXPECT_THAT(run_tests("workers: 1"), Exits(1));
   EXPECT_THAT(read("ran"), testing::ContainsRegex("^test_bad [^\n]*\ntest_slow "));
+}
+
+TEST_F(ListedTests, ATestThatFailsAfterItsNeighbourDoesSoEachTime) {
+  write_tests("order", "seen = []\ndef test_spoils(): seen.append(1)\ndef test_victim(): assert not seen");
+  EXPECT_THAT(run_tests("workers: 1"), Exits(1));
+  EXPECT_THAT(run_tests("workers: 1"), Exits(1));
+  EXPECT_THAT(run_tests("workers: 2"), Exits(1));
+}
+
+TEST_F(ListedTests, ASharedFixturesCheckIsNotPassedByRunningItsLastTestAlone) {
+  write_tests("leak", R"(
+@pytest.fixture(scope='module')
+def pool():
+    taken = []
+    yield taken
+    assert not taken
+def test_leaks(pool): pool.append(1)
+def test_last(pool): pass)");
+  EXPECT_THAT(run_tests("workers: 1\nretries: 1"), Exits(1));
+  EXPECT_THAT(run_tests("workers: 1\nretries: 1", "--rerun-failed results"), Exits(1));
+}
+
+TEST_F(ListedTests, FailFastStopsAtTheFirstFailedTest) {
+  write_tests("a",
+              "def test_bad(): assert False\n@pytest.mark.parametrize('n', range(300))\ndef test_slow(n): "
+              "time.sleep(1)");
+  std::filesystem::remove(path() / "test_many.py");
+  EXPECT_THAT(run_tests("workers: 1", "--fail-fast"), ExitsSaying(1, "test_bad"));
+  EXPECT_THAT(ran(), SizeIs(testing::Lt(100)));
+}
+
+TEST_F(ListedTests, ABaselineFromJUnitStillShowsATestThatIsNowSkipped) {
+  write_tests("a", "class TestA:\n  def test_gpu(self):\n    if os.path.exists('broken'): pytest.skip()");
+  EXPECT_THAT(run("matrix: {devices: 0}\nrun: /usr/bin/python3 -m pytest --junitxml=$GAUNTLET_CELL_DIR/a.xml",
+                  "--out base"),
+              Exits(0));
+  write("broken", "");
+  EXPECT_THAT(run_tests("", "--baseline base"), ExitsSaying(1, "test_gpu"));
+}
+
+TEST_F(ListedTests, AStoppedRunKeepsItsFailuresAndNoTestGetsAnothersPass) {
+  write_tests("many", R"(
+@pytest.mark.parametrize('n', ['bad'] if os.path.exists('data') else [])
+def test_data(n): assert False
+@pytest.mark.parametrize('url', ['pg://u:badpassword1@db', 'pg://u:goodpassword2@db'])
+def test_url(url):
+    time.sleep(0.3)
+    if 'bad' in url and os.path.exists('slow'): os.kill(int(open('pid').read()), signal.SIGINT); time.sleep(60)
+    assert 'good' in url)");
+  write("matrix.yaml", pytest_suite + "workers: 1");
+  write("data", "");
+  write("slow", "");
+  EXPECT_THAT(shell("echo $$ >pid; exec gauntlet run matrix.yaml"), ExitsSaying(1, "test_data"));
+  std::filesystem::remove(path() / "data");
+  std::filesystem::remove(path() / "slow");
+  EXPECT_THAT(shell("gauntlet run matrix.yaml --resume"), ExitsSaying(1, "no longer listed"));
+  EXPECT_THAT(ran(), testing::Contains(Pair("test_url[pg://u:badpassword1@db]", 2)));
 }
 
 TEST_F(ListedTests, TheTestOptionSelectsByGlobAndSaysWhatItLeftOut) {
   EXPECT_THAT(run_tests("require: [{min_passed: 20}]", "--test '*many[1]' --test '*many[1?]'"), Exits(0));
   EXPECT_THAT(ran(), SizeIs(11));
   EXPECT_EQ(cell("")["tests_left_out"], 9);
-  EXPECT_THAT(run_tests("", "--test nothing"), ExitsSaying(3, "none of its 20 tests is selected"));
+  EXPECT_THAT(run_tests("", "--test '*' --test slip"),
+              ExitsSaying(3, "none of its tests matches --test slip"));
+  EXPECT_THAT(run_tests("expect: [{test: '*'}]", "--test '*[1]'"), Exits(0));
   EXPECT_THAT(run("run: 'true'", "--test x"), ExitsSaying(2, "--test needs a suite with 'tests'"));
 }
 
@@ -154,8 +219,12 @@ def test_stops_the_run():
 }
 
 TEST_F(ListedTests, ATestThatIsAloneHasNoOtherProcessBesideIt) {
-  write("conftest.py", "import atexit, os\nopen(f'live.{os.getpid()}', 'w')\natexit.register(os.remove, f'live.{os.getpid()}')");
-  write_tests("alone", "def test_alone(): assert [f for f in os.listdir() if f.startswith('live.')] == [f'live.{os.getpid()}']");
+  write("conftest.py",
+        "import atexit, os\nopen(f'live.{os.getpid()}', 'w')\natexit.register(os.remove, "
+        "f'live.{os.getpid()}')");
+  write_tests("alone",
+              "def test_alone(): assert [f for f in os.listdir() if f.startswith('live.')] == "
+              "[f'live.{os.getpid()}']");
   EXPECT_THAT(run_tests("workers: 3\nalone: ['*alone']"), Exits(0));
   EXPECT_EQ(cell("")["observed"]["workers"], "3");
 }
@@ -173,8 +242,9 @@ class ListedTestsOnNodes : public ListedTests {
   void SetUp() override {
     write("conftest.py", noting_conftest);
     write("matrix.yaml", pytest_suite + "matrix: {devices: 1}\nworkers: 1");
-    write("nodes.yaml", "nodes: [{name: node, count: 3, cpus: 1, gpus: {count: 1, arch: sm_90, name: H100}},\n"
-                        "        {name: unlike, cpus: 1, gpus: {count: 1, arch: sm_90, name: H200}}]");
+    write("nodes.yaml",
+          "nodes: [{name: node, count: 3, cpus: 1, gpus: {count: 1, arch: sm_90, name: H100}},\n"
+          "        {name: unlike, cpus: 1, gpus: {count: 1, arch: sm_90, name: H200}}]");
   }
 
   // The first tests wait until every node has one.
@@ -199,7 +269,8 @@ TEST_F(ListedTestsOnNodes, ALostNodesTestsGoToTheOthersAndEachHasOneResult) {
         os._exit(1)
     if open('ran').read().count(f'[{n}]') > 1: os.kill(int(open('rank.1').read()), signal.SIGCONT)
 )");
-  write_script("rank", "echo $$ >rank.$OMPI_COMM_WORLD_RANK; exec gauntlet run matrix.yaml --inventory nodes.yaml");
+  write_script("rank",
+               "echo $$ >rank.$OMPI_COMM_WORLD_RANK; exec gauntlet run matrix.yaml --inventory nodes.yaml");
   environment.set("GAUNTLET_HEARTBEAT_TIMEOUT", "2");
   EXPECT_THAT(shell(mpirun + "-np 4 ./rank", 120), ExitsSaying(0, "node-1 has stopped answering"));
   EXPECT_THAT(cell("")["tests"], SizeIs(30));

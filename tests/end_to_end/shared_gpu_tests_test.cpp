@@ -17,7 +17,8 @@ class TestsOnASharedGpu : public OnStandInMachine {
     OnStandInMachine::SetUp();
     if (IsSkipped()) return;
     std::filesystem::create_directory(path() / "bin");
-    std::filesystem::create_symlink(source_folder() / "tests/hosts/stand-in-mps", path() / "bin/nvidia-cuda-mps-control");
+    std::filesystem::create_symlink(source_folder() / "tests/hosts/stand-in-mps",
+                                    path() / "bin/nvidia-cuda-mps-control");
     environment.set("PATH", (path() / "bin").string() + ":" + environment.get("PATH"));
     environment.set("CUDA_VISIBLE_DEVICES", "0");
     write("conftest.py", noting_conftest);
@@ -32,7 +33,8 @@ def start():
 def meet(name):
     open(name, "w")
     while not (os.path.exists("one") and os.path.exists("two")): time.sleep(0.01)
-)", (build_folder() / "tests/driver/libcuda.so.1").string()));
+)",
+                                (build_folder() / "tests/driver/libcuda.so.1").string()));
   }
 
   Result run_tests(const std::string& tests, const std::string& keys = "") const {
@@ -64,7 +66,8 @@ TEST_F(TestsOnASharedGpu, AFaultThatNoSuspectGivesAloneFailsTheCellAndNamesThem)
   EXPECT_THAT(run_tests(culprit_and_bystander("if pipes: driver.stand_in_fault()")), Exits(1));
   EXPECT_THAT(not_passed(cell("")), IsEmpty());
   EXPECT_EQ(cell("")["cause"], "illegal-address");
-  EXPECT_THAT(cell("")["reason"].get<std::string>(), AllOf(HasSubstr("test_culprit"), HasSubstr("test_bystander")));
+  EXPECT_THAT(cell("")["reason"].get<std::string>(),
+              AllOf(HasSubstr("test_culprit"), HasSubstr("test_bystander")));
 }
 
 TEST_F(TestsOnASharedGpu, LackOfMemoryIsDecidedAloneButAnyOtherFailureCounts) {
@@ -74,12 +77,16 @@ def test_crowded():
 def test_too_large(): raise RuntimeError('CUDA out of memory. Tried to allocate 900.00 GiB')
 def test_shy():
   if pipes: pytest.skip('Insufficient cuda memory')
-def test_other(): assert not pipes)"), Exits(1));
-  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_other", "failed test-failure"), Pair("test_too_large", "failed out-of-memory")));
+def test_other(): assert not pipes)"),
+              Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_other", "failed test-failure"),
+                                                Pair("test_too_large", "failed out-of-memory")));
 }
 
 TEST_F(TestsOnASharedGpu, AHungClientIsTerminatedBeforeItIsKilled) {
-  EXPECT_THAT(run_tests("start()\ndef test_hang(): time.sleep(600)\ndef test_fine(): pass", "test_timeout: 2s"), Exits(1));
+  EXPECT_THAT(
+      run_tests("start()\ndef test_hang(): time.sleep(600)\ndef test_fine(): pass", "test_timeout: 2s"),
+      Exits(1));
   EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_hang", "failed timeout")));
   const std::string ran = read("ran");
   const std::string_view id = split(std::string_view(ran).substr(ran.find("test_hang")), ' ').at(1);
@@ -105,11 +112,16 @@ TEST_F(TestsOnASharedGpu, TheSitesServerIsUsedAndLeftRunning) {
 TEST_F(TestsOnASharedGpu, TestsThatNeverUseTheGpuDoNotPassEvenWhenResumedOrRetried) {
   EXPECT_THAT(run_tests("def test_cpu(): pass"), ExitsSaying(3, "used none"));
   EXPECT_THAT(shell("gauntlet run matrix.yaml --resume"), Exits(3));
-  EXPECT_NE(run_tests("def test_cpu():\n  if not os.path.exists('seen'): open('seen', 'w'); assert False", "retries: 1").code, 0);
+  EXPECT_NE(run_tests("def test_cpu():\n  if not os.path.exists('seen'): open('seen', 'w'); assert False",
+                      "retries: 1")
+                .code,
+            0);
 }
 
 TEST_F(TestsOnASharedGpu, ARetryOrRerunOfATestThatNeedsNoGpuRestsOnTheOthers) {
-  const std::string tests = "def test_gpu(): start()\ndef test_cpu():\n  if not os.path.exists('seen'): open('seen', 'w'); assert False";
+  const std::string tests =
+      "def test_gpu(): start()\ndef test_cpu():\n  if not os.path.exists('seen'): open('seen', 'w'); assert "
+      "False";
   EXPECT_THAT(run_tests(tests, "retries: 1"), Exits(0));
   EXPECT_EQ(cell("")["observed"]["proof"], "witness");
   std::filesystem::remove(path() / "seen");
@@ -132,6 +144,37 @@ def test_falls_back(n):
 )");
   EXPECT_THAT(run(pytest_suite + "matrix: {devices: 1}\nworkers: 1\ntimeout: 100"), Exits(0));
   EXPECT_EQ(tally(read("on_gpu"), 0).size(), 20);
+}
+
+TEST_F(TestsOnASharedGpu, ASuspectRunsAloneWithTheTestsThatDependOnIt) {
+  write_script("make",
+               "[ -z \"$CUDA_MPS_PIPE_DIRECTORY\" ] || { echo 'CUDA error: out of memory'; exit 1; }; echo "
+               "wrong >made");
+  write_script("check", "! grep -s wrong made");
+  write("CTestTestfile.cmake",
+        "add_test(make ./make)\nadd_test(check ./check)\nadd_test(other "
+        "/bin/true)\nset_tests_properties(check PROPERTIES DEPENDS make)");
+  EXPECT_THAT(run("{matrix: {devices: 1}, proof: none, tests: ctest, workers: 2, run: ctest}"), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("check", "failed test-failure")));
+}
+
+TEST_F(TestsOnASharedGpu, AGoogleTestFaultFailsOnlyItsTest) {
+  const std::string program = build_folder() / "tests/sample_gtest";
+  EXPECT_THAT(run("{matrix: {devices: 1}, tests: gtest, workers: 2, env: {SAMPLE_GPU: 1}, run: " + program +
+                  " --gtest_filter=Gpu.*:Passing.*}"),
+              Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("Gpu.Faults", "failed illegal-address")));
+  EXPECT_EQ(cell("")["tests"].size(), 5);
+}
+
+TEST_F(TestsOnASharedGpu, ASuspectDoesNotStopARunThatEndsAtItsFirstFailure) {
+  EXPECT_THAT(run_tests(R"(start()
+def test_crowded():
+  if pipes: raise RuntimeError('CUDA out of memory. Tried to allocate 2.00 GiB')
+@pytest.mark.parametrize('n', range(20))
+def test_later(n): time.sleep(0.02))",
+                        "env: {PYTEST_ADDOPTS: -x}"),
+              Exits(0));
 }
 
 }  // namespace

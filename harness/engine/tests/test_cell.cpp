@@ -51,13 +51,14 @@ bool TestCell::matches_globs(TestNumber test) const {
   return selection_.globs.empty() || std::ranges::any_of(selection_.globs, matches);
 }
 
-// pytest skips a test whose dependencies have not run in its process. CTest adds them by itself.
 std::vector<TestNumber> TestCell::with_groups(const TestLedger::Filter& filter) const {
   std::set<std::uint32_t> groups;
   const std::vector<TestNumber> chosen = ledger_->where(filter);
-  for (const TestNumber test : chosen) groups.insert(ledger_->list()[test].group);
+  for (const TestNumber test : chosen) {
+    if (ledger_->list()[test].needs_its_group) groups.insert(ledger_->list()[test].group);
+  }
   groups.erase(0);
-  if (groups.empty() || job_->suite->tests->runner != TestRunner::pytest) return chosen;
+  if (groups.empty()) return chosen;
   return ledger_->where([&](TestNumber test, auto&) {
     return groups.contains(ledger_->list()[test].group) || std::ranges::binary_search(chosen, test);
   });
@@ -72,7 +73,14 @@ void TestCell::begin_with_list(std::vector<ListedTest> list, double start_second
     return matches_globs(test) &&
            (selection_.failed.empty() || selection_.failed.contains(ledger_->list()[test].id()));
   }));
-  ledger_->take_over(std::exchange(selection_.finished, {}));
+  for (TestCase& failed : ledger_->take_over(std::exchange(selection_.finished, {}))) {
+    failed.name += ", which failed before the run was resumed and is no longer listed";
+    add_runner_error(std::move(failed));
+  }
+  for (const std::string& glob : selection_.globs) {
+    const auto matches = [&](const ListedTest& test) { return matches_glob(glob, test.id()); };
+    if (std::ranges::none_of(ledger_->list(), matches)) unmatched_glob_ = glob;
+  }
   const std::vector<TestNumber> due =
       with_groups([](TestNumber, const Entry& entry) { return entry.state == State::waiting; });
   std::vector<TestNumber> not_failed;
@@ -152,6 +160,10 @@ std::vector<TestOrder> TestCell::orders(double now) {
   return orders;
 }
 
+void TestCell::halt() {
+  if (dispatcher_) dispatcher_->halt();
+}
+
 bool TestCell::has_evidence() const {
   return std::ranges::any_of(std::views::values(tasks_),
                              [](const CellTask& task) { return task.evidence.has_value(); });
@@ -215,6 +227,7 @@ verdict::SpreadEvidence TestCell::evidence(double now) const {
   if (running_ > 0 || all.tasks.empty()) all.tasks.emplace_back();
   if (!ledger_) return all;
   all.left_out = ledger_->left_out();
+  all.unmatched_glob = unmatched_glob_;
   // --resume will take these results over, without the evidence.
   all.tests = ledger_->results([&](TestNumber, const Entry& entry) {
     const auto task = tasks_.find(entry.task);
@@ -247,13 +260,18 @@ TestMemory TestCell::memory() const {
     if (task.evidence)
       memory.gpu_memory_mib = std::max(memory.gpu_memory_mib, task.evidence->gpu_memory_of_a_process_mib);
   }
+  // The first test of a process also makes its context, which takes seconds when many do so at once.
+  constexpr float longest_start_seconds = 4;
+  const float usual = ledger_->median_seconds().value_or(longest_start_seconds);
   memory.tests.reserve(ledger_->list().size());
   for (TestNumber number = 0; number < ledger_->list().size(); ++number) {
     const Entry& entry = (*ledger_)[number];
     TestMemory::Test test = dispatcher_->known()[number];
     if (entry.state == State::finished) {
-      const bool keeps_time = entry.paid_for_start && test.seconds >= 0 && test.seconds < entry.seconds;
-      test = {keeps_time ? test.seconds : entry.seconds, entry.has_failed()};
+      const bool says_little = entry.paid_for_start && job_->needs->gpu_use != GpuUse::hidden &&
+                               entry.seconds < longest_start_seconds;
+      test = {says_little ? std::min(entry.seconds, test.seconds >= 0 ? test.seconds : usual) : entry.seconds,
+              entry.has_failed()};
     }
     if (test.seconds >= 0) memory.tests.emplace(stable_hash(ledger_->list()[number].id()), test);
   }

@@ -24,6 +24,9 @@ class TestCell {
 
   std::vector<TestOrder> orders(double now);
 
+  // Gives out no more tests in this attempt.
+  void halt();
+
   bool has_tasks() const { return running_ > 0; }
   // How many more would help, and unless empty the only places for them. With no task running, 0 ends the
   // attempt.
@@ -69,6 +72,7 @@ class TestCell {
   bool needs_proof_;
   std::optional<TestLedger> ledger_;
   std::optional<TestDispatcher> dispatcher_;
+  std::string unmatched_glob_;
   bool merges_at_exit_ = false;
   std::set<Pin> proven_;  // where a task has shown that the command uses its GPUs
 

@@ -30,9 +30,8 @@ TestDispatcher::TestDispatcher(TestLedger& ledger, TestRunner runner, const Test
     : ledger_(ledger),
       known_(known_of(ledger.list(), memory)),
       queue_(ledger.list(), known_),
-      start_seconds_(std::max(start_seconds, 0.1)),
-      // A new process for a batch makes a context, which takes about this long.
-      least_batch_seconds_(stays_warm(runner) ? 0.01 : 0.3) {}
+      runner_(runner),
+      start_seconds_(std::max(start_seconds, 0.1)) {}
 
 void TestDispatcher::add(std::vector<TestNumber> tests) {
   ledger_.set_waiting(tests);
@@ -49,7 +48,7 @@ void TestDispatcher::add_task(TaskId task, std::optional<ListMatch> match) {
 }
 
 void TestDispatcher::learn_duration(const TestResult& result) {
-  if (known_[result.test].seconds >= 0 || (result.paid_for_start && measured_tests_ > 0)) return;
+  if (known_[result.test].seconds >= 0 || result.paid_for_start) return;
   measured_seconds_ += result.result.seconds;
   constexpr double least_seconds = 1e-4;  // runners round short times to 0
   queue_.set_unknown_seconds(std::max(least_seconds, measured_seconds_ / ++measured_tests_));
@@ -100,13 +99,22 @@ bool TestDispatcher::is_over() const {
 void TestDispatcher::give_batches(std::map<TaskId, TestOrder>& orders) {
   int processes = 0;
   for (const Taker& taker : std::views::values(takers_)) processes += taker.processes;
+  // A new process for a batch makes a context, which takes about 0.3 s. But tests of which nothing is known
+  // may be long.
+  const bool is_guess = measured_tests_ == 0 && queue_.is_mostly_unknown();
+  const double least_seconds = stays_warm(runner_) || is_guess ? 0.01 : 0.3;
+  // CTest's RUN_SERIAL is also for what tests share besides the GPU.
+  const auto may_run_alone = [&](const Taker& taker) {
+    const auto holds_tests = [](const Taker& one) { return one.held > 0; };
+    return runner_ == TestRunner::ctest ? std::ranges::none_of(std::views::values(takers_), holds_tests)
+                                        : !holds_tests(taker);
+  };
   for (bool has_given = true; has_given;) {
     has_given = false;
     for (auto& [task, taker] : takers_) {
       const bool only_alone = queue_.shared().count == 0;
-      if (!has_waiting_tests() || !taker.is_waiting() || (only_alone && taker.held > 0)) continue;
-      TestBatch batch =
-          queue_.take(only_alone ? static_cast<int>(takers_.size()) : processes, least_batch_seconds_);
+      if (!has_waiting_tests() || !taker.is_waiting() || (only_alone && !may_run_alone(taker))) continue;
+      TestBatch batch = queue_.take(only_alone ? static_cast<int>(takers_.size()) : processes, least_seconds);
       ledger_.give_out(batch.tests, task);
       taker.held += batch.tests.size();
       taker.may_give_back |= batch.tests.size() > 1;
@@ -120,8 +128,11 @@ void TestDispatcher::give_batches(std::map<TaskId, TestOrder>& orders) {
 
 std::vector<TestOrder> TestDispatcher::orders(double now) {
   // Until a test has ended, all that is known is that none has.
-  if (first_given_at_ && measured_tests_ == 0)
-    queue_.set_unknown_seconds(std::max(0.05, now - *first_given_at_));
+  const double waited = now - first_given_at_.value_or(now);
+  // GoogleTest's tests tend to be short, and each of its processes must first make a context.
+  if (measured_tests_ == 0)
+    queue_.set_unknown_seconds(runner_ == TestRunner::gtest ? std::max(0.005, waited - 1.5)
+                                                            : std::max(0.05, waited));
   std::map<TaskId, TestOrder> orders;
   give_batches(orders);
   if (!orders.empty() && !first_given_at_) first_given_at_ = now;

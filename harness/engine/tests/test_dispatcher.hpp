@@ -69,8 +69,8 @@ class TestDispatcher {
   TestLedger& ledger_;
   std::vector<TestMemory::Test> known_;
   TestQueue queue_;
+  TestRunner runner_;
   double start_seconds_;
-  double least_batch_seconds_;
   std::map<TaskId, Taker> takers_;
   bool is_halted_ = false;
   std::optional<double> first_given_at_;

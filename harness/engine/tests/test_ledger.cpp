@@ -1,5 +1,6 @@
 #include "engine/tests/test_ledger.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -46,16 +47,36 @@ void TestLedger::finish(TestResult result) {
     entry.whole = std::make_unique<TestCase>(std::move(test));
 }
 
-void TestLedger::take_over(const TestList& earlier) {
-  if (earlier.empty()) return;
+std::vector<TestCase> TestLedger::take_over(const TestList& earlier) {
+  if (earlier.empty()) return {};
   std::multimap<std::string, TestNumber> waiting;
   for (TestNumber test = 0; test < entries_.size(); ++test) {
     if (entries_[test].state == State::waiting) waiting.emplace(list_[test].id(), test);
   }
+  const TestsById by_id(earlier);
+  std::vector<TestCase> unlisted;
   earlier.for_each([&](TestCase& test) {
-    if (test.result == TestCase::Result::not_run) return;
-    if (const auto same = waiting.extract(test.id())) finish({same.mapped(), std::move(test)});
+    // Tests have one id if they differ only in a secret, and nothing says which of them had passed.
+    const bool is_certain = by_id.of(test.id()).total() == 1 && waiting.count(test.id()) == 1;
+    if (test.result == TestCase::Result::not_run || (!test.is_failure() && !is_certain)) return;
+    if (const auto same = waiting.extract(test.id())) {
+      finish({same.mapped(), std::move(test)});
+    } else {
+      unlisted.push_back(std::move(test));
+    }
   });
+  return unlisted;
+}
+
+std::optional<float> TestLedger::median_seconds() const {
+  std::vector<float> seconds;
+  for (const Entry& entry : entries_) {
+    if (entry.state == State::finished && !entry.paid_for_start) seconds.push_back(entry.seconds);
+  }
+  if (seconds.empty()) return std::nullopt;
+  const auto middle = seconds.begin() + std::ssize(seconds) / 2;
+  std::ranges::nth_element(seconds, middle);
+  return *middle;
 }
 
 TestList TestLedger::results(const Filter& counts) const {

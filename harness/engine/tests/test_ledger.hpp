@@ -41,8 +41,11 @@ class TestLedger {
   bool is_held_by(TestNumber test, TaskId task) const;
   void finish(TestResult result);
 
-  // Waiting tests take the results of the same id.
-  void take_over(const TestList& earlier);
+  // Waiting tests take the results of the same id. Gives the failures that no test has taken.
+  std::vector<TestCase> take_over(const TestList& earlier);
+
+  // Of the finished tests that were not the first in their process.
+  std::optional<float> median_seconds() const;
 
   // In the list's order. A selected test that is not finished, or that `counts` rejects, is `not_run`.
   TestList results(const Filter& counts) const;

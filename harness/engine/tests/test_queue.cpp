@@ -33,18 +33,19 @@ void TestQueue::count(const Run& run, bool is_alone, int sign) {
 
 void TestQueue::add(std::vector<TestNumber> tests) {
   std::ranges::sort(tests);
-  std::map<std::tuple<std::uint32_t, std::uint32_t, bool, bool>, Run> runs;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, Run> runs;
   for (const TestNumber number : tests) {
     const ListedTest& test = list_[number];
-    runs[test.group != 0 ? std::tuple(test.group, 0U, false, false)
-                         : std::tuple(0U, test.module, test.is_alone, known_[number].has_failed)]
+    runs[test.group != 0 ? std::tuple(test.group, 0U, false) : std::tuple(0U, test.module, test.is_alone)]
         .push_back(number);
   }
-  for (auto& [key, run] : runs) insert(std::move(run));
+  for (auto& [key, run] : runs) {
+    const Priority priority = priority_of(run);
+    insert(priority, std::move(run));
+  }
 }
 
-void TestQueue::insert(Run run) {
-  if (run.empty()) return;
+TestQueue::Priority TestQueue::priority_of(const Run& run) const {
   Priority priority{.minus_total = -seconds_of(run), .first = run.front()};
   for (const TestNumber test : run) {
     priority.is_alone |= list_[test].is_alone;
@@ -52,20 +53,43 @@ void TestQueue::insert(Run run) {
     priority.minus_longest = std::min(priority.minus_longest, -seconds_of(test));
   }
   if (list_[run.front()].group != 0) priority.minus_longest = priority.minus_total;
+  return priority;
+}
+
+void TestQueue::insert(Priority priority, Run run) {
   count(run, priority.is_alone, 1);
+  priority.first = run.front();
   runs_.emplace(priority, std::move(run));
 }
 
-// Gives the longest test with as many of its neighbours as fit. The rest goes back into the queue.
-TestQueue::Run TestQueue::cut(Run run, double seconds) {
-  auto begin = std::ranges::max_element(run, {}, [&](TestNumber test) { return seconds_of(test); });
+// Gives about `seconds` of neighbours. The rest goes back into the queue.
+TestQueue::Run TestQueue::cut(Priority priority, Run run, double seconds, int processes) {
+  auto begin = run.begin();
+  if (processes > 1) {
+    begin = std::ranges::find_if(run, [&](TestNumber test) { return known_[test].has_failed; });
+    if (begin == run.end())
+      begin = std::ranges::max_element(run, {}, [&](TestNumber test) { return seconds_of(test); });
+  }
   auto end = begin + 1;
+  const auto take_earlier = [&](double room) {
+    while (begin != run.begin() && room >= seconds_of(*(begin - 1))) {
+      room -= seconds_of(*--begin);
+      seconds -= seconds_of(*begin);
+    }
+  };
   seconds -= seconds_of(*begin);
+  // An earlier test may be why it failed, and it must not pass for being run without that one. So it gets
+  // them, up to all that one process has time for.
+  if (known_[*begin].has_failed)
+    take_earlier(std::max(1.0, (shared().seconds + seconds_of(run)) / processes));
   while (end != run.end() && seconds >= seconds_of(*end)) seconds -= seconds_of(*end++);
-  while (begin != run.begin() && seconds >= seconds_of(*(begin - 1))) seconds -= seconds_of(*--begin);
+  take_earlier(seconds);
+
   Run taken(begin, end);
   run.erase(begin, end);
-  insert(std::move(run));
+  // One process goes through a module in the list's order, as the runner would.
+  if (!run.empty() && processes > 1) priority = priority_of(run);
+  if (!run.empty()) insert(priority, std::move(run));
   return taken;
 }
 
@@ -79,9 +103,10 @@ TestBatch TestQueue::take(int processes, double least_seconds) {
     // A second module goes in only whole: its set-up would be paid for a few tests.
     const double seconds = seconds_of(runs_.begin()->second);
     if (!batch.tests.empty() && seconds > room) break;
+    const Priority priority = runs_.begin()->first;
     Run run = std::move(runs_.extract(runs_.begin()).mapped());
     count(run, batch.is_alone, -1);
-    if (seconds > room && list_[run.front()].group == 0) run = cut(std::move(run), room);
+    if (seconds > room && list_[run.front()].group == 0) run = cut(priority, std::move(run), room, processes);
     room -= seconds;
     batch.tests.insert(batch.tests.end(), run.begin(), run.end());
   }

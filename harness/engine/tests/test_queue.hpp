@@ -9,9 +9,9 @@
 
 namespace gauntlet::engine {
 
-// The tests that wait to be given out, and how they are cut into batches. Those that failed last time go
-// first, and then the longest, each with its neighbours. Batches shrink as the queue does, so that all
-// processes end together.
+// The tests that wait to be given out, and how they are cut into batches. Modules with a test that failed
+// last time go first, and then the longest tests, each with its neighbours. Batches shrink as the queue does,
+// so that all processes end together.
 class TestQueue {
  public:
   // Both outlive the queue. `known` has an entry for each test, with negative seconds where it has never run.
@@ -26,6 +26,9 @@ class TestQueue {
   // What a test that has never run is taken to need.
   void set_unknown_seconds(double seconds) { unknown_seconds_ = seconds; }
 
+  bool is_mostly_unknown() const {
+    return 2 * (shared_.unknown + alone_.unknown) > shared_.count + alone_.count;
+  }
   bool empty() const { return runs_.empty(); }
   TestsLeft shared() const { return left(shared_); }
   TestsLeft alone() const { return left(alone_); }
@@ -55,8 +58,9 @@ class TestQueue {
   double seconds_of(TestNumber test) const;
   double seconds_of(std::span<const TestNumber> tests) const;
   void count(const Run& run, bool is_alone, int sign);
-  void insert(Run run);
-  Run cut(Run run, double seconds);
+  Priority priority_of(const Run& run) const;
+  void insert(Priority priority, Run run);
+  Run cut(Priority priority, Run run, double seconds, int processes);
 
   std::span<const ListedTest> list_;
   std::span<const TestMemory::Test> known_;

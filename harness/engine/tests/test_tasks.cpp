@@ -88,6 +88,9 @@ bool Engine::end_spread_attempt(std::size_t number, SpreadCell& cell, bool may_g
 // True if the cell has been judged.
 bool Engine::advance(std::size_t job, SpreadCell& cell, bool can_start) {
   TestCell& tests = *cell.tests;
+  const Suite& suite = *jobs_[job].job->suite;
+  const bool has_failed = tests.counts().failed > 0 && suite.retries == 0 && suite.expectations.empty();
+  if (has_failed && jobs_[job].options.fail_fast) tests.halt();
   int wanted = can_start ? tests.tasks_wanted() : 0;
   if (!tests.has_tasks()) {
     const bool has_place = scheduler_.can_spread(job, cell.like, tests.places());

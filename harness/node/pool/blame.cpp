@@ -47,6 +47,16 @@ TestCase failure_of_death(const Task& task, const Death& death) {
   return failure_with_output(task, message, death.output, std::move(diagnosis));
 }
 
+TestCase failure_at_exit(const Task& task, const Death& death) {
+  if (death.exit.fatal_signal() != 0) return failure_of_death(task, death);
+  static const RE2 complaint(R"((?m)^((?:ERROR|FAIL)\b.*))", RE2::Latin1);
+  std::string line;
+  RE2::PartialMatch({death.output.data(), death.output.size()}, complaint, &line);
+  const std::string message = fmt::format("the command {}, which its tests' results do not explain{}{}",
+                                          death.exit.text(), line.empty() ? "" : ": ", printable(line));
+  return failure_with_output(task, message, death.output, {Cause::test_failure});
+}
+
 TestCase failure_of_timeout(const Task& task, const std::string& message, std::string_view output) {
   return failure_with_output(task, message, output, {Cause::timeout});
 }

@@ -17,6 +17,8 @@ struct Death {
 };
 
 TestCase failure_of_death(const Task& task, const Death& death);
+// For a process that had run all of its tests.
+TestCase failure_at_exit(const Task& task, const Death& death);
 TestCase failure_of_timeout(const Task& task, const std::string& message, std::string_view output);
 
 // For a test after which a context gave this error. It fails, unless it is known to.

@@ -8,7 +8,6 @@ namespace gauntlet::node {
 struct EndedTest {
   TestResult result{};
   int context = no_context;
-  std::uint32_t group = 0;
 };
 
 // An error in a kernel, after which the context is of no more use.

@@ -54,16 +54,16 @@ std::string Mps::start(const Task& task) {
   folder_.emplace();
   environment_.set(pipes_variable, folder_->path());
   environment_.set("CUDA_MPS_LOG_DIRECTORY", folder_->path());
-  daemon_.emplace(std::vector<std::string>{program_, "-f"}, environment_,
-                  process::ChildOptions{.grace_seconds = 1});
-  std::string output;
+  // It prints several lines for each client, and would stall on a pipe that nobody reads.
+  const std::filesystem::path output = folder_->path() / "output";
+  daemon_.emplace(std::vector<std::string>{"bash", "-c", R"(exec "$0" -f &>"$1")", program_, output},
+                  environment_, process::ChildOptions{.grace_seconds = 1});
   const process::Deadline deadline = process::after_seconds(mps_patience_seconds);
   while (!std::filesystem::exists(folder_->path() / "control")) {
-    const auto& exit =
-        daemon_->wait(process::after_seconds(0.002), [&](std::string_view bytes) { output += bytes; });
+    const auto& exit = daemon_->wait(process::after_seconds(0.002), [](std::string_view /*output*/) {});
     if (!exit && process::Clock::now() < deadline && !task.link.stop.raised()) continue;
     std::string why = fmt::format("{} {}: {}", control_program, exit ? exit->text() : "did not start",
-                                  one_line(output, 200));
+                                  one_line(process::read_if_present(output), 200));
     daemon_.reset();
     return why;
   }
@@ -73,8 +73,8 @@ std::string Mps::start(const Task& task) {
 Mps::~Mps() {
   if (!daemon_) return;
   try {
-    ask("quit");
-    daemon_->wait(process::after_seconds(mps_patience_seconds), [](std::string_view /*output*/) {});
+    if (ask("quit"))
+      daemon_->wait(process::after_seconds(mps_patience_seconds), [](std::string_view /*output*/) {});
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the daemon is killed instead
   }
 }
@@ -83,14 +83,16 @@ void Mps::add_to(process::Environment& environment) const {
   if (kind_ == Kind::own) environment.set(pipes_variable, folder_->path());
 }
 
-std::optional<std::string> Mps::ask(const std::string& command) const {
+std::optional<std::string> Mps::ask(const std::string& command) {
+  if (is_hung_) return std::nullopt;
   auto [ending, output] =
       process::capture_process({"bash", "-c", R"(exec "$0" <<<"$1")", program_, command}, environment_,
                                {.timeout_seconds = mps_patience_seconds, .grace_seconds = 0});
+  is_hung_ = ending.kind == process::Ending::Kind::timed_out;
   return ending.succeeded() ? std::optional(std::move(output)) : std::nullopt;
 }
 
-void Mps::terminate_clients(pid_t ancestor) const {
+void Mps::terminate_clients(pid_t ancestor) {
   if (kind_ == Kind::none || program_.empty() || ancestor < 0) return;
   const std::vector<pid_t> own = process::descendants_of(ancestor);
   for (const pid_t server : ids_in(ask("get_server_list"))) {

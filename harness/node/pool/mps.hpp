@@ -29,15 +29,16 @@ class Mps {
 
   // Makes it safe to kill the clients below this process. Killing one with work in flight can break the
   // server.
-  void terminate_clients(pid_t ancestor) const;
+  void terminate_clients(pid_t ancestor);
 
  private:
-  std::optional<std::string> ask(const std::string& command) const;
+  std::optional<std::string> ask(const std::string& command);
   std::string start(const Task& task);
 
   process::Environment environment_;
   std::string program_;
   Kind kind_ = Kind::none;
+  bool is_hung_ = false;  // so it is asked nothing more
   std::string why_none_;
   std::optional<process::TemporaryFolder> folder_;
   std::optional<process::Child> daemon_;

@@ -56,6 +56,7 @@ void TestPool::take(TestOrder order) {
   if (count(State::idle) == std::ssize(processes_)) last_sign_of_life_ = now();
   left_ = order.left;
   is_dismissed_ |= order.is_dismissed;
+  if (order.is_dismissed) note("no test is left for this task");
   for (TestBatch& batch : order.batches)
     (batch.is_alone ? alone_ : batches_).push_back(std::move(batch.tests));
   batches_received_ += order.batches.size();
@@ -83,45 +84,60 @@ void TestPool::log_output(PoolProcess& process) {
 void TestPool::take(PoolProcess& process, PoolProcess::Progress progress) {
   log_output(process);
   if (progress.listed) take_list(process, *std::move(progress.listed));
-  update_.stop_asked |= progress.stop_asked;
   for (EndedTest& test : progress.ended) {
-    const TestCase& result = test.result.result;
-    update_.has_context |= test.context >= sound_context && result.result != TestCase::Result::not_run;
-    if (result.is_failure()) log_failure(test);
+    const TestNumber number = test.result.test;
+    const bool has_failed = test.result.result.is_failure();
+    update_.has_context |=
+        test.context >= sound_context && test.result.result.result != TestCase::Result::not_run;
+    if (has_failed) log_failure(test);
     fruitless_deaths_ = 0;
-    suspects_.take(std::move(test), last_sign_of_life_);
+    suspects_.take(process.number(), std::move(test), last_sign_of_life_);
+    if (has_failed) last_failures_[process.number()] = number;
   }
+  // `pytest -x` asks again if the test fails alone too.
+  const auto failure = last_failures_.find(process.number());
+  if (progress.stop_asked && (failure == last_failures_.end() || !suspects_.is_suspect(failure->second)))
+    update_.stop_asked = true;
   if (suspects_.has_lacked_memory()) lower_for_memory();
-  for (const TestNumber test : progress.given_back) {
-    if (!suspects_.put_back(test)) update_.given_back.push_back(test);
-  }
+  take_errors(process, progress);
+  if (progress.has_ended_batch)
+    suspects_.end_batch(process.number(), progress.given_back, last_sign_of_life_);
+}
 
-  // Tests are collected, and fixtures torn down, on the same GPU.
-  const bool is_shared = suspects_.is_sharing();
-  const bool could_not_start = is_shared && !process.has_listed() && most_ > 1 &&
-                               (std::ranges::any_of(progress.errors, may_be_from_sharing) ||
-                                (progress.death && may_be_from_sharing(*progress.death)));
-  if (could_not_start) {
+void TestPool::take_errors(PoolProcess& process, PoolProcess::Progress& progress) {
+  // Tests are collected, and fixtures torn down, on the GPU too.
+  const bool is_crowded = std::ranges::any_of(progress.errors, may_be_from_sharing) ||
+                          (progress.death && may_be_from_sharing(*progress.death));
+  if (is_crowded && suspects_.is_sharing() && !process.has_listed()) {
     most_ = std::max(1, std::min(most_, static_cast<int>(processes_.size())) - 1);
-    task_.log.note(fmt::format("process {} could not start beside the others; going on with {}",
-                               process.number(), most_));
+    note(fmt::format("process {} could not start beside the others; going on with {}", process.number(),
+                     most_));
     if (most_ == 1) planned_ = 0;
     return kill(process);
   }
+  // These only repeat a fault for which a test is blamed, or will be.
   const bool follows_a_fault = process.is_spoilt() || suspects_.has_server_fault();
-  if (follows_a_fault) return;
+  if (follows_a_fault) std::erase_if(progress.errors, is_gpu_fault);
+  if (follows_a_fault && progress.death &&
+      (is_gpu_fault(*progress.death) || process.exit().fatal_signal() != 0))
+    progress.death.reset();
+
   has_seen_a_failure_ |= !progress.errors.empty();
-  std::ranges::move(progress.errors, std::back_inserter(update_.runner_errors));
+  for (TestCase& error : progress.errors) suspects_.take_error(process.number(), std::move(error));
   if (progress.death) take_death(process, *std::move(progress.death));
+}
+
+void TestPool::note(std::string_view text) {
+  task_.log.note(fmt::format("{:.2f} s: {}", now(), text));
+  last_logged_ = -1;
 }
 
 void TestPool::log_failure(const EndedTest& test) {
   has_seen_a_failure_ = true;
   constexpr int most_logged = 50;
   if (++failures_logged_ > most_logged) return;
-  last_logged_ = -1;
-  task_.log.note(fmt::format("failed test{}: {}", suspects_.is_sharing() ? ", beside others" : "",
-                             list_[test.result.test].id()));
+  note(fmt::format("failed test{}: {}", suspects_.is_sharing() ? ", beside others" : "",
+                   list_[test.result.test].id()));
   task_.log.write(test.result.result.message + "\n" + test.result.result.text + "\n");
 }
 
@@ -134,9 +150,7 @@ void TestPool::take_list(PoolProcess& process, runners::Listed listed) {
     }
     update_.list = for_reports(task_, list_);
     update_.merges_at_exit = merges_at_exit_ = listed.merges_at_exit;
-    task_.log.note(fmt::format("{} listed {} after {}", name_of(options_.runner),
-                               counted(list_.size(), "test"), duration_text(now())));
-    last_logged_ = -1;
+    note(fmt::format("{} listed {}", name_of(options_.runner), counted(list_.size(), "test")));
   }
   ListMatch match = match_lists(list_, listed.tests);
   if (match.difference.empty()) return process.set_order(std::move(match));
@@ -164,8 +178,7 @@ void TestPool::lower_for_memory() {
   // Those that are to go have not gone yet.
   if (std::ssize(processes_) > most_ || most_ <= 2) return;
   most_ = std::max(2, static_cast<int>(processes_.size()) / 2);
-  task_.log.note(fmt::format("memory ran out; going on with {} processes", most_));
-  last_logged_ = -1;
+  note(fmt::format("memory ran out; going on with {} processes", most_));
 }
 
 void TestPool::send_update() {

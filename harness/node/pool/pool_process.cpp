@@ -1,11 +1,8 @@
 #include "node/pool/pool_process.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <ranges>
 
-#include "model/text.hpp"
 #include "node/collect/test_cause.hpp"
 #include "node/pool/blame.hpp"
 
@@ -80,7 +77,15 @@ void PoolProcess::run(const std::vector<TestNumber>& batch, int at_once) {
   process_->run(own, at_once);
 }
 
+void PoolProcess::take(const runners::SetUpStarted& set_up, Progress& /*progress*/) {
+  if (std::exchange(is_setting_up_, true)) running_.clear();
+  for (const TestNumber test : set_up.tests) {
+    if (is_open_.at(match_.to_first.at(test))) running_[match_.to_first[test]] = now_;
+  }
+}
+
 void PoolProcess::take(const runners::TestStarted& started, Progress& /*progress*/) {
+  if (std::exchange(is_setting_up_, false)) running_.clear();
   const TestNumber test = match_.to_first.at(started.test);
   if (is_open_.at(test)) running_[test] = now_;
   tail_.erase(0, std::exchange(older_bytes_, 0));
@@ -104,8 +109,7 @@ void PoolProcess::end_test(TestNumber test, TestCase result, int context, Progre
   --open_;
   running_.erase(test);
   has_run_tests_ = true;
-  progress.ended.push_back(
-      {{test, std::move(result), std::exchange(is_first_test_, false)}, context, list_[test].group});
+  progress.ended.push_back({{test, std::move(result), std::exchange(is_first_test_, false)}, context});
   if (!has_spoilt_its_process(progress.ended.back())) return;
   is_spoilt_ = true;
   give_back();
@@ -118,6 +122,7 @@ void PoolProcess::give_back_rest(Progress& progress) {
   }
   open_ = 0;
   running_.clear();
+  progress.has_ended_batch = true;
 }
 
 void PoolProcess::take(const runners::BatchEnded& /*ended*/, Progress& progress) {
@@ -139,13 +144,6 @@ void PoolProcess::take(const runners::StopAsked& /*asked*/, Progress& progress) 
 
 void PoolProcess::take(runners::RunnerFailed& failed, Progress& progress) {
   has_said_why_ = true;
-  if (const std::string_view output = trim(tail_);
-      !has_listed_ && failed.error.text.empty() && !output.empty()) {
-    failed.error.message.insert(
-        0, fmt::format("after \"{}\", ",
-                       one_line(task_.secrets.masked(output.substr(output.rfind('\n') + 1)), 120)));
-    failed.error.text = printable(output);
-  }
   progress.errors.push_back(prepared_test(task_, std::move(failed.error)));
 }
 
@@ -154,7 +152,7 @@ void PoolProcess::take(const runners::Exited& exited, Progress& progress) {
   task_.check_exit(exit_);
   const Death death{exit_, tail_, memory_kills() > memory_kills_};
   if (running_.empty() && (!exited.is_expected || !has_listed_) && !is_killed_)
-    progress.death = failure_of_death(task_, death);
+    progress.death = was_told_to_quit_ ? failure_at_exit(task_, death) : failure_of_death(task_, death);
   for (const auto& [test, since] : std::map(running_)) {
     if (is_killed_ && timeout_message_.empty()) break;
     TestCase result =

@@ -21,6 +21,7 @@ class PoolProcess {
     std::vector<EndedTest> ended{};
     std::vector<TestNumber> given_back{};
     std::vector<TestCase> errors{};
+    bool has_ended_batch = false;
     bool stop_asked = false;
     std::optional<TestCase> death{};  // it ended outside any test, and not as it should
   };
@@ -65,6 +66,7 @@ class PoolProcess {
 
  private:
   void take(runners::Listed& listed, Progress& progress);
+  void take(const runners::SetUpStarted& set_up, Progress& progress);
   void take(const runners::TestStarted& started, Progress& progress);
   void take(runners::TestEnded& ended, Progress& progress);
   void take(const runners::BatchEnded& ended, Progress& progress);
@@ -95,6 +97,7 @@ class PoolProcess {
   std::vector<bool> is_open_;  // by the test's number: in the batch, and not ended
   std::size_t open_ = 0;
   std::map<TestNumber, double> running_;  // with when they began
+  bool is_setting_up_ = false;            // and those have not started yet
   bool is_first_test_ = true;
   bool may_give_back_ = false;
   bool was_asked_back_ = false;

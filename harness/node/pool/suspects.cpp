@@ -38,27 +38,66 @@ void Suspects::begin(Sharing sharing) {
   server_fault_.reset();
 }
 
-void Suspects::take(EndedTest test, double now) {
+std::optional<std::size_t> Suspects::fault_of(const EndedTest& test) {
+  if (!is_fault(test)) return std::nullopt;
+  const bool reaches_all = sharing_ == Sharing::mps && test.context != sound_context;
+  if (reaches_all && server_fault_) return server_fault_;
+  faults_.push_back({test.result.result.diagnosis.value_or(Diagnosis{})});
+  if (reaches_all) server_fault_ = faults_.size() - 1;
+  return faults_.size() - 1;
+}
+
+void Suspects::take(int process, EndedTest test, double now) {
   if (auto known = suspects_.extract(test.result.test))
     return decide(std::move(test), std::move(known.mapped()));
   if (sharing_ == Sharing::none) return update_.results.push_back(std::move(test.result));
 
   const TestCase& result = test.result.result;
-  if (is_fault(test)) {
-    const bool reaches_all = sharing_ == Sharing::mps && test.context != sound_context;
-    if (!reaches_all || !server_fault_) faults_.push_back({result.diagnosis.value_or(Diagnosis{})});
-    if (reaches_all && !server_fault_) server_fault_ = faults_.size() - 1;
-    return suspect(std::move(test), reaches_all ? *server_fault_ : faults_.size() - 1);
-  }
-  // A runner skips a test, or cannot set it up, if one that it depends on has failed.
-  const bool follows_a_suspect =
-      groups_.contains(test.group) &&
-      (result.result == TestCase::Result::skipped || result.result == TestCase::Result::error);
-  if (may_be_from_sharing(result) || follows_a_suspect ||
+  const ListedTest& listed = list_[test.result.test];
+  const std::optional<std::size_t> fault = fault_of(test);
+  if (fault || may_be_from_sharing(result) ||
       (test.context == cuda_did_not_start && sharing_ == Sharing::mps)) {
+    Batch& batch = batches_[process];
+    if (listed.group != 0 && listed.needs_its_group) batch.suspect_groups.insert(listed.group);
+    batch.has_suspect_set_up |= result.result == TestCase::Result::error;
     has_lacked_memory_ |= lacked_memory(result);
-    return suspect(std::move(test), std::nullopt);
+    suspect(std::move(test), fault);
+  } else if (listed.group != 0) {
+    Batch& batch = batches_[process];
+    batch.grouped.emplace_back(std::move(test), batch.suspect_groups.contains(listed.group));
+  } else {
+    accept(std::move(test), now);
   }
+}
+
+void Suspects::take_error(int process, TestCase error) {
+  (is_sharing() && may_be_from_sharing(error) ? batches_[process].errors : update_.runner_errors)
+      .push_back(std::move(error));
+}
+
+void Suspects::end_batch(int process, const std::vector<TestNumber>& not_started, double now) {
+  Batch batch = std::move(batches_[process]);
+  batches_.erase(process);
+  // A set-up that failed is run again with its tests.
+  if (!batch.has_suspect_set_up) std::ranges::move(batch.errors, std::back_inserter(update_.runner_errors));
+  // The others of a suspect's group may depend on it, or it on them.
+  for (auto& [test, follows_suspect] : batch.grouped) {
+    const bool stands = test.result.result.is_failure() && !follows_suspect;
+    const bool goes_with_suspect = batch.suspect_groups.contains(list_[test.result.test].group) && !stands;
+    goes_with_suspect ? suspect(std::move(test), std::nullopt) : accept(std::move(test), now);
+  }
+  for (const TestNumber test : not_started) {
+    if (is_suspect(test)) {
+      to_run_.insert(test);
+    } else if (batch.suspect_groups.contains(list_[test].group)) {
+      suspect({{test, {.result = TestCase::Result::not_run}}}, std::nullopt);
+    } else {
+      update_.given_back.push_back(test);
+    }
+  }
+}
+
+void Suspects::accept(EndedTest test, double now) {
   if (sharing_ == Sharing::mps && test.context != sound_context) {
     held_.emplace_back(now, std::move(test));
   } else {
@@ -72,7 +111,7 @@ void Suspects::suspect(EndedTest test, std::optional<std::size_t> fault) {
     faults_[*fault].tests.push_back(number);
     ++faults_[*fault].undecided;
   }
-  if (test.group != 0) groups_.insert(test.group);
+
   to_run_.insert(number);
   suspects_[number] = {std::move(test.result), fault};
 }
@@ -83,7 +122,7 @@ void Suspects::release(double since) {
   for (auto& [time, test] : std::ranges::subrange(held_.begin(), end)) {
     if (!server_fault_) {
       update_.results.push_back(std::move(test.result));
-    } else if (test.result.result.result == TestCase::Result::passed) {
+    } else if (test.result.result.result == TestCase::Result::passed && list_[test.result.test].group == 0) {
       update_.given_back.push_back(test.result.test);
     } else {
       suspect(std::move(test), server_fault_);
@@ -98,11 +137,6 @@ std::vector<TestNumber> Suspects::take_tests_to_run() {
   return tests;
 }
 
-bool Suspects::put_back(TestNumber test) {
-  if (suspects_.contains(test)) to_run_.insert(test);
-  return suspects_.contains(test);
-}
-
 void Suspects::decide(EndedTest alone, Suspect suspect) {
   ++decided_;
   if (suspect.fault) {
@@ -114,11 +148,8 @@ void Suspects::decide(EndedTest alone, Suspect suspect) {
   const TestCase& result = alone.result.result;
   const bool has_run =
       result.result == TestCase::Result::passed || result.is_failure() || result.is_placeholder;
-  const bool was_a_victim =
-      suspect.fault && faults_[*suspect.fault].tests.size() > 1 && list_[alone.result.test].group == 0;
-  update_.results.push_back(has_run || was_a_victim || !suspect.shared.result.is_failure()
-                                ? std::move(alone.result)
-                                : std::move(suspect.shared));
+  const bool counts = has_run || suspect.fault || !suspect.shared.result.is_failure();
+  update_.results.push_back(counts ? std::move(alone.result) : std::move(suspect.shared));
 }
 
 void Suspects::report_if_unexplained(const Fault& fault) {

@@ -26,7 +26,12 @@ class Suspects {
 
   bool is_sharing() const { return sharing_ != Sharing::none; }
 
-  void take(EndedTest test, double now);
+  // `process` numbers the process whose batch it is. The results of a group wait for the end of that.
+  void take(int process, EndedTest test, double now);
+  void take_error(int process, TestCase error);
+  void end_batch(int process, const std::vector<TestNumber>& not_started, double now);
+
+  bool is_suspect(TestNumber test) const { return suspects_.contains(test); }
 
   // Under MPS, a result from a process whose context was not seen to be sound waits for the tests that ran
   // beside it: one of them may turn out to have broken the server. `since` is when the oldest running test
@@ -40,9 +45,6 @@ class Suspects {
 
   bool has_tests_to_run() const { return !to_run_.empty(); }
   std::vector<TestNumber> take_tests_to_run();
-
-  // Gives back a suspect that did not start. False if the test is none.
-  bool put_back(TestNumber test);
 
   std::size_t decided() const { return decided_; }
 
@@ -59,6 +61,15 @@ class Suspects {
     std::optional<std::size_t> fault{};
   };
 
+  struct Batch {
+    std::vector<std::pair<EndedTest, bool>> grouped{};  // with whether it came after a suspect of its group
+    std::set<std::uint32_t> suspect_groups{};
+    std::vector<TestCase> errors{};  // that may be from sharing
+    bool has_suspect_set_up = false;
+  };
+
+  std::optional<std::size_t> fault_of(const EndedTest& test);
+  void accept(EndedTest test, double now);
   void suspect(EndedTest test, std::optional<std::size_t> fault);
   void decide(EndedTest alone, Suspect suspect);
   void report_if_unexplained(const Fault& fault);
@@ -69,7 +80,7 @@ class Suspects {
   std::vector<std::pair<double, EndedTest>> held_;  // with when they ended
   std::map<TestNumber, Suspect> suspects_;
   std::set<TestNumber> to_run_;
-  std::set<std::uint32_t> groups_;  // of suspects
+  std::map<int, Batch> batches_;  // by process
   std::vector<Fault> faults_;
   std::optional<std::size_t> server_fault_;
   bool has_lacked_memory_ = false;

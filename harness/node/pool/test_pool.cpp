@@ -23,6 +23,7 @@ process::Ending TestPool::run() {
     const std::optional<process::Ending> ending = step();
     send_update();
     if (ending) {
+      note("its processes have ended");
       mps_.reset();
       record_facts();
       return *ending;
@@ -153,6 +154,7 @@ void TestPool::begin_processes() {
   const Mps::Kind kind = mps_ ? mps_->kind() : Mps::Kind::none;
   if (planned_ > 1)
     suspects_.begin(kind == Mps::Kind::none ? Suspects::Sharing::turns : Suspects::Sharing::mps);
+  if (is_time_for_alone()) note("the other processes have ended, so that some tests can run alone");
   start_processes();
   if (kind == Mps::Kind::own && !prober_.empty()) {
     // This also starts the server, while the processes are still loading.

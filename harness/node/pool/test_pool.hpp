@@ -34,6 +34,8 @@ class TestPool {
   void wait_and_read();
   void take(TestOrder order);
   void take(PoolProcess& process, PoolProcess::Progress progress);
+  void take_errors(PoolProcess& process, PoolProcess::Progress& progress);
+  void note(std::string_view text);
   void take_list(PoolProcess& process, runners::Listed listed);
   void take_death(const PoolProcess& process, TestCase death);
   void log_failure(const EndedTest& test);
@@ -86,6 +88,7 @@ class TestPool {
   int server_faults_ = 0;
   std::optional<process::Exit> exit_before_list_;  // of a process that gave no list, or another one
   std::vector<TestCase> errors_if_listed_;
+  std::map<int, TestNumber> last_failures_;  // by process
   int failures_logged_ = 0;
   bool has_seen_a_failure_ = false;
   int last_logged_ = -1;

@@ -8,9 +8,9 @@
 namespace gauntlet::node {
 
 bool is_installed_file(std::string_view file) {
-  constexpr auto folders =
-      std::to_array<std::string_view>({"site-packages/", "dist-packages/", "/lib/python", "/lib64/python",
-                                       "/usr/include/", "/usr/local/include/", "/usr/local/cuda"});
+  constexpr auto folders = std::to_array<std::string_view>(
+      {"/gauntlet_worker/", "site-packages/", "dist-packages/", "/lib/python", "/lib64/python",
+       "/usr/include/", "/usr/local/include/", "/usr/local/cuda"});
   return std::ranges::any_of(folders, [&](std::string_view one) { return file.find(one) != file.npos; });
 }
 

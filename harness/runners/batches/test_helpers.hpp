@@ -99,6 +99,7 @@ class DrivenProcess : public testing::Test, public test::ScratchFolder {
     tests = std::move(listed.tests);
     lines_.emplace_back("listed");
   }
+  void note(const SetUpStarted& /*event*/) {}
   void note(const TestStarted& event) { lines_.push_back(tests.at(event.test).name + " started"); }
   void note(const TestEnded& event) {
     const std::string& name = tests.at(event.test).name;

@@ -21,6 +21,7 @@ struct Described {
   bool has_resource_groups = false;
   bool makes_resource_spec = false;
   bool is_serial = false;
+  bool is_ordered = false;  // it is a fixture, or has DEPENDS
 };
 
 Described describe(simdjson::dom::element entry) {
@@ -37,6 +38,7 @@ Described describe(simdjson::dom::element entry) {
     };
     if (name == "FIXTURES_SETUP" || name == "FIXTURES_CLEANUP" || name == "FIXTURES_REQUIRED")
       link("fixture ");
+    test.is_ordered |= name == "FIXTURES_SETUP" || name == "FIXTURES_CLEANUP" || name == "DEPENDS";
     if (name == "DEPENDS") link("test ");
     if (name == "RESOURCE_LOCK") link("lock ");
     if (name == "RESOURCE_GROUPS") test.has_resource_groups = true;
@@ -77,6 +79,7 @@ void assign_groups(const std::vector<Described>& described, std::vector<ListedTe
   }
   for (std::uint32_t test = 0; test < tests.size(); ++test) {
     if (const auto found = first_with.find("test " + tests[test].name); found != first_with.end()) {
+      tests[test].needs_its_group = true;
       const std::uint32_t leader = leader_of(found->second);
       leaders[leader_of(test)] = leader;
     }
@@ -138,7 +141,8 @@ batches::Listing read_test_list(std::string_view plain, std::string_view json, b
     if (has_spec && test.has_resource_groups) test.links.emplace_back("resources");
     list.tests.push_back({.name = test.name,
                           .module = modules.emplace(test.program, modules.size()).first->second,
-                          .is_alone = test.is_serial});
+                          .is_alone = test.is_serial,
+                          .needs_its_group = test.is_ordered});
   }
   assign_groups(described, list.tests);
   return list;

@@ -67,7 +67,7 @@ void GtestBatch::take_event(std::string_view line, TestEvents& events) {
   if (take_prefix(line, "gauntlet_context=")) {
     context_ = parse_number<int>(line).value_or(no_context);
   } else if (take_prefix(line, "event=TestCaseStart&name=")) {
-    suite_ = line;
+    start_suite(line, events);
   } else if (take_prefix(line, "event=TestStart&name=")) {
     start_test(line, events);
   } else if (take_prefix(line, "event=TestPartResult&")) {
@@ -85,6 +85,19 @@ void GtestBatch::take_event(std::string_view line, TestEvents& events) {
   } else if (line.starts_with("event=TestProgramEnd&")) {
     has_ended_ = true;
   }
+}
+
+void GtestBatch::start_suite(std::string_view name, TestEvents& events) {
+  suite_ = name;
+  const std::string prefix = suite_ + ".";
+  SetUpStarted set_up;
+  for (const TestNumber number : tests_) {
+    const std::string& id = list_.tests[number].name;
+    if (id.starts_with(prefix) && members_.at(id).stage == Stage::waiting &&
+        !RE2::PartialMatch(id, *disabled_name))
+      set_up.tests.push_back(number);
+  }
+  events.emplace_back(std::move(set_up));
 }
 
 void GtestBatch::start_test(std::string_view name, TestEvents& events) {

@@ -44,6 +44,7 @@ class GtestBatch final : public batches::Batch {
   };
 
   void take_event(std::string_view line, TestEvents& events);
+  void start_suite(std::string_view name, TestEvents& events);
   void start_test(std::string_view name, TestEvents& events);
   void end_test(std::string_view fields, TestEvents& events);
   void explain_forced_skip(TestCase& test, TestNumber number, TestEvents& events);

@@ -117,6 +117,16 @@ class PytestProcess final : public TestProcess {
   }
 
   std::string why_not_listed(const process::Exit& exit) const {
+    // The shell, Python and pytest each put these words into the line that says what is wrong.
+    std::string complaint;
+    for (const std::string_view line : split(early_output_, '\n')) {
+      const std::string words = lower_case(line);
+      const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
+      if (has("error") || has("not found") || has("no such") || has("no module"))
+        complaint = printable(trim(line));
+    }
+    if (!exit.succeeded() && !complaint.empty())
+      return fmt::format("the command {} before pytest had listed its tests: {}", exit.text(), complaint);
     if (std::filesystem::exists(folder_ / "loaded"))
       return fmt::format("the command {} before pytest had listed its tests", exit.text());
     return fmt::format(

@@ -24,7 +24,7 @@ def test_speed(benchmark): pass
   write("d[1]/test_e.py", "def test_f(): pass\n");
   const DrivenPytest pytest = start("-k 'not deselected'");
   const auto is = [](const char* class_name, const char* name, bool is_alone) {
-    return testing::FieldsAre(class_name, name, testing::_, 0, is_alone);
+    return testing::FieldsAre(class_name, name, testing::_, 0, is_alone, true);
   };
   EXPECT_THAT(pytest.tests(), testing::UnorderedElementsAre(is("test_a.py::TestB", "test_c[x::y[0]]", false),
                                                             is("test_a.py", "test_speed", true),

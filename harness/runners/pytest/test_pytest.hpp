@@ -87,6 +87,7 @@ class DrivenPytest {
   }
 
   void take(Listed event) { list = std::move(event); }
+  static void take(const SetUpStarted& /*event*/) { ADD_FAILURE() << "pytest sets up within a test"; }
   void take(TestStarted event) { running = tests().at(event.test).name; }
   void take(TestEnded event) { ended[std::exchange(running, "")] = std::move(event); }
   void take(BatchEnded /*event*/) { is_in_batch = false; }

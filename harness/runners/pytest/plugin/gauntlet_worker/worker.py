@@ -32,6 +32,20 @@ def load_context_check(witness: str) -> Callable[[], int]:
     return lambda: NO_CONTEXT
 
 
+def is_from_shared_fixture(failure: pytest.ExceptionInfo[BaseException]) -> bool:
+    if isinstance(failure.value, (pytest.skip.Exception, pytest.xfail.Exception)):
+        return False
+    errors = [failure.value]
+    while errors:
+        error = errors.pop()
+        errors += getattr(error, "exceptions", ()) if type(error).__name__.endswith("ExceptionGroup") else ()
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            owner = frame.f_locals.get("self") if frame.f_code.co_name == "finish" else None
+            if getattr(owner, "scope", "function") != "function":
+                return True
+    return False
+
+
 class Worker:
     """A test's number is its position in session.items. Files that were skipped as a whole come after those."""
 
@@ -49,6 +63,7 @@ class Worker:
         self._groups: list[int] = []
         self._attempts = Attempts()
         self._result: Result | None = None
+        self._shared_error: BaseException | None = None
         self._failures_of_tests: int | None = None  # known once the last test has run
 
     @pytest.hookimpl(tryfirst=True)
@@ -76,6 +91,12 @@ class Worker:
             self._channel.send("error", report.nodeid or "pytest", *details.capped())
         elif report.skipped:
             self._skipped_files.append(report)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+        # pytest gives the error to the last test, but a retry of that test alone would not show it again.
+        if call.when == "teardown" and call.excinfo is not None and is_from_shared_fixture(call.excinfo):
+            self._shared_error = call.excinfo.value
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -170,6 +191,9 @@ class Worker:
         context = self._check_contexts()
         self._is_context_lost = context > 0
         self._channel.add("ended", number, result.outcome, result.seconds, context, result.was_rerun, *result.details())
+        if self._shared_error is not None and result.is_failure:
+            self._report_shared_error(self._shared_error)
+        self._shared_error = None
 
     def _tear_down_for(self, nextitem: pytest.Item | None) -> None:
         """Ends the fixtures that were kept for a test which another process has taken."""
@@ -179,7 +203,11 @@ class Worker:
         except pytest.skip.Exception:
             pass
         except BaseException as error:
-            # With the context lost, it only repeats the error of the test that did that.
-            if not self._is_context_lost:
-                message = f'failed on teardown with "{type(error).__name__}: {error}"'
-                self._channel.send("error", "shared fixtures", *Details(message, traceback.format_exc()).capped())
+            self._report_shared_error(error)
+
+    def _report_shared_error(self, error: BaseException) -> None:
+        # With the context lost, it only repeats the error of the test that did that.
+        if not self._is_context_lost:
+            message = f'failed on teardown with "{type(error).__name__}: {error}"'
+            text = "".join(traceback.format_exception(type(error), error, error.__traceback__))
+            self._channel.send("error", "shared fixtures", *Details(message, text).capped())
