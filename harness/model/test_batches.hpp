@@ -12,6 +12,9 @@
 
 namespace gauntlet::inline model {
 
+// What a process's context costs. The driver makes and destroys a GPU's contexts one at a time.
+inline constexpr double context_seconds = 0.15;
+
 struct TestBatch {
   std::vector<TestNumber> tests{};
   bool is_alone = false;

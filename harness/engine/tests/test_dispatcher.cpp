@@ -38,6 +38,12 @@ void TestDispatcher::add(std::vector<TestNumber> tests) {
   queue_.add(std::move(tests));
 }
 
+// All tests may be slower than last time, as when a cache of compiled kernels has gone.
+TestsLeft TestDispatcher::left() const {
+  if (is_halted_) return {};
+  return {queue_.shared().count, queue_.shared().seconds * std::max(1.0, taken_seconds_ / foreseen_seconds_)};
+}
+
 void TestDispatcher::clear() {
   is_halted_ = false;
   queue_ = {ledger_.list(), known_};
@@ -48,7 +54,12 @@ void TestDispatcher::add_task(TaskId task, std::optional<ListMatch> match) {
 }
 
 void TestDispatcher::learn_duration(const TestResult& result) {
-  if (known_[result.test].seconds >= 0 || result.paid_for_start) return;
+  if (result.paid_for_start) return;
+  if (known_[result.test].seconds >= 0) {
+    foreseen_seconds_ += known_[result.test].seconds;
+    taken_seconds_ += result.result.seconds;
+    return;
+  }
   measured_seconds_ += result.result.seconds;
   constexpr double least_seconds = 1e-4;  // runners round short times to 0
   queue_.set_unknown_seconds(std::max(least_seconds, measured_seconds_ / ++measured_tests_));
@@ -95,14 +106,19 @@ bool TestDispatcher::is_over() const {
   return is_halted_ || (queue_.empty() && !others_may_give_back(0));
 }
 
+double TestDispatcher::least_batch_seconds(int processes) const {
+  if (measured_tests_ == 0 && queue_.is_mostly_unknown()) return 0;  // they may be long
+  if (stays_warm(runner_)) return 0.01;
+  // Each batch is a new process, and they make their contexts one at a time.
+  const double at_once = std::min<double>(processes, std::sqrt(queue_.shared().seconds / context_seconds));
+  return context_seconds * std::max(2.0, at_once);
+}
+
 // One batch for each task in turn, so that the longest tests go to different nodes.
 void TestDispatcher::give_batches(std::map<TaskId, TestOrder>& orders) {
   int processes = 0;
   for (const Taker& taker : std::views::values(takers_)) processes += taker.processes;
-  // A new process for a batch makes a context, which takes about 0.3 s. But tests of which nothing is known
-  // may be long.
-  const bool is_guess = measured_tests_ == 0 && queue_.is_mostly_unknown();
-  const double least_seconds = stays_warm(runner_) || is_guess ? 0.01 : 0.3;
+  const double least_seconds = least_batch_seconds(processes);
   // CTest's RUN_SERIAL is also for what tests share besides the GPU.
   const auto may_run_alone = [&](const Taker& taker) {
     const auto holds_tests = [](const Taker& one) { return one.held > 0; };
@@ -129,15 +145,15 @@ void TestDispatcher::give_batches(std::map<TaskId, TestOrder>& orders) {
 std::vector<TestOrder> TestDispatcher::orders(double now) {
   // Until a test has ended, all that is known is that none has.
   const double waited = now - first_given_at_.value_or(now);
-  // GoogleTest's tests tend to be short, and each of its processes must first make a context.
+  // GoogleTest's tests tend to be so short that one process is quickest, and that must first make a context.
   if (measured_tests_ == 0)
-    queue_.set_unknown_seconds(runner_ == TestRunner::gtest ? std::max(0.005, waited - 1.5)
+    queue_.set_unknown_seconds(runner_ == TestRunner::gtest ? std::max(1e-4, waited - 1)
                                                             : std::max(0.05, waited));
   std::map<TaskId, TestOrder> orders;
   give_batches(orders);
   if (!orders.empty() && !first_given_at_) first_given_at_ = now;
 
-  const TestsLeft left = is_halted_ ? TestsLeft{} : queue_.shared();
+  const TestsLeft left = this->left();
   const bool needs_tests =
       is_halted_ || (left.count == 0 && std::ranges::any_of(std::views::values(takers_), &Taker::is_waiting));
   for (auto& [task, taker] : takers_) {
@@ -159,7 +175,7 @@ std::vector<TestOrder> TestDispatcher::orders(double now) {
 int TestDispatcher::useful_tasks() const {
   int processes = 1;
   for (const Taker& taker : std::views::values(takers_)) processes = std::max(processes, taker.processes);
-  const TestsLeft shared = queue_.shared();
+  const TestsLeft shared = left();
   const TestsLeft alone = queue_.alone();
   const double by_time = (shared.seconds / processes + alone.seconds) / start_seconds_;
   const double by_count =

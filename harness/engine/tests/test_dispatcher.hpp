@@ -31,7 +31,7 @@ class TestDispatcher {
   // Between attempts.
   void clear();
 
-  TestsLeft left() const { return queue_.shared(); }
+  TestsLeft left() const;
 
   // What the tasks have yet to be told.
   std::vector<TestOrder> orders(double now);
@@ -63,6 +63,7 @@ class TestDispatcher {
   };
 
   void learn_duration(const TestResult& result);
+  double least_batch_seconds(int processes) const;
   void give_batches(std::map<TaskId, TestOrder>& orders);
   bool others_may_give_back(TaskId task) const;
 
@@ -76,6 +77,8 @@ class TestDispatcher {
   std::optional<double> first_given_at_;
   double measured_seconds_ = 0;  // of tests that had never run
   double measured_tests_ = 0;
+  double foreseen_seconds_ = 1;  // these two are of the others, and start from a ratio of 1
+  double taken_seconds_ = 1;
 };
 
 }  // namespace gauntlet::engine

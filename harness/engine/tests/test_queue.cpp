@@ -79,9 +79,9 @@ TestQueue::Run TestQueue::cut(Priority priority, Run run, double seconds, int pr
   };
   seconds -= seconds_of(*begin);
   // An earlier test may be why it failed, and it must not pass for being run without that one. So it gets
-  // them, up to all that one process has time for.
+  // them, up to half of what one process has time for.
   if (known_[*begin].has_failed)
-    take_earlier(std::max(1.0, (shared().seconds + seconds_of(run)) / processes));
+    take_earlier(std::max(1.0, (shared().seconds + seconds_of(run)) / (2 * processes)));
   while (end != run.end() && seconds >= seconds_of(*end)) seconds -= seconds_of(*end++);
   take_earlier(seconds);
 

@@ -63,9 +63,9 @@ int useful_processes(const Task& task, int most, const std::optional<TestsLeft>&
   if (!work) return most;
   double useful = std::min<double>(most, static_cast<double>(work->count));
   if (task.job().suite->tests->workers == 0) {
-    // Contexts are made and destroyed one at a time, so n processes take work / n + n * cost.
+    // n processes take work / n + n * cost.
     const bool has_gpu = !task.part().gpus.empty() && !task.declared;
-    const double cost_seconds = has_gpu ? 0.15 : 0.01;
+    const double cost_seconds = has_gpu ? context_seconds : 0.01;
     constexpr double worth_a_server_seconds = 2;
     if (has_gpu && work->seconds < worth_a_server_seconds) return 1;
     useful = std::min(useful, std::round(std::sqrt(work->seconds / cost_seconds)));

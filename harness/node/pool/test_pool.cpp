@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/text.hpp"
 #include "node/health/gpu_probe.hpp"
@@ -144,6 +145,7 @@ void TestPool::begin_processes() {
   if (!has_work && !is_time_for_alone()) return;
 
   planned_ = is_time_for_alone() || useful_processes(task_, most_, work()) == 1 ? 1 : most_;
+  planned_at_ = now();
   const bool sees_gpus =
       task_.needs().gpu_use != GpuUse::hidden && !task_.node.gpus.empty() && !task_.declared;
   if (sees_gpus) {
@@ -177,9 +179,14 @@ void TestPool::start_processes() {
   std::optional<TestsLeft> all_work = work();
   if (all_work) all_work->count += count(State::busy);
   const bool needs_only_a_list = !is_listed_ && !stays_warm(options_.runner);
-  const int wanted = needs_only_a_list ? 1 : useful_processes(task_, std::min(planned_, most_), all_work);
+  const int wanted =
+      needs_only_a_list ? 1 : useful_processes(task_, std::min(planned_, processes_to_keep()), all_work);
+  // Contexts that are made at once are all ready late. In turn, the first are at work while the last are
+  // made.
+  constexpr int first_at_once = 4;
+  const auto due = first_at_once + static_cast<int>((now() - planned_at_) / (context_seconds / 2));
   // One that is ending still holds its memory.
-  while (std::ssize(processes_) < wanted) {
+  while (std::ssize(processes_) < (mps_ ? std::min(wanted, due) : wanted)) {
     runners::ProcessSetup setup = setups_.next(planned_ == 1 ? 1 : std::max(2, wanted));
     if (mps_) mps_->add_to(setup.environment);
     if (is_listed_) setup.list = &list_;
@@ -188,11 +195,22 @@ void TestPool::start_processes() {
   peak_ = std::max(peak_, static_cast<int>(processes_.size()));
 }
 
+// Towards the end some go early, so that their contexts are destroyed while the others still work.
+int TestPool::processes_to_keep() const {
+  const bool knows_the_rest = task_.assignment.test_hints.work && left_ && is_listed_;
+  if (!mps_ || !knows_the_rest || !stays_warm(options_.runner)) return most_;
+  // The running batches hold several times as much as is left, and ending costs half as much as a whole
+  // context.
+  constexpr double factor = 8;
+  const double useful = std::sqrt(factor * left_->seconds / context_seconds);
+  return static_cast<int>(std::clamp<double>(std::ceil(useful), 1, most_));
+}
+
 void TestPool::give_batches() {
-  int excess = static_cast<int>(processes_.size()) - count(State::ending) - most_;
+  int excess = static_cast<int>(processes_.size()) - count(State::ending) - processes_to_keep();
   for (PoolProcess& process : processes_) {
     if (process.state() != State::idle) continue;
-    if (process.is_spoilt() || excess > 0) {
+    if (process.is_spoilt() || (excess > 0 && (batches_.empty() || std::ssize(processes_) > most_))) {
       --excess;
       process.quit(false);
     } else if (!batches_.empty()) {

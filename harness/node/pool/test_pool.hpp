@@ -55,6 +55,7 @@ class TestPool {
   void end_all();
   void begin_processes();
   void start_processes();
+  int processes_to_keep() const;
   void give_batches();
   std::optional<process::Ending> step();
 
@@ -84,6 +85,7 @@ class TestPool {
   int most_;
   int peak_ = 0;
   int planned_ = 0;  // at once, for the present processes; 0 while they are all to end
+  double planned_at_ = 0;
   int fruitless_deaths_ = 0;
   int server_faults_ = 0;
   std::optional<process::Exit> exit_before_list_;  // of a process that gave no list, or another one
