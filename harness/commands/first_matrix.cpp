@@ -22,8 +22,9 @@ suites:
       # Each value reaches the command as a variable: $MATRIX_BUILD.
       build: [debug, release]
 {test_axes}    run: {command}
-    # JUnit files that the command leaves in $GAUNTLET_CELL_DIR become test cases:
-    # run: pytest --junitxml="$GAUNTLET_CELL_DIR/junit.xml"
+    # For pytest, gtest or ctest, this runs many tests at once on each GPU:
+    # tests: pytest
+    # Otherwise, JUnit files that the command leaves in $GAUNTLET_CELL_DIR become test cases.
     timeout: 10m
 {kernels})";
 

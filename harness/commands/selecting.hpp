@@ -11,7 +11,7 @@
 #include "model/condition.hpp"
 #include "model/inventory.hpp"
 #include "model/job.hpp"
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 
 namespace gauntlet::commands {
 

@@ -9,7 +9,7 @@
 #include "model/assignment.hpp"
 #include "model/job.hpp"
 #include "model/outcome.hpp"
-#include "model/test_memory.hpp"
+#include "model/tests/test_memory.hpp"
 
 namespace gauntlet::engine {
 

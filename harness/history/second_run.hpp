@@ -6,7 +6,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "model/test_memory.hpp"
+#include "model/tests/test_memory.hpp"
 #include "results/run_record.hpp"
 
 namespace gauntlet::history {

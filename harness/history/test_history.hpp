@@ -4,7 +4,7 @@
 // a hint.
 
 #include "model/cell.hpp"
-#include "model/test_memory.hpp"
+#include "model/tests/test_memory.hpp"
 
 namespace gauntlet::history {
 

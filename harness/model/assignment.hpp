@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/job.hpp"
-#include "model/test_batches.hpp"
+#include "model/tests/test_batches.hpp"
 
 namespace gauntlet::inline model {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::inline model {

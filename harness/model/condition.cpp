@@ -8,7 +8,7 @@
 #include <list>
 #include <optional>
 
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 #include "model/spellings.hpp"
 #include "model/target.hpp"
 #include "model/text.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::inline model {

@@ -9,7 +9,7 @@
 
 #include "model/metric.hpp"
 #include "model/problem.hpp"
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 
 namespace gauntlet::inline model {
 

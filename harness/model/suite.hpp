@@ -9,7 +9,7 @@
 #include "model/cell.hpp"
 #include "model/condition.hpp"
 #include "model/status.hpp"
-#include "model/test_plan.hpp"
+#include "model/tests/test_plan.hpp"
 
 namespace gauntlet::inline model {
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <iterator>
 #include <numeric>
 
@@ -63,6 +64,11 @@ std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::size_t find_in(std::string_view text, std::string_view marker, std::size_t from) {
+  const void* found = memmem(text.data() + from, text.size() - from, marker.data(), marker.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

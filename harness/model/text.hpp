@@ -23,6 +23,9 @@ std::string folded(std::string_view text);
 // In the glob, * stands for any text and ? for any one character. Brackets are plain text, as in tests' ids.
 bool matches_glob(std::string_view glob, const std::string& text);
 
+// As string_view::find, but many times as fast on hundreds of megabytes.
+std::size_t find_in(std::string_view text, std::string_view marker, std::size_t from);
+
 // Empty parts are kept, so "a,,b" has three and "" has one.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -7,7 +7,7 @@
 #include "model/assignment.hpp"
 #include "model/evidence.hpp"
 #include "model/inventory.hpp"
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 #include "process/capped_log.hpp"
 #include "process/child.hpp"
 #include "process/descriptor.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 
 namespace gauntlet::results {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "model/suite.hpp"
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 #include "process/child.hpp"
 
 namespace gauntlet::runners {

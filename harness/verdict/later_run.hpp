@@ -5,7 +5,7 @@
 #include <span>
 
 #include "model/job.hpp"
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 
 namespace gauntlet::verdict {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 
 namespace gauntlet::diagnose {
 

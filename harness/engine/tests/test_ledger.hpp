@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "model/assignment.hpp"
-#include "model/test_batches.hpp"
-#include "model/test_memory.hpp"
+#include "model/tests/test_batches.hpp"
+#include "model/tests/test_memory.hpp"
 
 namespace gauntlet::engine {
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "model/test_batches.hpp"
-#include "model/test_memory.hpp"
+#include "model/tests/test_batches.hpp"
+#include "model/tests/test_memory.hpp"
 
 namespace gauntlet::engine {
 

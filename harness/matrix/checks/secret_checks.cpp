@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "matrix/checks/placeholder_checks.hpp"
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 
 namespace gauntlet::matrix {
 namespace {

@@ -4,8 +4,8 @@
 #include <cctype>
 
 #include "model/masking/forms.hpp"
+#include "model/masking/secrets.hpp"
 #include "model/masking/spans.hpp"
-#include "model/secrets.hpp"
 #include "model/text.hpp"
 
 namespace gauntlet::inline model {

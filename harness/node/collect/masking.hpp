@@ -3,7 +3,7 @@
 // Secrets are masked on the node, which alone knows all that its tasks could see.
 
 #include "model/evidence.hpp"
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 #include "model/suite.hpp"
 #include "process/environment.hpp"
 

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "diagnose/logs/nccl_log.hpp"
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 #include "process/capped_log.hpp"
 
 namespace gauntlet::node {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "model/suite.hpp"
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 #include "node/task.hpp"
 
 namespace gauntlet::node {

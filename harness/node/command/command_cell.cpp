@@ -16,7 +16,7 @@
 #include "node/command/commands.hpp"
 #include "node/command/probe_facts.hpp"
 #include "node/command/rendezvous.hpp"
-#include "node/pool/test_pool.hpp"
+#include "node/pool/run_tests.hpp"
 #include "node/tests/runner_output.hpp"
 #include "verdict/attempt.hpp"
 
@@ -94,7 +94,8 @@ void read_log(const Task& task, std::string_view log) {
   TestReports& reports = evidence.reports;
   const bool has_failed_tests = reports.tests.counts().failures() > 0;
   if (ended_well && (reports.files > 0 || task.job().suite->tests) && !has_failed_tests) return;
-  if (reports.files == 0 && !task.job().suite->tests) reports.no_test_line = why_no_test_ran(log, !ended_well);
+  if (reports.files == 0 && !task.job().suite->tests)
+    reports.no_test_line = why_no_test_ran(log, !ended_well);
   if (has_failed_tests && says_it_quit_early(log)) reports.is_cut_short = true;
   if (has_failed_tests && reports.runner_errors.empty()) {
     if (std::string what = failure_outside_tests(log); !what.empty())
@@ -103,47 +104,28 @@ void read_log(const Task& task, std::string_view log) {
   if (!ended_well) evidence.log_error = diagnose::diagnose_log(log, task.job().suite->cause_rules);
 }
 
-// Only `run` is watched: what the probe and the clean-up do with a GPU proves nothing.
-process::Ending run_watched(const Task& task, const NodeTools& node, const CellFolders& folders,
-                            const process::Environment& variables, process::RunLimits limits) {
-  const Suite& suite = *task.job().suite;
-  if (node.watch == nullptr && !suite.tests) return run_command(task, *suite.run, folders, variables, limits);
+process::Ending run_whole(const Task& task, NodeWatch* node, const CellFolders& folders,
+                          const process::Environment& variables, process::RunLimits limits) {
+  const Command& command = *task.job().suite->run;
+  if (node == nullptr) return run_command(task, command, folders, variables, limits);
   process::Environment environment = variables;
-  std::optional<CommandWatch> watch;
-  if (node.watch != nullptr) watch.emplace(task, *node.watch, environment);
-  process::Ending ending;
-  int processes = 0;
-  if (suite.tests) {
-    if (watch) watch->follow(-1);  // they have no ancestor in common, and are known by their variables
-    ProcessSetups setups(task, folders, environment, watch ? watch->library() : "");
-    TestPool pool(task, setups, node.prober);
-    ending = pool.run();
-    processes = pool.processes_that_fitted();
-    task.evidence.reports.has_sent_a_failure = pool.has_seen_a_failure();
-  } else {
-    limits.on_lasting = [&](pid_t guard) { watch->follow(guard); };
-    ending = run_command(task, *suite.run, folders, environment, limits);
-  }
-  if (!watch) return ending;
-  Witnessed& used = task.evidence.used = watch->finish();
-  if (processes > 0) task.evidence.gpu_memory_of_a_process_mib = used.peak_memory_mib / processes;
-  if (used.processes.empty() && task.needs().gpu_use == GpuUse::held)
-    used.fallback_line = fallback_line_in(task.log.text());
+  CommandWatch watch(task, *node, environment);
+  limits.on_lasting = [&](pid_t guard) { watch.follow(guard); };
+  process::Ending ending = run_command(task, command, folders, environment, limits);
+  task.evidence.used = watch.finish();
   return ending;
 }
 
-// Under `tests`, reports repeat what the runner has said test by test, unless another command wrote them.
-void keep_only_unknown_failures(TestReports& reports) {
-  TestReports kept{.unreadable =
-                       reports.has_sent_a_failure ? std::vector<std::string>{} : reports.unreadable};
-  if (!reports.has_sent_a_failure) {
-    kept.runner_errors = std::move(reports.runner_errors);
-    reports.tests.for_each_failure([&](TestCase& test) {
-      test.name += ", in a report that the command wrote";
-      if (kept.runner_errors.empty()) kept.runner_errors.push_back(std::move(test));
-    });
-  }
-  reports = std::move(kept);
+// Only `run` is watched: what the probe and the clean-up do with a GPU proves nothing.
+process::Ending run_watched(const Task& task, const NodeTools& node, const CellFolders& folders,
+                            const process::Environment& variables, const process::RunLimits& limits) {
+  process::Ending ending = task.job().suite->tests
+                               ? run_tests(task, node.watch, node.prober, folders, variables)
+                               : run_whole(task, node.watch, folders, variables, limits);
+  Witnessed& used = task.evidence.used;
+  if (node.watch != nullptr && used.processes.empty() && task.needs().gpu_use == GpuUse::held)
+    used.fallback_line = fallback_line_in(task.log.text());
+  return ending;
 }
 
 // Gives the log so far, without what the clean-up will add.

@@ -21,12 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Many times as fast as string_view's own search on hundreds of megabytes.
-std::size_t find_in(std::string_view text, std::string_view marker, std::size_t from) {
-  const void* found = memmem(text.data() + from, text.size() - from, marker.data(), marker.size());
-  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
-}
-
 // NVIDIA's installers name the release in version.json. Elsewhere only the compiler tells.
 Version release_of(const fs::path& root, const Version& compiler) {
   std::string manifest = process::read_if_present(root / "version.json");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/test_batches.hpp"
+#include "model/tests/test_batches.hpp"
 
 namespace gauntlet::node {
 

@@ -16,7 +16,6 @@ namespace gauntlet::node {
 // a fault under MPS, they all end first.
 class TestPool {
  public:
-  // `prober` is the program that tries a new MPS server, or "".
   TestPool(const Task& task, ProcessSetups& setups, std::string prober);
   TestPool(const TestPool&) = delete;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 
 namespace gauntlet::node {
 

@@ -15,14 +15,14 @@ namespace {
 namespace fs = std::filesystem;
 
 // cuBLAS and cuDNN come in parts, which can be mixed up. auditwheel adds a digest to what it copies.
-const RE2 library_name(
+const LazyRE2 library_name{
     R"(lib(cudart|nccl|cublas|cudnn|nvrtc)(?:Lt|_(?:graph|ops|cnn|adv|heuristic|engines)\w*)?)"
-    R"((?:-[0-9a-f]{8})*(?:\.alt)?\.so\.?([0-9.]*).*)");
+    R"((?:-[0-9a-f]{8})*(?:\.alt)?\.so\.?([0-9.]*).*)"};
 
-const RE2 supporting_library(
+const LazyRE2 supporting_library{
     "lib(nvidia-|cuda[.d-]|nccl|npp|sanitizer|ToolsInjection|uc[cmpst][._]|fabric|"
     "cu(blas|densitymat|dnn|dss|fft|file|pti|rand|solver|sparse|statevec|tensor)|"
-    "nv(JitLink|blas|comp|cu|fatbin|imgcodec|infer|jpeg|onnx|perf|rtc|shmem|tiff|vm)).*|nvshmem_.*");
+    "nv(JitLink|blas|comp|cu|fatbin|imgcodec|infer|jpeg|onnx|perf|rtc|shmem|tiff|vm)).*|nvshmem_.*"};
 
 struct Found {
   OpenFile file{};
@@ -55,7 +55,7 @@ bool is_packaged(const Found& found) {
 // libcudart.so.11.0 is every CUDA 11, so two numbers tell no more than one.
 Version version_in_name(const std::string& name) {
   std::string numbers;
-  RE2::FullMatch(name, library_name, nullptr, &numbers);
+  RE2::FullMatch(name, *library_name, nullptr, &numbers);
   const Version version = Version::parse(numbers).value_or(Version{});
   return version.first(version.size() < 3 ? 1 : 3);
 }
@@ -114,7 +114,7 @@ LoadedLibrary LibraryReader::remembered(const OpenFile& file, const std::functio
 std::optional<LoadedLibrary> LibraryReader::shared_library(const LoadedFile& loaded) {
   const std::string file_name = fs::path(loaded.path).filename();
   std::string name;
-  if (!RE2::FullMatch(file_name, library_name, &name)) return std::nullopt;
+  if (!RE2::FullMatch(file_name, *library_name, &name)) return std::nullopt;
   if (name == "cudart") name = "cuda";
   LoadedLibrary library{name};
   if (const Found found = find_file(loaded); found.file)
@@ -140,7 +140,7 @@ std::optional<LoadedLibrary> LibraryReader::runtime_in_library(const LoadedFile&
                                                                bool also_in_packages) {
   using enum LoadedLibrary::Linking;
   const std::string name = fs::path(loaded.path).filename();
-  if (RE2::FullMatch(name, supporting_library) || RE2::FullMatch(name, library_name)) return std::nullopt;
+  if (RE2::FullMatch(name, *supporting_library) || RE2::FullMatch(name, *library_name)) return std::nullopt;
   const Found found = find_file(loaded);
   if (!found.file) return std::nullopt;
   const auto linking = is_packaged(found) ? in_package : in_library;

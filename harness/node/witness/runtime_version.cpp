@@ -6,6 +6,8 @@
 
 #include <cstring>
 
+#include "model/text.hpp"
+
 namespace gauntlet::node {
 namespace {
 
@@ -43,11 +45,10 @@ Version version_in_code(std::string_view code, bool is_arm) {
       is_arm ? "\x00\x00\x80\x52\x22\x00\x00\xb9\xc0\x03\x5f\xd6"sv : "\0\0\x31\xc0\xc3"sv;
   const std::size_t lead = is_arm ? 4 : 2;
   for (std::size_t from = lead; from < code.size();) {
-    const auto* found =
-        static_cast<const char*>(memmem(&code[from], code.size() - from, after.data(), after.size()));
-    if (found == nullptr) break;
-    from = found - code.data() + 1;
-    const std::size_t at = from - 1 - lead;
+    const std::size_t found = find_in(code, after, from);
+    if (found == std::string_view::npos) break;
+    from = found + 1;
+    const std::size_t at = found - lead;
     const auto [number, as_argument] = is_arm ? arm_candidate(code, at) : x86_candidate(code, at);
     const std::size_t start = at - std::min(at, most_bytes_between);
     if (number >= 9000 && number % 10 == 0 && number % 1000 < 200 &&

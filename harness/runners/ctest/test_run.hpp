@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 #include "process/deadline.hpp"
 #include "runners/batches/output.hpp"
 

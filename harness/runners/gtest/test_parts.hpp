@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 
 namespace gauntlet::runners::gtest {
 

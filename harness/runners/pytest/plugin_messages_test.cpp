@@ -24,7 +24,7 @@ TEST(PytestMessages, MustBeWellFormed) {
        {"", "[]", "7", "\xff", R"(["ended",1,"passed",0.5,-1])", R"(["ended",1,"passed",0.5,-1,false,0])",
         R"(["ended",1,"fine",0.5,-1,false])", R"(["ended",1,"failed",0.5,-1,false])",
         R"(["ended",4294967297,"passed",0.5,-1,false])", R"(["ended",1,"passed","0",-1,false])",
-        R"(["ended",1,"passed",0.5,-2,false])", R"(x["ended",1,"passed",0.5,-1,false])"})
+        R"(["ended",1,"passed",0.5,-3,false])", R"(x["ended",1,"passed",0.5,-1,false])"})
     EXPECT_FALSE(takes_plugin_line(line, true)) << line;
 }
 

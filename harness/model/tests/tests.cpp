@@ -1,4 +1,4 @@
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/optional.hpp>

@@ -1,4 +1,4 @@
-#include "model/secrets.hpp"
+#include "model/masking/secrets.hpp"
 
 #include <algorithm>
 #include <cctype>

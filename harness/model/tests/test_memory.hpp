@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 
 namespace gauntlet::inline model {
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "model/test_plan.hpp"
-#include "model/tests.hpp"
+#include "model/tests/test_plan.hpp"
+#include "model/tests/tests.hpp"
 
 namespace gauntlet::inline model {
 

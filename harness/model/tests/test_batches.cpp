@@ -1,4 +1,4 @@
-#include "model/test_batches.hpp"
+#include "model/tests/test_batches.hpp"
 
 #include <algorithm>
 #include <numeric>

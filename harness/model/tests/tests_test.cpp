@@ -1,4 +1,4 @@
-#include "model/tests.hpp"
+#include "model/tests/tests.hpp"
 
 #include <gmock/gmock.h>
 
