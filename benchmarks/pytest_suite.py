@@ -1,13 +1,14 @@
 """Times a pytest suite under plain pytest, pytest-xdist and Gauntlet, and compares each test's result.
 
 usage: pytest_suite.py GAUNTLET SCRATCH PYTEST_ARGUMENT...   (in the suite's folder)
-XDIST_COUNTS lists the values of -n to try, and PLANT=1 adds a run with four broken tests.
+XDIST_COUNTS and XDIST_MPS_COUNTS list the values of -n to try. PLANT=1 adds a run with four broken tests.
 """
 
 import contextlib
 import json
 import os
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -77,7 +78,7 @@ def mps_server() -> Iterator[dict[str, str]]:
 def plant(plain: dict[str, str]) -> None:
     planted = Path(shutil.copy(Path(__file__).with_name("planted_faults.py"), "test_planted_faults.py"))
     try:
-        wall, cell = run_gauntlet([*pytest, str(planted)], test_timeout="20s")
+        wall, cell = run_gauntlet([*pytest, str(planted)], test_timeout="10s")
     finally:
         planted.unlink()
     causes = {junit_id(test): test.get("cause") for test in cell["tests"]}
@@ -105,13 +106,16 @@ def main() -> None:
 
     workers = os.environ.get("XDIST_COUNTS", "2 4 8 16").split()
     peers = {"pytest-xdist": best_of_xdist("pytest-xdist", workers)}
-    if has_gpu and shutil.which("nvidia-cuda-mps-control"):
+    crowded = os.environ.get("XDIST_MPS_COUNTS", "8 16").split()
+    if has_gpu and crowded and shutil.which("nvidia-cuda-mps-control"):
         with mps_server() as variables:
-            peers["pytest-xdist under MPS"] = best_of_xdist("pytest-xdist under MPS", workers[-2:], **variables)
+            peers["pytest-xdist under MPS"] = best_of_xdist("pytest-xdist under MPS", crowded, **variables)
     for peer, wall in peers.items():
         print(f"{peer} / Gauntlet: {wall / statistics.median(known):.2f}x, and {wall / first:.2f}x on the first run")
     if os.environ.get("PLANT"):
         plant(plain)
 
 
+# So that the server is ended even then.
+signal.signal(signal.SIGTERM, lambda *_: sys.exit("stopped"))
 main()

@@ -60,7 +60,7 @@ GAUNTLET_FIELDS(TestsLeft, count, seconds)
 GAUNTLET_FIELDS(TestHints, work, gpu_memory_mib)
 GAUNTLET_FIELDS(TestResult, test, result, paid_for_start)
 GAUNTLET_FIELDS(TestUpdate, task, list, merges_at_exit, results, runner_errors, given_back, batches_received,
-                batches_wanted, can_give_back, processes, has_context, stop_asked)
+                batches_wanted, can_give_back, processes, used, open_faults, stop_asked)
 GAUNTLET_FIELDS(TestOrder, task, batches, left, recall, is_dismissed)
 
 GAUNTLET_FIELDS(Gpu, index, name, capability, uuid, memory_mib, distances, near_cpus, is_mig_slice, faults,

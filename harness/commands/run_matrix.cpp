@@ -27,9 +27,7 @@ namespace gauntlet::commands {
 namespace {
 
 std::string opening_line(const Plan& plan, const results::RunRecord& record) {
-  const auto to_run =
-      std::ranges::count(std::span(record.cells).first(plan.jobs.size()), Status::cancelled,
-                         [](const results::CellResult& result) { return result.outcome.status; });
+  const auto to_run = std::ranges::count_if(std::span(record.cells).first(plan.jobs.size()), history::is_due);
   std::size_t gpus = 0;
   for (const NodeInventory& node : plan.inventory.nodes) gpus += node.gpus.size();
   return fmt::format("Running {} of {} on {} with {}{}", to_run, counted(plan.jobs.size(), "cell"),

@@ -54,8 +54,7 @@ engine::EngineOptions Runner::with_callbacks(engine::EngineOptions options) {
 void Runner::run(std::span<const schedule::PlannedJob> jobs, std::size_t first_cell,
                  std::vector<double> expected_seconds, engine::JobOptions options) {
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    const bool is_due =
-        jobs[job].demand && record_.cells[first_cell + job].outcome.status == Status::cancelled;
+    const bool is_due = jobs[job].demand && history::is_due(record_.cells[first_cell + job]);
     if (!is_due) expected_seconds[job] = -1;
     if (is_due) progress_.expect_more(1);
     const results::CellResult& result = record_.cells[first_cell + job];

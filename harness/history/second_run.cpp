@@ -32,12 +32,13 @@ void take_over_failures(const results::CellResult& earlier, results::CellResult&
 
 // Whether the run ended while the cell's tests were running, and nothing else had gone wrong but some of
 // them.
-bool can_go_on(const Outcome& outcome) {
+bool can_go_on(const results::CellResult& result) {
+  const Outcome& outcome = result.outcome;
   const auto is_part_of_that = [](const Problem& problem) {
     return !problem.test.empty() || problem.kind == ProblemKind::not_finished ||
            problem.kind == ProblemKind::cut_short;
   };
-  return outcome.attempts.empty() && outcome.has(ProblemKind::not_finished) &&
+  return result.lists_tests && outcome.attempts.empty() && outcome.has(ProblemKind::not_finished) &&
          std::ranges::all_of(outcome.problems, is_part_of_that);
 }
 
@@ -68,12 +69,13 @@ void take_over(results::RunRecord earlier, results::RunRecord& record) {
     }
     results::CellResult& same = record.cells[position->second];
     take_over_failures(result, same);
-    if (same.lists_tests && same.outcome.status == Status::cancelled && can_go_on(result.outcome)) {
-      same.outcome.tests = std::move(result.outcome.tests);
-    } else if (result.outcome.status != Status::cancelled) {
-      same.outcome = std::move(result.outcome);
-    }
+    const bool goes_on = same.outcome.status == Status::cancelled && can_go_on(result);
+    if (result.outcome.status != Status::cancelled || goes_on) same.outcome = std::move(result.outcome);
   }
+}
+
+bool is_due(const results::CellResult& result) {
+  return result.outcome.status == Status::cancelled || can_go_on(result);
 }
 
 TestSelection tests_still_due(const results::CellResult& result) {

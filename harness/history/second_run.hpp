@@ -17,8 +17,12 @@ enum class SecondRun { resume, rerun };
 void check_second_run(SecondRun kind, const results::RunRecord& earlier, const results::RunRecord& now);
 
 // Takes an earlier run's results into the record of the run that goes on with it, so that only cells that
-// are still `cancelled` are left to run.
+// are still due are left to run.
 void take_over(results::RunRecord earlier, results::RunRecord& record);
+
+// Whether the cell is still to be run. One with `tests` may have failed some, and still lack the results of
+// others.
+bool is_due(const results::CellResult& result);
 
 // For a cell with `tests` that is about to run: what a run that it resumes, or makes up for, has left to it.
 TestSelection tests_still_due(const results::CellResult& result);

@@ -4,6 +4,7 @@
 // nothing.
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <span>
 #include <variant>
@@ -20,6 +21,7 @@ struct Listed {
   std::vector<ListedTest> tests{};
   // A plugin adds up what all processes did, so they must be on one node, and one must end after the others.
   bool merges_at_exit = false;
+  std::map<std::string, std::string> skipped_files{};  // with the reasons; their tests are not in the list
 };
 
 // What these tests share is being set up. A crash or a hang before the next TestStarted is theirs.

@@ -40,6 +40,19 @@ void add_task_facts(const Outcome& task, Outcome& cell) {
   cell.observed.insert(task.observed.begin(), task.observed.end());
 }
 
+// A task that was cut off proves nothing, but what it had done wrong by then stands.
+void add_what_it_refutes(const Job& job, Evidence evidence, Problems& problems) {
+  evidence.end = {TaskEnd::Kind::exited};
+  evidence.came_after_signal = false;
+  for (Problem& problem : assess(job, {&evidence, 1}).problems) {
+    const ProblemKind kind = problem.kind;
+    const bool needs_an_end = kind == ProblemKind::other_software && evidence.used.processes.empty();
+    if (!needs_an_end && (kind == ProblemKind::other_gpu || kind == ProblemKind::other_software ||
+                          kind == ProblemKind::other_nccl_choice))
+      problems.push_back(std::move(problem));
+  }
+}
+
 void check_all_have_results(const TestList& tests, Problems& problems) {
   std::size_t missing = 0;
   std::string first;
@@ -75,8 +88,11 @@ Attempt assess_spread(const Job& job, SpreadEvidence evidence, Purpose purpose, 
   first.reports.runner_errors = evidence.runner_errors;
 
   Attempt attempt{purpose, {}};
+  for (const Evidence& task : evidence.unfinished) add_what_it_refutes(job, task, attempt.problems);
   for (const SpreadEvidence::Task& task : tasks) {
     const bool is_first = &task.evidence == &first;
+    if (!ran_to_its_end(task.evidence) || task.evidence.came_after_signal)
+      add_what_it_refutes(job, task.evidence, attempt.problems);
     Attempt one = assess(job, {&task.evidence, 1}, purpose);
     for (Problem& problem : one.problems) {
       const bool is_void = is_lack_of_proof(problem)

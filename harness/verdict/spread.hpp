@@ -15,8 +15,9 @@ struct SpreadEvidence {
     bool owes_proof = false;  // some result rests on it, and no task in its place has shown the GPUs in use
   };
 
-  std::vector<Task> tasks{};        // at least one
-  std::optional<TestList> tests{};  // nothing if they were never listed
+  std::vector<Task> tasks{};           // at least one
+  std::vector<Evidence> unfinished{};  // what is known of those that were lost, or still run
+  std::optional<TestList> tests{};     // nothing if they were never listed
   std::size_t left_out = 0;
   std::string unmatched_glob{};  // of --test
   std::vector<TestCase> runner_errors{};

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # scripts/bench sets the variables
+# shellcheck shell=bash disable=SC2154,SC2164 # scripts/bench sets the variables, and -e
 # The benchmarks of suites that have `tests`.
 
 suite() {

@@ -218,6 +218,36 @@ def test_stops_the_run():
   EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_bad", "failed test-failure")));
 }
 
+TEST_F(ListedTests, AResumeThatIsStoppedBeforeItsListKeepsTheEarlierResults) {
+  write_tests("a", R"(
+def stop(): os.kill(int(open('pid').read()), signal.SIGINT); time.sleep(60)
+if os.path.exists('second'): stop()
+def test_bad(): assert os.path.exists('third')
+def test_stop():
+    time.sleep(0.3)
+    if not os.path.exists('third'): stop())");
+  write("matrix.yaml", pytest_suite + "workers: 1");
+  const std::string command = "echo $$ >pid; exec gauntlet run matrix.yaml --resume";
+  std::filesystem::remove(path() / "test_many.py");
+  EXPECT_THAT(shell(command), Exits(1));
+  write("second", "");
+  EXPECT_THAT(shell(command), Exits(1));
+  std::filesystem::rename(path() / "second", path() / "third");
+  EXPECT_THAT(shell(command), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_bad", "failed test-failure")));
+}
+
+TEST_F(ListedTests, TestsThatHaveBecomeLongAreSharedOutAfterAll) {
+  write_tests(
+      "many",
+      "@pytest.mark.parametrize('n', range(30))\ndef test_many(n): time.sleep(os.path.exists('slow') * 0.3)");
+  write("nodes.yaml", "nodes: [{name: node, cpus: 4}]");
+  EXPECT_THAT(run_tests("", "--inventory nodes.yaml"), Exits(0));
+  write("slow", "");
+  EXPECT_THAT(run_tests("", "--inventory nodes.yaml"), Exits(0));
+  EXPECT_THAT(ran(1), SizeIs(testing::Gt(1)));
+}
+
 TEST_F(ListedTests, ATestThatIsAloneHasNoOtherProcessBesideIt) {
   write("conftest.py",
         "import atexit, os\nopen(f'live.{os.getpid()}', 'w')\natexit.register(os.remove, "

@@ -177,5 +177,64 @@ def test_later(n): time.sleep(0.02))",
               Exits(0));
 }
 
+TEST_F(TestsOnASharedGpu, ARetryThatDoesWithoutTheGpuExcusesNothing) {
+  const std::string tests =
+      "if not os.path.exists('seen'): start()\ndef test_other(): pass\ndef test_wrong():\n  if not "
+      "os.path.exists('seen'): open('seen', 'w'); assert False";
+  EXPECT_THAT(run_tests(tests, "retries: 1"), Exits(1));
+}
+
+TEST_F(TestsOnASharedGpu, AFaultWhoseSuspectsNeverRanIsNotForgottenByAResume) {
+  write("test_gpu.py", R"(import os, signal, time
+from gpu import *
+start()
+def test_rare():
+  meet('one')
+  if pipes: driver.stand_in_fault()
+  elif not os.path.exists('resumed'): os.kill(int(open('pid').read()), signal.SIGINT); time.sleep(60)
+def test_other(): meet('two'))");
+  write("matrix.yaml", pytest_suite + "matrix: {devices: 1}\nworkers: 2");
+  EXPECT_THAT(shell("echo $$ >pid; exec gauntlet run matrix.yaml"),
+              ExitsSaying(1, "did not get to run alone"));
+  write("resumed", "");
+  EXPECT_THAT(shell("gauntlet run matrix.yaml --resume"), Exits(1));
+}
+
+TEST_F(TestsOnASharedGpu, AnotherGpuThatAKilledRunUsedIsNotForgottenByAResume) {
+  write("test_gpu.py", R"(import os, signal, time
+if not os.path.exists('resumed'): os.environ['CUDA_VISIBLE_DEVICES'] = '5'
+from gpu import *
+start()
+def test_first(): pass
+def test_second():
+  while not os.path.exists('resumed'):
+    if 'test_first' in open('results/journal.jsonl').read(): os.kill(int(open('pid').read()), signal.SIGKILL)
+    time.sleep(0.05))");
+  write("matrix.yaml", pytest_suite + "matrix: {devices: 1}\nworkers: 1");
+  EXPECT_THAT(shell("sh -c 'echo $$ >pid; exec gauntlet run matrix.yaml'; sleep 1"), Exits(0));
+  write("resumed", "");
+  EXPECT_THAT(shell("gauntlet run matrix.yaml --resume"), ExitsSaying(1, "which the cell did not hold"));
+}
+
+TEST_F(TestsOnASharedGpu, AFileThatIsSkippedForMemoryIsListedAgainAlone) {
+  write("test_large.py",
+        "import gpu, pytest\nif gpu.pipes: pytest.skip('too little memory', allow_module_level=True)\ndef "
+        "test_large(): assert False");
+  EXPECT_THAT(run_tests("start()\ndef test_one(): pass\ndef test_two(): pass"), Exits(1));
+  EXPECT_THAT(not_passed(cell("")), ElementsAre(Pair("test_large", "failed test-failure")));
+
+  write("test_large.py", "import pytest\npytest.skip('too little memory', allow_module_level=True)");
+  EXPECT_THAT(run_tests("start()\ndef test_a(): meet('one')\ndef test_b(): meet('two')"), Exits(0));
+}
+
+TEST_F(TestsOnASharedGpu, AFaultInASharedFixturesTeardownFailsTheCell) {
+  EXPECT_THAT(run_tests(R"(start()
+@pytest.fixture(scope='session')
+def device(): yield; driver.stand_in_fault()
+def test_one(device): pass
+def test_two(): pass)"),
+              ExitsSaying(1, "their teardown left a context unusable"));
+}
+
 }  // namespace
 }  // namespace gauntlet::test

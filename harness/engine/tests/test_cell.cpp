@@ -100,7 +100,8 @@ void TestCell::add_runner_error(TestCase error) {
 
 void TestCell::take(TestUpdate update, double now) {
   CellTask& task = tasks_.at(update.task);
-  task.has_context |= update.has_context;
+  if (update.used) task.used = *std::move(update.used);
+  if (update.open_faults) task.open_faults = *std::move(update.open_faults);
   for (TestCase& error : update.runner_errors) add_runner_error(std::move(error));
   if (update.list) {
     task.is_listed = true;
@@ -124,6 +125,7 @@ void TestCell::end_task(TaskId number, Evidence evidence) {
   takes_no_more_tasks_ |= !task.is_dismissed && !(dispatcher_ && dispatcher_->is_dismissed(number));
   task.lacks_proof = verdict::lacks_proof(*job_, evidence);
   if (verdict::has_proof(*job_, evidence)) proven_.insert(task.place);
+  task.used = evidence.used;
   task.evidence = std::move(evidence);
   task.is_running = false;
   --running_;
@@ -132,7 +134,8 @@ void TestCell::end_task(TaskId number, Evidence evidence) {
 
 // For the results of a task whose evidence is not there.
 bool TestCell::is_trusted(const CellTask& task) const {
-  return !needs_proof_ || task.has_context;
+  const bool needs_nccls_log = job_->needs->choice.names_anything() || !job_->needs->nccl.empty();
+  return !needs_nccls_log && (!needs_proof_ || !task.used.processes.empty());
 }
 
 void TestCell::lose_task(TaskId number) {
@@ -174,7 +177,7 @@ std::set<TaskId> TestCell::owing_proof() const {
   for (const auto& [number, task] : tasks_) {
     if (task.lacks_proof && !proven_.contains(task.place)) owing.insert(number);
   }
-  if (owing.empty() || proven_.empty() || !ledger_) return owing;
+  if (owing.empty() || (proven_.empty() && !retries_some_) || !ledger_) return owing;
   std::set<TaskId> with_results;
   for (const TestNumber test :
        ledger_->where([](TestNumber, const Entry& entry) { return rests_on_proof(entry); })) {
@@ -193,7 +196,7 @@ void TestCell::run_unproven_tests_again() {
     dispatcher_->add(ledger_->where(
         [&](TestNumber, const Entry& entry) { return rests_on_proof(entry) && owing.contains(entry.task); }));
   } else if (proven_.empty() && !std::exchange(has_run_all_for_proof_, true)) {
-    // The proof may be in the tests that this run has left to an earlier one.
+    // The proof may be in the tests that were left to an earlier run or attempt.
     dispatcher_->add(ledger_->where([&](TestNumber test, const Entry& entry) {
       return entry.state == State::left_out ? matches_globs(test)
                                             : rests_on_proof(entry) && !owing.contains(entry.task);
@@ -220,11 +223,16 @@ verdict::SpreadEvidence TestCell::evidence(double now) const {
   const std::set<TaskId> owing = owing_proof();
   bool is_cut_off = running_ > 0 || !has_evidence();
   for (const auto& [number, task] : tasks_) {
-    if (!task.evidence) continue;
+    all.runner_errors.insert(all.runner_errors.end(), task.open_faults.begin(), task.open_faults.end());
+    if (!task.evidence) {
+      all.unfinished.push_back({.used = task.used});
+      continue;
+    }
     all.tasks.push_back({*task.evidence, owing.contains(number)});
     is_cut_off |= task.evidence->end.kind == TaskEnd::Kind::stopped || task.evidence->came_after_signal;
   }
   if (running_ > 0 || all.tasks.empty()) all.tasks.emplace_back();
+  if (!ledger_ && !selection_.finished.empty()) all.tests = selection_.finished;
   if (!ledger_) return all;
   all.left_out = ledger_->left_out();
   all.unmatched_glob = unmatched_glob_;
@@ -239,7 +247,8 @@ verdict::SpreadEvidence TestCell::evidence(double now) const {
 
 void TestCell::begin_again(const std::set<std::string>& failed, double now) {
   const bool is_whole = failed.empty() || merges_at_exit_;
-  if (is_whole) proven_.clear();
+  retries_some_ = !is_whole;
+  proven_.clear();
   began_at_ = now;
   tasks_.clear();
   runner_errors_.clear();

@@ -52,7 +52,8 @@ class TestCell {
     bool is_running = true;
     bool is_listed = false;
     bool is_dismissed = false;  // before it had a list
-    bool has_context = false;
+    Witnessed used{};
+    std::vector<TestCase> open_faults{};
     std::optional<Evidence> evidence{};  // not of one that was lost
     bool lacks_proof = false;
   };
@@ -74,15 +75,16 @@ class TestCell {
   std::optional<TestDispatcher> dispatcher_;
   std::string unmatched_glob_;
   bool merges_at_exit_ = false;
-  std::set<Pin> proven_;  // where a task has shown that the command uses its GPUs
 
   // Of this attempt.
   std::optional<double> began_at_;
   std::map<TaskId, CellTask> tasks_;
   int running_ = 0;
   std::vector<TestCase> runner_errors_;
+  bool retries_some_ = false;
   bool takes_no_more_tasks_ = false;
   bool has_run_all_for_proof_ = false;
+  std::set<Pin> proven_;  // where a task has shown that the command uses its GPUs
   std::set<Pin> places_;
 };
 

@@ -51,7 +51,7 @@ class RandomTasks {
     bool is_dismissed = false;
   };
 
-  unsigned below(std::size_t bound) { return random_() % bound; }
+  unsigned below(std::size_t bound) { return static_cast<unsigned>(random_() % bound); }
 
   void start_task() {
     FakeTask& task = tasks_[++last_task_] = {list_};

@@ -38,10 +38,14 @@ void TestDispatcher::add(std::vector<TestNumber> tests) {
   queue_.add(std::move(tests));
 }
 
-// All tests may be slower than last time, as when a cache of compiled kernels has gone.
 TestsLeft TestDispatcher::left() const {
-  if (is_halted_) return {};
-  return {queue_.shared().count, queue_.shared().seconds * std::max(1.0, taken_seconds_ / foreseen_seconds_)};
+  return is_halted_ ? TestsLeft{} : queue_.shared();
+}
+
+// Its batches were cut for tests that were much shorter, and no process may be left to ask for a share.
+bool TestDispatcher::is_far_behind(const Taker& taker) const {
+  constexpr double worth_new_processes_seconds = 3;
+  return late_seconds_ / short_tests_ * static_cast<double>(taker.held) > worth_new_processes_seconds;
 }
 
 void TestDispatcher::clear() {
@@ -55,10 +59,12 @@ void TestDispatcher::add_task(TaskId task, std::optional<ListMatch> match) {
 
 void TestDispatcher::learn_duration(const TestResult& result) {
   if (result.paid_for_start) return;
-  if (known_[result.test].seconds >= 0) {
-    foreseen_seconds_ += known_[result.test].seconds;
-    taken_seconds_ += result.result.seconds;
-    return;
+  if (const double known = known_[result.test].seconds; known >= 0) {
+    // Short tests may have become long, as when a cache of compiled kernels has gone.
+    constexpr double short_seconds = 0.05;
+    if (known > short_seconds) return;
+    late_seconds_ += result.result.seconds - known;
+    return queue_.set_extra_seconds(std::max(0.0, late_seconds_ / ++short_tests_));
   }
   measured_seconds_ += result.result.seconds;
   constexpr double least_seconds = 1e-4;  // runners round short times to 0
@@ -160,7 +166,8 @@ std::vector<TestOrder> TestDispatcher::orders(double now) {
     if (taker.is_dismissed) continue;
     const bool is_spare = is_halted_ || (queue_.empty() && !others_may_give_back(task));
     if (!taker.match || (taker.held == 0 && is_spare)) orders[task].is_dismissed = taker.is_dismissed = true;
-    if (needs_tests && taker.may_give_back && now >= taker.next_recall) {
+    if ((needs_tests || (left.count == 0 && is_far_behind(taker))) && taker.may_give_back &&
+        now >= taker.next_recall) {
       constexpr double seconds_between_recalls = 0.04;
       taker.next_recall = now + seconds_between_recalls;
       orders[task].recall = true;

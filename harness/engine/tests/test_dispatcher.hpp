@@ -65,6 +65,7 @@ class TestDispatcher {
   void learn_duration(const TestResult& result);
   double least_batch_seconds(int processes) const;
   void give_batches(std::map<TaskId, TestOrder>& orders);
+  bool is_far_behind(const Taker& taker) const;
   bool others_may_give_back(TaskId task) const;
 
   TestLedger& ledger_;
@@ -77,8 +78,8 @@ class TestDispatcher {
   std::optional<double> first_given_at_;
   double measured_seconds_ = 0;  // of tests that had never run
   double measured_tests_ = 0;
-  double foreseen_seconds_ = 1;  // these two are of the others, and start from a ratio of 1
-  double taken_seconds_ = 1;
+  double late_seconds_ = 0;  // of short tests, beyond their last times
+  double short_tests_ = 2;   // so that the first says less
 };
 
 }  // namespace gauntlet::engine

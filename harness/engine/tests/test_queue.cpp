@@ -9,11 +9,12 @@ TestQueue::TestQueue(std::span<const ListedTest> list, std::span<const TestMemor
     : list_(list), known_(known) {}
 
 TestsLeft TestQueue::left(const Sum& sum) const {
-  return {sum.count, std::max(0.0, sum.known_seconds) + static_cast<double>(sum.unknown) * unknown_seconds_};
+  return {sum.count, std::max(0.0, sum.known_seconds) + static_cast<double>(sum.unknown) * unknown_seconds_ +
+                         static_cast<double>(sum.count - sum.unknown) * extra_seconds_};
 }
 
 double TestQueue::seconds_of(TestNumber test) const {
-  return known_[test].seconds < 0 ? unknown_seconds_ : known_[test].seconds;
+  return known_[test].seconds < 0 ? unknown_seconds_ : known_[test].seconds + extra_seconds_;
 }
 
 double TestQueue::seconds_of(std::span<const TestNumber> tests) const {

@@ -26,6 +26,9 @@ class TestQueue {
   // What a test that has never run is taken to need.
   void set_unknown_seconds(double seconds) { unknown_seconds_ = seconds; }
 
+  // What any other test is taken to need beyond its last time.
+  void set_extra_seconds(double seconds) { extra_seconds_ = seconds; }
+
   bool is_mostly_unknown() const {
     return 2 * (shared_.unknown + alone_.unknown) > shared_.count + alone_.count;
   }
@@ -65,6 +68,7 @@ class TestQueue {
   std::span<const ListedTest> list_;
   std::span<const TestMemory::Test> known_;
   double unknown_seconds_ = 0.05;
+  double extra_seconds_ = 0;
   std::map<Priority, Run> runs_;
   Sum shared_;
   Sum alone_;

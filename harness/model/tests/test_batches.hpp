@@ -9,6 +9,7 @@
 
 #include "model/tests/test_plan.hpp"
 #include "model/tests/tests.hpp"
+#include "model/witnessed.hpp"
 
 namespace gauntlet::inline model {
 
@@ -50,7 +51,10 @@ struct TestUpdate {
   std::size_t batches_wanted = 0;
   bool can_give_back = false;  // it has tests that have not started
   int processes = 0;
-  bool has_context = false;  // one of its processes has had one
+  // So that a task that is lost or killed is not taken on trust. Each is sent when it has changed.
+  std::optional<Witnessed> used{};
+  std::optional<std::vector<TestCase>> open_faults{};  // whose suspects have yet to run alone
+
   bool stop_asked = false;
 };
 

@@ -83,12 +83,17 @@ void TestPool::log_output(PoolProcess& process) {
 
 void TestPool::take(PoolProcess& process, PoolProcess::Progress progress) {
   log_output(process);
+  if (progress.listed && skips_for_sharing(*progress.listed)) {
+    // Only a process that is alone can tell whether the file is skipped anyway.
+    if (is_listed_) return give_way(process);
+    must_list_alone_ = true;
+    planned_ = 0;
+    return kill(process);
+  }
   if (progress.listed) take_list(process, *std::move(progress.listed));
   for (EndedTest& test : progress.ended) {
     const TestNumber number = test.result.test;
     const bool has_failed = test.result.result.is_failure();
-    update_.has_context |=
-        test.context >= sound_context && test.result.result.result != TestCase::Result::not_run;
     if (has_failed) log_failure(test);
     fruitless_deaths_ = 0;
     suspects_.take(process.number(), std::move(test), last_sign_of_life_);
@@ -104,19 +109,32 @@ void TestPool::take(PoolProcess& process, PoolProcess::Progress progress) {
     suspects_.end_batch(process.number(), progress.given_back, last_sign_of_life_);
 }
 
+bool TestPool::skips_for_sharing(const runners::Listed& listed) {
+  if (!suspects_.is_sharing()) {
+    must_list_alone_ = false;
+    skips_when_alone_.insert(listed.skipped_files.begin(), listed.skipped_files.end());
+  }
+  return std::ranges::any_of(listed.skipped_files, [&](const auto& file) {
+    return !skips_when_alone_.contains(file.first) &&
+           may_be_from_sharing({.result = TestCase::Result::skipped, .message = file.second});
+  });
+}
+
+void TestPool::give_way(PoolProcess& process) {
+  most_ = std::max(1, std::min(most_, static_cast<int>(processes_.size())) - 1);
+  note(
+      fmt::format("process {} could not start beside the others; going on with {}", process.number(), most_));
+  if (most_ == 1) planned_ = 0;
+  kill(process);
+}
+
 void TestPool::take_errors(PoolProcess& process, PoolProcess::Progress& progress) {
   // Tests are collected, and fixtures torn down, on the GPU too.
   const bool is_crowded = std::ranges::any_of(progress.errors, may_be_from_sharing) ||
                           (progress.death && may_be_from_sharing(*progress.death));
-  if (is_crowded && suspects_.is_sharing() && !process.has_listed()) {
-    most_ = std::max(1, std::min(most_, static_cast<int>(processes_.size())) - 1);
-    note(fmt::format("process {} could not start beside the others; going on with {}", process.number(),
-                     most_));
-    if (most_ == 1) planned_ = 0;
-    return kill(process);
-  }
+  if (is_crowded && suspects_.is_sharing() && !process.has_listed()) return give_way(process);
   // These only repeat a fault for which a test is blamed, or will be.
-  const bool follows_a_fault = process.is_spoilt() || suspects_.has_server_fault();
+  const bool follows_a_fault = process.has_blamed_a_test() || suspects_.has_server_fault();
   if (follows_a_fault) std::erase_if(progress.errors, is_gpu_fault);
   if (follows_a_fault && progress.death &&
       (is_gpu_fault(*progress.death) || process.exit().fatal_signal() != 0))
@@ -188,24 +206,29 @@ void TestPool::send_update() {
       count(State::busy) == 0 && batches_.empty() && alone_.empty() && !suspects_.has_tests_to_run();
   const std::ptrdiff_t free = (planned_ > 0 ? count(State::idle) : 0) - std::ssize(batches_);
   update_.batches_wanted = batches_received_ + std::max<std::ptrdiff_t>(free, has_nothing ? 1 : 0);
-  update_.processes = std::max(1, std::min(planned_, most_));
+  update_.processes = planned_ == 1 ? 1 : most_;
   update_.can_give_back =
       !batches_.empty() ||
       std::ranges::any_of(processes_, [](const PoolProcess& process) { return process.spare_tests() > 0; });
   update_.batches_received = batches_received_;
 
-  const bool is_urgent = update_.list || update_.stop_asked || !update_.given_back.empty() ||
-                         !update_.runner_errors.empty() ||
+  if (auto used = watch_ != nullptr ? watch_->take_summary() : std::nullopt) update_.used = std::move(used);
+  const bool is_urgent = update_.list || update_.open_faults || update_.stop_asked ||
+                         !update_.given_back.empty() || !update_.runner_errors.empty() ||
                          update_.batches_wanted != last_sent_.batches_wanted ||
                          update_.batches_received != last_sent_.batches_received ||
                          update_.can_give_back != last_sent_.can_give_back;
   const bool is_due = count(State::busy) == 0 || now() - last_sent_at_ > pool_tick_seconds;
-  if (!is_urgent && (update_.results.empty() || !is_due)) return;
+  if (!is_urgent && ((update_.results.empty() && !update_.used) || !is_due)) return;
   last_sent_ = {.batches_received = batches_received_,
                 .batches_wanted = update_.batches_wanted,
                 .can_give_back = update_.can_give_back};
   last_sent_at_ = now();
   update_.task = task_.assignment.task;
+  for (auto* errors :
+       {&update_.runner_errors, update_.open_faults ? &*update_.open_faults : &update_.runner_errors}) {
+    for (TestCase& error : *errors) error.name = printable(task_.secrets.masked(error.name));
+  }
   task_.link.send_tests(std::exchange(update_, {}));
 }
 

@@ -111,7 +111,7 @@ void PoolProcess::end_test(TestNumber test, TestCase result, int context, Progre
   has_run_tests_ = true;
   progress.ended.push_back({{test, std::move(result), std::exchange(is_first_test_, false)}, context});
   if (!has_spoilt_its_process(progress.ended.back())) return;
-  is_spoilt_ = true;
+  has_blamed_a_test_ = true;
   give_back();
 }
 
@@ -127,7 +127,8 @@ void PoolProcess::give_back_rest(Progress& progress) {
 
 void PoolProcess::take(const runners::BatchEnded& /*ended*/, Progress& progress) {
   // Given back, they would go round for ever.
-  if (open_ == batch_.size() && !was_asked_back_ && !has_asked_to_stop_) {
+  const bool has_a_reason = was_asked_back_ || has_asked_to_stop_ || (has_faulted_ && !is_first_test_);
+  if (open_ == batch_.size() && !has_a_reason) {
     for (const TestNumber test : batch_) {
       end_test(test,
                {.result = TestCase::Result::not_run, .message = "the runner listed it, but did not run it"},
@@ -145,6 +146,7 @@ void PoolProcess::take(const runners::StopAsked& /*asked*/, Progress& progress) 
 void PoolProcess::take(runners::RunnerFailed& failed, Progress& progress) {
   has_said_why_ = true;
   progress.errors.push_back(prepared_test(task_, std::move(failed.error)));
+  has_faulted_ |= is_gpu_fault(progress.errors.back());
 }
 
 void PoolProcess::take(const runners::Exited& exited, Progress& progress) {

@@ -40,7 +40,8 @@ class PoolProcess {
   bool was_told_to_quit() const { return was_told_to_quit_; }
   bool was_asked_back() const { return was_asked_back_; }
   bool is_killed() const { return is_killed_; }
-  bool is_spoilt() const { return is_spoilt_; }
+  bool is_spoilt() const { return has_blamed_a_test_ || has_faulted_; }
+  bool has_blamed_a_test() const { return has_blamed_a_test_; }  // for that
 
   Progress read(double now);
 
@@ -87,7 +88,8 @@ class PoolProcess {
   bool is_due_ = true;
   bool has_listed_ = false;
   bool has_run_tests_ = false;
-  bool is_spoilt_ = false;
+  bool has_blamed_a_test_ = false;
+  bool has_faulted_ = false;  // outside any test
   bool has_said_why_ = false;
   bool was_told_to_quit_ = false;
   bool is_killed_ = false;

@@ -12,7 +12,7 @@ process::Ending run_tests(const Task& task, NodeWatch* watch, const std::string&
     watched->follow(-1);  // they have no ancestor in common, and are known by their variables
   }
   ProcessSetups setups(task, folders, environment, watched ? watched->library() : "");
-  TestPool pool(task, setups, prober);
+  TestPool pool(task, setups, prober, watched ? &*watched : nullptr);
   process::Ending ending = pool.run();
   Evidence& evidence = task.evidence;
   evidence.reports.has_sent_a_failure = pool.has_seen_a_failure();

@@ -114,6 +114,7 @@ void Suspects::suspect(EndedTest test, std::optional<std::size_t> fault) {
 
   to_run_.insert(number);
   suspects_[number] = {std::move(test.result), fault};
+  if (fault) tell_open_faults();
 }
 
 void Suspects::release(double since) {
@@ -142,7 +143,9 @@ void Suspects::decide(EndedTest alone, Suspect suspect) {
   if (suspect.fault) {
     Fault& fault = faults_[*suspect.fault];
     fault.is_reproduced |= is_fault(alone);
-    if (--fault.undecided == 0) report_if_unexplained(fault);
+    if (--fault.undecided == 0 && !fault.is_reproduced)
+      update_.runner_errors.push_back(error_for(fault, "that none of the running tests gave alone"));
+    tell_open_faults();
   }
   // Only a test that runs can show that its failure was not its own.
   const TestCase& result = alone.result.result;
@@ -152,8 +155,15 @@ void Suspects::decide(EndedTest alone, Suspect suspect) {
   update_.results.push_back(counts ? std::move(alone.result) : std::move(suspect.shared));
 }
 
-void Suspects::report_if_unexplained(const Fault& fault) {
-  if (fault.is_reproduced) return;
+void Suspects::tell_open_faults() {
+  const auto open = std::ranges::find_if(
+      faults_, [](const Fault& fault) { return fault.undecided > 0 && !fault.is_reproduced; });
+  update_.open_faults.emplace();
+  if (open != faults_.end())
+    update_.open_faults->push_back(error_for(*open, "whose suspects did not get to run alone"));
+}
+
+TestCase Suspects::error_for(const Fault& fault, std::string_view what) const {
   constexpr std::size_t most_named = 40;
   std::vector<std::string> ids;
   for (const TestNumber test : std::span(fault.tests).first(std::min(most_named, fault.tests.size())))
@@ -163,10 +173,9 @@ void Suspects::report_if_unexplained(const Fault& fault) {
   diagnosis.advice =
       "The fault may be rare, depend on an earlier test, or come from a process that a test starts on "
       "purpose. List such a test under `alone`, or try `workers: 1`.";
-  update_.runner_errors.push_back(
-      {.name = "a GPU fault that none of the running tests gave alone (" + join(ids) + ")",
-       .result = TestCase::Result::error,
-       .diagnosis = std::move(diagnosis)});
+  return {.name = fmt::format("a GPU fault {} ({})", what, join(ids)),
+          .result = TestCase::Result::error,
+          .diagnosis = std::move(diagnosis)};
 }
 
 }  // namespace gauntlet::node

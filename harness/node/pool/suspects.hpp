@@ -72,7 +72,8 @@ class Suspects {
   void accept(EndedTest test, double now);
   void suspect(EndedTest test, std::optional<std::size_t> fault);
   void decide(EndedTest alone, Suspect suspect);
-  void report_if_unexplained(const Fault& fault);
+  TestCase error_for(const Fault& fault, std::string_view what) const;
+  void tell_open_faults();
 
   const std::vector<ListedTest>& list_;
   TestUpdate& update_;

@@ -11,11 +11,12 @@
 
 namespace gauntlet::node {
 
-TestPool::TestPool(const Task& task, ProcessSetups& setups, std::string prober)
+TestPool::TestPool(const Task& task, ProcessSetups& setups, std::string prober, CommandWatch* watch)
     : task_(task),
       options_(*task.job().suite->tests),
       setups_(setups),
       prober_(std::move(prober)),
+      watch_(watch),
       left_(task.assignment.test_hints.work),
       most_(most_processes(task)) {}
 
@@ -144,7 +145,8 @@ void TestPool::begin_processes() {
   const bool has_work = !is_listed_ || !work() || work()->count > 0;
   if (!has_work && !is_time_for_alone()) return;
 
-  planned_ = is_time_for_alone() || useful_processes(task_, most_, work()) == 1 ? 1 : most_;
+  planned_ =
+      must_list_alone_ || is_time_for_alone() || useful_processes(task_, most_, work()) == 1 ? 1 : most_;
   planned_at_ = now();
   const bool sees_gpus =
       task_.needs().gpu_use != GpuUse::hidden && !task_.node.gpus.empty() && !task_.declared;

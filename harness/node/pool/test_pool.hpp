@@ -7,6 +7,7 @@
 #include "node/pool/pool_process.hpp"
 #include "node/pool/process_setups.hpp"
 #include "node/pool/suspects.hpp"
+#include "node/witness/command_watch.hpp"
 #include "process/run_process.hpp"
 
 namespace gauntlet::node {
@@ -16,7 +17,7 @@ namespace gauntlet::node {
 // a fault under MPS, they all end first.
 class TestPool {
  public:
-  TestPool(const Task& task, ProcessSetups& setups, std::string prober);
+  TestPool(const Task& task, ProcessSetups& setups, std::string prober, CommandWatch* watch);
   TestPool(const TestPool&) = delete;
 
   // A success, unless it was stopped, timed out, or never got a list of tests.
@@ -33,6 +34,8 @@ class TestPool {
   void wait_and_read();
   void take(TestOrder order);
   void take(PoolProcess& process, PoolProcess::Progress progress);
+  bool skips_for_sharing(const runners::Listed& listed);
+  void give_way(PoolProcess& process);
   void take_errors(PoolProcess& process, PoolProcess::Progress& progress);
   void note(std::string_view text);
   void take_list(PoolProcess& process, runners::Listed listed);
@@ -62,11 +65,14 @@ class TestPool {
   const TestOptions& options_;
   ProcessSetups& setups_;
   std::string prober_;
+  CommandWatch* watch_;
   process::Clock::time_point began_ = process::Clock::now();
   double last_sign_of_life_ = 0;
 
   std::vector<ListedTest> list_;
   bool is_listed_ = false;
+  bool must_list_alone_ = false;
+  std::map<std::string, std::string> skips_when_alone_;  // as in Listed
   bool merges_at_exit_ = false;
   bool has_merged_ = false;
 

@@ -50,7 +50,17 @@ CommandWatch::CommandWatch(const Task& task, NodeWatch& node, process::Environme
 
 void CommandWatch::follow(pid_t supervisor) {
   supervisor_ = supervisor;
-  follower_.emplace(std::chrono::milliseconds(20), [this] { look(); });
+  follower_.emplace(std::chrono::milliseconds(20), [this] {
+    if (!look() || !task_.job().suite->tests) return;
+    Witnessed so_far = summary();
+    const std::scoped_lock lock(mutex_);
+    summary_ = std::move(so_far);
+  });
+}
+
+std::optional<Witnessed> CommandWatch::take_summary() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(summary_, std::nullopt);
 }
 
 Witnessed CommandWatch::finish() {
@@ -99,7 +109,8 @@ void CommandWatch::take(const RecordEntry& entry) {
   if (entry.kind == "context") add_context(id, process, entry.facts);
 }
 
-void CommandWatch::look() {
+// True if the witness has written something.
+bool CommandWatch::look() {
   // A process's ancestors can be looked up only while it lives, so this comes before the slow part.
   std::map<pid_t, ListedProcesses::Listed*> present;
   for (const ProcessSample& sample : samples_.take()) present.merge(listed_.add(sample, supervisor_));
@@ -115,6 +126,7 @@ void CommandWatch::look() {
     ListedProcesses::look_at_files(id, *listed);
     listed->process.read_files(node_.libraries);
   }
+  return !changed.empty();
 }
 
 // Across namespaces, the witness and NVML have different ids for one process. So one of NVML's that cannot be

@@ -34,11 +34,14 @@ class CommandWatch {
 
   std::filesystem::path library() const { return folder_.library(); }
 
+  // From another thread: what it has seen so far, if that is more than at the last call. Only under `tests`.
+  std::optional<Witnessed> take_summary();
+
   // When it has ended.
   Witnessed finish();
 
  private:
-  void look();
+  bool look();
   void take(const RecordEntry& entry);
   void add_gpu(GpuProcess& process, int index) const;
   void add_context(pid_t id, WatchedProcess& process, std::string_view digits);
@@ -56,6 +59,8 @@ class CommandWatch {
   ProcessSampler::Subscription samples_;
   ListedProcesses listed_;
   pid_t supervisor_ = -1;
+  std::mutex mutex_;
+  std::optional<Witnessed> summary_;  // that has not been taken
   std::optional<process::Repeater> follower_;
 };
 

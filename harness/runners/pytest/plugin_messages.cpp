@@ -98,7 +98,12 @@ void PluginMessages::read_message(Fields& fields, TestEvents& events) {
     read_tests(fields);
   } else if (kind == "listed") {
     require_of_message(!std::exchange(is_listed_, true));
-    events.emplace_back(Listed{std::move(tests_), fields.take<bool>()});
+    events.emplace_back(Listed{std::move(tests_), fields.take<bool>(), std::move(skipped_files_)});
+  } else if (kind == "skipped_file") {
+    const std::string file(fields.take<std::string_view>());
+    skipped_files_[file] = fields.take<std::string_view>();
+    require_of_message(!is_listed_ &&
+                       (list_bytes_ += file.size() + skipped_files_[file].size()) <= most_pytest_list_bytes);
   } else if (kind == "error") {
     TestCase error{.name = printable(fields.take<std::string_view>()), .result = TestCase::Result::error};
     fields.take_details(error);

@@ -3,6 +3,7 @@
 // What the plugin sends: one JSON array on each line.
 //
 //   ["tests", [[nodeid, group, is_alone], ...]]      a part of the list
+//   ["skipped_file", nodeid, reason]
 //   ["listed", merges_at_exit]
 //   ["started", number]
 //   ["ended", number, result, seconds, context, was_rerun, DETAILS]      a pass has no DETAILS
@@ -57,6 +58,7 @@ class PluginMessages {
   std::vector<ListedTest> tests_;  // until they are listed
   std::unordered_map<std::string, std::uint32_t> modules_;
   std::size_t list_bytes_ = 0;
+  std::map<std::string, std::string> skipped_files_;
   bool is_listed_ = false;
 
   std::optional<std::deque<TestNumber>> batch_;  // its tests that have not started

@@ -141,6 +141,8 @@ class Worker:
         tests += [(report.nodeid, 0, False) for report in self._skipped_files]
         for at in range(0, len(tests), TESTS_PER_MESSAGE):
             self._channel.send("tests", tests[at : at + TESTS_PER_MESSAGE])
+        for report in self._skipped_files:
+            self._channel.send("skipped_file", report.nodeid, skip_details(report).capped()[0])
         self._channel.send("listed", self._coverage.is_measured)
 
     def _run_batch(self, batch: list[int]) -> None:
@@ -151,6 +153,8 @@ class Worker:
         upcoming = iter([*(items[number] for number in real[1:]), successor])
         if real:
             self._tear_down_for(items[real[0]])
+            if self._is_context_lost:
+                return self._channel.send("batch_ended")
         group_ends = {self._groups[number]: at for at, number in enumerate(batch)}
         held_until = 0
         for at, number in enumerate(batch):
@@ -198,12 +202,19 @@ class Worker:
     def _tear_down_for(self, nextitem: pytest.Item | None) -> None:
         """Ends the fixtures that were kept for a test which another process has taken."""
         state: Any = self._session._setupstate
+        kept = len(state.stack)
+        # Under MPS, another process's fault may have come since the last test.
+        was_sound = not self._is_context_lost and self._check_contexts() <= 0
         try:
             state.teardown_exact(nextitem)
         except pytest.skip.Exception:
             pass
         except BaseException as error:
             self._report_shared_error(error)
+        if was_sound and len(state.stack) < kept and (context := self._check_contexts()) > 0:
+            self._is_context_lost = True
+            message = f"their teardown left a context unusable, with CUDA error {context}"
+            self._channel.send("error", "shared fixtures", *Details(message))
 
     def _report_shared_error(self, error: BaseException) -> None:
         # With the context lost, it only repeats the error of the test that did that.
