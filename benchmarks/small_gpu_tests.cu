@@ -1,4 +1,5 @@
-// 500 small GoogleTest tests, each with a kernel. PLANTED_FAULT names one that also writes to an illegal address.
+// 500 small GoogleTest tests, each with a kernel. PLANTED_FAULT names one that also writes to an illegal
+// address.
 
 #include <gtest/gtest.h>
 

@@ -12,7 +12,7 @@ struct Selection {
   int cover = 0;  // 0 leaves it to each suite
   std::string shard{};
   bool share_gpus = false;
-  std::vector<std::string> tests{};  // globs
+  std::vector<std::string> tests{};      // globs
   std::vector<std::string> durations{};  // earlier results, by which shards are balanced
 };
 

@@ -48,7 +48,8 @@ Demand places_like(const Queue& queue, const Part& like, const std::set<Pin>& on
     for (const Pin& pin : only) {
       if (pin.node == fit.node) allowed.insert(allowed.end(), pin.gpus.begin(), pin.gpus.end());
     }
-    if ((!only.empty() && std::ranges::count(only, fit.node, &Pin::node) == 0) || fit.ranks != like.ranks) continue;
+    if ((!only.empty() && std::ranges::count(only, fit.node, &Pin::node) == 0) || fit.ranks != like.ranks)
+      continue;
     if (software_of(node, fit.stack) != software || !is_same_kind(node, first, queue, like)) continue;
     std::erase_if(fit.pool, [&](int index) {
       if (!only.empty() && std::ranges::count(allowed, index) == 0) return true;

@@ -8,7 +8,8 @@
 namespace gauntlet::test {
 
 // Debian's interpreter, for which its pytest is installed.
-inline const std::string pytest_suite = "tests: pytest\nrun: PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 /usr/bin/python3 -m pytest -q\n";
+inline const std::string pytest_suite =
+    "tests: pytest\nrun: PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 /usr/bin/python3 -m pytest -q\n";
 
 // Each test adds "NAME PROCESS NODE" to the file `ran` as it begins.
 inline const std::string noting_conftest = R"(
@@ -33,7 +34,8 @@ inline std::map<std::string, std::string> not_passed(const Json& cell) {
   std::map<std::string, std::string> results;
   for (const Json& test : cell.value("tests", Json::array())) {
     if (test["result"] == "passed") continue;
-    results[test["name"]] = test["result"].get<std::string>() + (test.contains("cause") ? " " + test["cause"].get<std::string>() : "");
+    results[test["name"]] = test["result"].get<std::string>() +
+                            (test.contains("cause") ? " " + test["cause"].get<std::string>() : "");
   }
   return results;
 }

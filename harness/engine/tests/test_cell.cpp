@@ -53,7 +53,7 @@ bool TestCell::matches_globs(TestNumber test) const {
 
 std::vector<TestNumber> TestCell::with_groups(const TestLedger::Filter& filter) const {
   std::set<std::uint32_t> groups;
-  const std::vector<TestNumber> chosen = ledger_->where(filter);
+  std::vector<TestNumber> chosen = ledger_->where(filter);
   for (const TestNumber test : chosen) {
     if (ledger_->list()[test].needs_its_group) groups.insert(ledger_->list()[test].group);
   }

@@ -29,7 +29,7 @@ class RandomTasks {
       const int wanted = cell_.tasks_wanted();
       if (wanted == 0 && !cell_.has_tasks()) break;
       if (wanted > 0 && tasks_.size() < 4) start_task();
-      for (TestOrder& order : cell_.orders(now_)) take(std::move(order));
+      for (const TestOrder& order : cell_.orders(now_)) take(order);
       act(std::next(tasks_.begin(), below(tasks_.size()))->first);
     }
     const verdict::Attempt attempt =
@@ -59,7 +59,7 @@ class RandomTasks {
     cell_.add_task(last_task_, {static_cast<int>(last_task_)}, now_);
   }
 
-  void take(TestOrder order) {
+  void take(const TestOrder& order) {
     FakeTask& task = tasks_.at(order.task);
     task.is_dismissed |= order.is_dismissed;
     task.received += order.batches.size();

@@ -1,4 +1,4 @@
-// What a pool's processes and the engine say to it, and what it passes on.
+// What a pool's processes say to it, and what it passes on.
 
 #include <fmt/format.h>
 
@@ -26,7 +26,7 @@ std::vector<ListedTest> for_reports(const Task& task, std::vector<ListedTest> li
 }  // namespace
 
 void TestPool::wait_and_read() {
-  std::vector<pollfd> ready{{task_.link.test_orders->descriptor(), POLLIN, 0},
+  std::vector<pollfd> ready{{engine_.descriptor(), POLLIN, 0},
                             {ending_ ? -1 : task_.link.stop.descriptor(), POLLIN, 0}};
   std::vector<std::size_t> firsts;
   for (const PoolProcess& process : processes_) {
@@ -45,27 +45,15 @@ void TestPool::wait_and_read() {
     last_sign_of_life_ = now();
     take(process, process.read(last_sign_of_life_));
   }
-  if (processes_.empty()) last_sign_of_life_ = now();
-  std::erase_if(processes_, [](const PoolProcess& process) { return process.state() == State::ended; });
-  if (ready[0].revents == 0) return;
-  for (TestOrder& order : task_.link.test_orders->take_all()) take(std::move(order));
-}
-
-void TestPool::take(TestOrder order) {
   // Waiting for other tasks is no silence of this one's.
   if (count(State::idle) == std::ssize(processes_)) last_sign_of_life_ = now();
-  left_ = order.left;
-  is_dismissed_ |= order.is_dismissed;
-  if (order.is_dismissed) note("no test is left for this task");
-  for (TestBatch& batch : order.batches)
-    (batch.is_alone ? alone_ : batches_).push_back(std::move(batch.tests));
-  batches_received_ += order.batches.size();
-  if (!order.recall || !order.batches.empty()) return;
+  std::erase_if(processes_, [](const PoolProcess& process) { return process.state() == State::ended; });
+  if (ready[0].revents == 0) return;
+  if (engine_.receive(count(State::idle))) recall_a_batch();
+  if (engine_.is_dismissed()) log_.note("no test is left for this task");
+}
 
-  if (batches_.size() > static_cast<std::size_t>(count(State::idle))) {
-    update_.given_back.insert(update_.given_back.end(), batches_.back().begin(), batches_.back().end());
-    return batches_.pop_back();
-  }
+void TestPool::recall_a_batch() {
   const auto spare = [](const PoolProcess& process) {
     return process.was_asked_back() ? 0 : process.spare_tests();
   };
@@ -73,16 +61,8 @@ void TestPool::take(TestOrder order) {
   if (fullest != processes_.end() && spare(*fullest) > 0 && fullest->running_since()) fullest->give_back();
 }
 
-void TestPool::log_output(PoolProcess& process) {
-  const std::string output = process.take_output();
-  if (output.empty()) return;
-  if (std::exchange(last_logged_, process.number()) != process.number())
-    task_.log.note(fmt::format("process {}:", process.number()));
-  task_.log.write(output);
-}
-
 void TestPool::take(PoolProcess& process, PoolProcess::Progress progress) {
-  log_output(process);
+  log_.write(process.number(), process.take_output());
   if (progress.listed && skips_for_sharing(*progress.listed)) {
     // Only a process that is alone can tell whether the file is skipped anyway.
     if (is_listed_) return give_way(process);
@@ -94,7 +74,8 @@ void TestPool::take(PoolProcess& process, PoolProcess::Progress progress) {
   for (EndedTest& test : progress.ended) {
     const TestNumber number = test.result.test;
     const bool has_failed = test.result.result.is_failure();
-    if (has_failed) log_failure(test);
+    has_seen_a_failure_ |= has_failed;
+    if (has_failed) log_.note_failure(list_[number].id(), test.result.result, suspects_.is_sharing());
     fruitless_deaths_ = 0;
     suspects_.take(process.number(), std::move(test), last_sign_of_life_);
     if (has_failed) last_failures_[process.number()] = number;
@@ -102,7 +83,7 @@ void TestPool::take(PoolProcess& process, PoolProcess::Progress progress) {
   // `pytest -x` asks again if the test fails alone too.
   const auto failure = last_failures_.find(process.number());
   if (progress.stop_asked && (failure == last_failures_.end() || !suspects_.is_suspect(failure->second)))
-    update_.stop_asked = true;
+    engine_.update().stop_asked = true;
   if (suspects_.has_lacked_memory()) lower_for_memory();
   take_errors(process, progress);
   if (progress.has_ended_batch)
@@ -122,7 +103,7 @@ bool TestPool::skips_for_sharing(const runners::Listed& listed) {
 
 void TestPool::give_way(PoolProcess& process) {
   most_ = std::max(1, std::min(most_, static_cast<int>(processes_.size())) - 1);
-  note(
+  log_.note(
       fmt::format("process {} could not start beside the others; going on with {}", process.number(), most_));
   if (most_ == 1) planned_ = 0;
   kill(process);
@@ -145,20 +126,6 @@ void TestPool::take_errors(PoolProcess& process, PoolProcess::Progress& progress
   if (progress.death) take_death(process, *std::move(progress.death));
 }
 
-void TestPool::note(std::string_view text) {
-  task_.log.note(fmt::format("{:.2f} s: {}", now(), text));
-  last_logged_ = -1;
-}
-
-void TestPool::log_failure(const EndedTest& test) {
-  has_seen_a_failure_ = true;
-  constexpr int most_logged = 50;
-  if (++failures_logged_ > most_logged) return;
-  note(fmt::format("failed test{}: {}", suspects_.is_sharing() ? ", beside others" : "",
-                   list_[test.result.test].id()));
-  task_.log.write(test.result.result.message + "\n" + test.result.result.text + "\n");
-}
-
 void TestPool::take_list(PoolProcess& process, runners::Listed listed) {
   if (!std::exchange(is_listed_, true)) {
     list_ = listed.tests;
@@ -166,14 +133,14 @@ void TestPool::take_list(PoolProcess& process, runners::Listed listed) {
       test.is_alone |= std::ranges::any_of(
           options_.alone, [&](const std::string& glob) { return matches_glob(glob, test.id()); });
     }
-    update_.list = for_reports(task_, list_);
-    update_.merges_at_exit = merges_at_exit_ = listed.merges_at_exit;
-    note(fmt::format("{} listed {}", name_of(options_.runner), counted(list_.size(), "test")));
+    engine_.update().list = for_reports(task_, list_);
+    engine_.update().merges_at_exit = merges_at_exit_ = listed.merges_at_exit;
+    log_.note(fmt::format("{} listed {}", name_of(options_.runner), counted(list_.size(), "test")));
   }
   ListMatch match = match_lists(list_, listed.tests);
   if (match.difference.empty()) return process.set_order(std::move(match));
   match.difference = one_line(task_.secrets.masked(match.difference));
-  update_.runner_errors.push_back(error_for_other_list(match));
+  engine_.update().runner_errors.push_back(error_for_other_list(match));
   exit_before_list_.emplace();
   process.quit(false);
 }
@@ -189,47 +156,26 @@ void TestPool::take_death(const PoolProcess& process, TestCase death) {
   death.result = TestCase::Result::error;
   // Without a list, the way in which the command ended is the cell's failure, as if it had no `tests`.
   const bool explains_itself = !is_listed_ && !process.exit().succeeded();
-  (explains_itself ? errors_if_listed_ : update_.runner_errors).push_back(std::move(death));
+  (explains_itself ? errors_if_listed_ : engine_.update().runner_errors).push_back(std::move(death));
 }
 
 void TestPool::lower_for_memory() {
   // Those that are to go have not gone yet.
   if (std::ssize(processes_) > most_ || most_ <= 2) return;
   most_ = std::max(2, static_cast<int>(processes_.size()) / 2);
-  note(fmt::format("memory ran out; going on with {} processes", most_));
+  log_.note(fmt::format("memory ran out; going on with {} processes", most_));
 }
 
 void TestPool::send_update() {
   if (is_listed_)
-    std::ranges::move(std::exchange(errors_if_listed_, {}), std::back_inserter(update_.runner_errors));
-  const bool has_nothing =
-      count(State::busy) == 0 && batches_.empty() && alone_.empty() && !suspects_.has_tests_to_run();
-  const std::ptrdiff_t free = (planned_ > 0 ? count(State::idle) : 0) - std::ssize(batches_);
-  update_.batches_wanted = batches_received_ + std::max<std::ptrdiff_t>(free, has_nothing ? 1 : 0);
-  update_.processes = planned_ == 1 ? 1 : most_;
-  update_.can_give_back =
-      !batches_.empty() ||
-      std::ranges::any_of(processes_, [](const PoolProcess& process) { return process.spare_tests() > 0; });
-  update_.batches_received = batches_received_;
-
-  if (auto used = watch_ != nullptr ? watch_->take_summary() : std::nullopt) update_.used = std::move(used);
-  const bool is_urgent = update_.list || update_.open_faults || update_.stop_asked ||
-                         !update_.given_back.empty() || !update_.runner_errors.empty() ||
-                         update_.batches_wanted != last_sent_.batches_wanted ||
-                         update_.batches_received != last_sent_.batches_received ||
-                         update_.can_give_back != last_sent_.can_give_back;
-  const bool is_due = count(State::busy) == 0 || now() - last_sent_at_ > pool_tick_seconds;
-  if (!is_urgent && ((update_.results.empty() && !update_.used) || !is_due)) return;
-  last_sent_ = {.batches_received = batches_received_,
-                .batches_wanted = update_.batches_wanted,
-                .can_give_back = update_.can_give_back};
-  last_sent_at_ = now();
-  update_.task = task_.assignment.task;
-  for (auto* errors :
-       {&update_.runner_errors, update_.open_faults ? &*update_.open_faults : &update_.runner_errors}) {
-    for (TestCase& error : *errors) error.name = printable(task_.secrets.masked(error.name));
-  }
-  task_.link.send_tests(std::exchange(update_, {}));
+    std::ranges::move(std::exchange(errors_if_listed_, {}),
+                      std::back_inserter(engine_.update().runner_errors));
+  const auto has_spare_tests = [](const PoolProcess& process) { return process.spare_tests() > 0; };
+  engine_.send({.processes = planned_ == 1 ? 1 : most_,
+                .idle = planned_ > 0 ? count(State::idle) : 0,
+                .is_busy = count(State::busy) > 0,
+                .has_suspects = suspects_.has_tests_to_run(),
+                .has_spare_tests = std::ranges::any_of(processes_, has_spare_tests)});
 }
 
 void TestPool::record_facts() const {

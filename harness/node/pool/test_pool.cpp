@@ -16,8 +16,8 @@ TestPool::TestPool(const Task& task, ProcessSetups& setups, std::string prober, 
       options_(*task.job().suite->tests),
       setups_(setups),
       prober_(std::move(prober)),
-      watch_(watch),
-      left_(task.assignment.test_hints.work),
+      engine_(task, watch),
+      log_(task.log),
       most_(most_processes(task)) {}
 
 process::Ending TestPool::run() {
@@ -25,7 +25,7 @@ process::Ending TestPool::run() {
     const std::optional<process::Ending> ending = step();
     send_update();
     if (ending) {
-      note("its processes have ended");
+      log_.note("its processes have ended");
       mps_.reset();
       record_facts();
       return *ending;
@@ -42,7 +42,7 @@ std::optional<process::Ending> TestPool::step() {
     since = std::min(since, process.running_since().value_or(since));
   suspects_.release(since);
   if (ending_) return processes_.empty() ? ending_ : std::nullopt;
-  if (is_dismissed_) return end_when_dismissed() ? std::optional(process::Ending{}) : std::nullopt;
+  if (engine_.is_dismissed()) return end_when_dismissed() ? std::optional(process::Ending{}) : std::nullopt;
 
   // Each new process would end as the last ones did.
   constexpr int most_fruitless_deaths = 3;
@@ -53,7 +53,7 @@ std::optional<process::Ending> TestPool::step() {
 
   const bool could_use_more = planned_ == 1 && is_listed_ && count(State::busy) == 0 &&
                               count(State::starting) == 0 && !is_time_for_alone() &&
-                              useful_processes(task_, most_, work()) > 1;
+                              useful_processes(task_, most_, engine_.work()) > 1;
   if (suspects_.has_server_fault() || (planned_ > 1 && is_time_for_alone()) || could_use_more) planned_ = 0;
   if (planned_ == 0) end_all();
   if (planned_ == 0 && processes_.empty()) begin_processes();
@@ -68,18 +68,14 @@ int TestPool::count(State state) const {
   return static_cast<int>(std::ranges::count(processes_, state, &PoolProcess::state));
 }
 
-// That which processes can share.
-std::optional<TestsLeft> TestPool::work() const {
-  if (!left_) return std::nullopt;
-  TestsLeft work = *left_;
-  for (const auto& batch : batches_) work.count += batch.size();
-  return work;
+bool TestPool::has_shared_work() const {
+  return !is_listed_ || !engine_.work() || engine_.work()->count > 0;
 }
 
 bool TestPool::is_time_for_alone() const {
   const bool is_running_others = planned_ != 1 && count(State::busy) > 0;
-  return (suspects_.has_tests_to_run() || !alone_.empty()) && !is_running_others && work() &&
-         work()->count == 0;
+  return (suspects_.has_tests_to_run() || engine_.has_tests_for_alone()) && !is_running_others &&
+         !has_shared_work();
 }
 
 void TestPool::kill(PoolProcess& process) {
@@ -116,6 +112,7 @@ bool TestPool::end_when_dismissed() {
   const bool must_merge = merges_at_exit_ && !has_merged_ && !exit_before_list_;
   if (must_merge && processes_.empty()) {
     mps_.reset();
+    suspects_.begin(Suspects::Sharing::none);
     processes_.emplace_back(task_, setups_.next(1), list_);
   }
   for (PoolProcess& process : processes_) {
@@ -142,11 +139,11 @@ void TestPool::begin_processes() {
     why_no_mps_ = fmt::format("given up after {} GPU faults", most_server_faults);
   mps_.reset();
   suspects_.begin(Suspects::Sharing::none);
-  const bool has_work = !is_listed_ || !work() || work()->count > 0;
-  if (!has_work && !is_time_for_alone()) return;
+  if (!has_shared_work() && !is_time_for_alone()) return;
 
-  planned_ =
-      must_list_alone_ || is_time_for_alone() || useful_processes(task_, most_, work()) == 1 ? 1 : most_;
+  planned_ = must_list_alone_ || is_time_for_alone() || useful_processes(task_, most_, engine_.work()) == 1
+                 ? 1
+                 : most_;
   planned_at_ = now();
   const bool sees_gpus =
       task_.needs().gpu_use != GpuUse::hidden && !task_.node.gpus.empty() && !task_.declared;
@@ -158,27 +155,28 @@ void TestPool::begin_processes() {
   const Mps::Kind kind = mps_ ? mps_->kind() : Mps::Kind::none;
   if (planned_ > 1)
     suspects_.begin(kind == Mps::Kind::none ? Suspects::Sharing::turns : Suspects::Sharing::mps);
-  if (is_time_for_alone()) note("the other processes have ended, so that some tests can run alone");
+  if (is_time_for_alone()) log_.note("the other processes have ended, so that some tests can run alone");
   start_processes();
-  if (kind == Mps::Kind::own && !prober_.empty()) {
-    // This also starts the server, while the processes are still loading.
-    process::Environment environment = task_.environment;
-    environment.set("CUDA_VISIBLE_DEVICES", task_.device_name(task_.part().gpus.front()));
-    mps_->add_to(environment);
-    if (const std::string why = gpu_probe::why_it_fails(prober_, environment, task_.link.stop);
-        !why.empty()) {
-      why_no_mps_ = "a client of the server failed: " + why;
-      planned_ = 0;
-      return end_all();
-    }
-  }
-  if (kind != Mps::Kind::none) mps_used_ = kind;
+  if (kind == Mps::Kind::own && !prober_.empty()) try_server();
+  if (kind != Mps::Kind::none && planned_ > 0) mps_used_ = kind;
+}
+
+// This also starts the server, while the processes are still loading.
+void TestPool::try_server() {
+  process::Environment environment = task_.environment;
+  environment.set("CUDA_VISIBLE_DEVICES", task_.device_name(task_.part().gpus.front()));
+  mps_->add_to(environment);
+  const std::string why = gpu_probe::why_it_fails(prober_, environment, task_.link.stop);
+  if (why.empty()) return;
+  why_no_mps_ = "a client of the server failed: " + why;
+  planned_ = 0;
+  end_all();
 }
 
 void TestPool::start_processes() {
-  const bool has_work = !is_listed_ || !work() || work()->count > 0 || (planned_ == 1 && is_time_for_alone());
+  const bool has_work = has_shared_work() || (planned_ == 1 && is_time_for_alone());
   if (!has_work || exit_before_list_) return;
-  std::optional<TestsLeft> all_work = work();
+  std::optional<TestsLeft> all_work = engine_.work();
   if (all_work) all_work->count += count(State::busy);
   const bool needs_only_a_list = !is_listed_ && !stays_warm(options_.runner);
   const int wanted =
@@ -199,12 +197,12 @@ void TestPool::start_processes() {
 
 // Towards the end some go early, so that their contexts are destroyed while the others still work.
 int TestPool::processes_to_keep() const {
-  const bool knows_the_rest = task_.assignment.test_hints.work && left_ && is_listed_;
+  const bool knows_the_rest = task_.assignment.test_hints.work && is_listed_;
   if (!mps_ || !knows_the_rest || !stays_warm(options_.runner)) return most_;
   // The running batches hold several times as much as is left, and ending costs half as much as a whole
   // context.
   constexpr double factor = 8;
-  const double useful = std::sqrt(factor * left_->seconds / context_seconds);
+  const double useful = std::sqrt(factor * engine_.work()->seconds / context_seconds);
   return static_cast<int>(std::clamp<double>(std::ceil(useful), 1, most_));
 }
 
@@ -212,21 +210,21 @@ void TestPool::give_batches() {
   int excess = static_cast<int>(processes_.size()) - count(State::ending) - processes_to_keep();
   for (PoolProcess& process : processes_) {
     if (process.state() != State::idle) continue;
-    if (process.is_spoilt() || (excess > 0 && (batches_.empty() || std::ssize(processes_) > most_))) {
+    if (process.is_spoilt() || (excess > 0 && (engine_.shared().empty() || std::ssize(processes_) > most_))) {
       --excess;
       process.quit(false);
-    } else if (!batches_.empty()) {
+    } else if (!engine_.shared().empty()) {
       // A group cannot be split, so it gets its share of the cores instead.
-      const std::vector<TestNumber>& batch = batches_.front();
+      const std::vector<TestNumber>& batch = engine_.shared().front();
       const bool is_group = list_[batch.front()].group != 0;
       const std::size_t share = std::min(planned_, most_) * batch.size() / list_.size();
       process.run(batch, is_group ? std::max(1, static_cast<int>(share)) : 1);
-      batches_.pop_front();
+      engine_.shared().pop_front();
     } else if (planned_ == 1 && suspects_.has_tests_to_run()) {
       process.run(suspects_.take_tests_to_run(), 1);
-    } else if (planned_ == 1 && !alone_.empty()) {
-      process.run(alone_.front(), 1);
-      alone_.pop_front();
+    } else if (planned_ == 1 && !engine_.alone().empty()) {
+      process.run(engine_.alone().front(), 1);
+      engine_.alone().pop_front();
     }
   }
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <deque>
 #include <list>
 
+#include "node/pool/engine_link.hpp"
 #include "node/pool/mps.hpp"
+#include "node/pool/pool_log.hpp"
 #include "node/pool/pool_process.hpp"
 #include "node/pool/process_setups.hpp"
 #include "node/pool/suspects.hpp"
-#include "node/witness/command_watch.hpp"
 #include "process/run_process.hpp"
 
 namespace gauntlet::node {
@@ -30,44 +30,44 @@ class TestPool {
  private:
   using State = PoolProcess::State;
 
-  // In pool_events.cpp: what the processes and the engine say.
+  // In pool_events.cpp: what the processes say.
   void wait_and_read();
-  void take(TestOrder order);
+  void recall_a_batch();
   void take(PoolProcess& process, PoolProcess::Progress progress);
   bool skips_for_sharing(const runners::Listed& listed);
-  void give_way(PoolProcess& process);
-  void take_errors(PoolProcess& process, PoolProcess::Progress& progress);
-  void note(std::string_view text);
   void take_list(PoolProcess& process, runners::Listed listed);
+  void take_errors(PoolProcess& process, PoolProcess::Progress& progress);
   void take_death(const PoolProcess& process, TestCase death);
-  void log_failure(const EndedTest& test);
-  void log_output(PoolProcess& process);
+  void give_way(PoolProcess& process);
   void lower_for_memory();
   void send_update();
   void record_facts() const;
 
   // In test_pool.cpp: which processes there are, and what they do.
+  std::optional<process::Ending> step();
   double now() const { return process::seconds_since(began_); }
   int count(State state) const;
-  std::optional<TestsLeft> work() const;
+  bool has_shared_work() const;
   bool is_time_for_alone() const;
-  void keep_time();
   void kill(PoolProcess& process);
+  void keep_time();
   bool end_when_dismissed();
   void end_all();
   void begin_processes();
+  void try_server();
   void start_processes();
   int processes_to_keep() const;
   void give_batches();
-  std::optional<process::Ending> step();
 
   const Task& task_;
   const TestOptions& options_;
   ProcessSetups& setups_;
   std::string prober_;
-  CommandWatch* watch_;
+  EngineLink engine_;
+  PoolLog log_;
   process::Clock::time_point began_ = process::Clock::now();
   double last_sign_of_life_ = 0;
+  std::optional<process::Ending> ending_;  // once that is settled, though processes may be left
 
   std::vector<ListedTest> list_;
   bool is_listed_ = false;
@@ -76,33 +76,22 @@ class TestPool {
   bool merges_at_exit_ = false;
   bool has_merged_ = false;
 
-  TestUpdate update_;
-  TestUpdate last_sent_;  // without its lists
-  double last_sent_at_ = 0;
-  Suspects suspects_{list_, update_};
-  std::optional<TestsLeft> left_;
-  std::size_t batches_received_ = 0;
-  std::deque<std::vector<TestNumber>> batches_;
-  std::deque<std::vector<TestNumber>> alone_;
-  bool is_dismissed_ = false;
-  std::optional<process::Ending> ending_;  // once that is settled, though processes may be left
-
-  int most_;
-  int peak_ = 0;
-  int planned_ = 0;  // at once, for the present processes; 0 while they are all to end
-  double planned_at_ = 0;
-  int fruitless_deaths_ = 0;
-  int server_faults_ = 0;
+  Suspects suspects_{list_, engine_.update()};
+  std::map<int, TestNumber> last_failures_;  // by process
+  bool has_seen_a_failure_ = false;
+  int fruitless_deaths_ = 0;                       // since the last result
   std::optional<process::Exit> exit_before_list_;  // of a process that gave no list, or another one
   std::vector<TestCase> errors_if_listed_;
-  std::map<int, TestNumber> last_failures_;  // by process
-  int failures_logged_ = 0;
-  bool has_seen_a_failure_ = false;
-  int last_logged_ = -1;
+
+  int most_;  // processes at once
+  int peak_ = 0;
+  int planned_ = 0;  // the most for the present processes; 0 while they are all to end
+  double planned_at_ = 0;
+
+  int server_faults_ = 0;
   std::string why_no_mps_;
   Mps::Kind mps_used_ = Mps::Kind::none;
-
-  std::optional<Mps> mps_;
+  std::optional<Mps> mps_;            // set wherever processes see a real GPU
   std::list<PoolProcess> processes_;  // after the server, so that they go first
 };
 

@@ -19,9 +19,10 @@ void locate_failure(TestCase& test) {
   const std::vector<diagnose::SourceLine> frames = diagnose::frames_of(test);
   if (frames.empty()) return;
   // Several frames are Python's. Cython's name their sources as if they were in the working folder.
-  const auto own = std::find_if(frames.rbegin(), frames.rend(), [](const diagnose::SourceLine& frame) {
-    return frame.file.ends_with(".py") && !is_installed_file(frame.file);
-  });
+  const auto own =
+      std::ranges::find_if(frames.rbegin(), frames.rend(), [](const diagnose::SourceLine& frame) {
+        return frame.file.ends_with(".py") && !is_installed_file(frame.file);
+      });
   const diagnose::SourceLine& place = own != frames.rend() ? *own : frames.back();
   test.file = place.file;
   test.line = place.line;

@@ -103,7 +103,7 @@ class DrivenProcess : public testing::Test, public test::ScratchFolder {
   void note(const TestStarted& event) { lines_.push_back(tests.at(event.test).name + " started"); }
   void note(const TestEnded& event) {
     const std::string& name = tests.at(event.test).name;
-    const auto start = std::find(lines_.rbegin(), lines_.rend(), name + " started");
+    const auto start = std::ranges::find(lines_.rbegin(), lines_.rend(), name + " started");
     ASSERT_NE(start, lines_.rend()) << name;
     *start = name + " " + std::string(name_of(event.result.result));
     ended[name] = event;
