@@ -40,6 +40,30 @@ void add_task_facts(const Outcome& task, Outcome& cell) {
   cell.observed.insert(task.observed.begin(), task.observed.end());
 }
 
+// Libraries load when a test needs them, and some say more than others: CuPy's CUDA is that of its NVRTC. So
+// a process that has only some of another's is judged as that one, as it would be had it run all the tests.
+void complete_libraries(SpreadEvidence& evidence) {
+  std::vector<Witnessed*> all;
+  all.reserve(evidence.tasks.size() + evidence.unfinished.size());
+  for (SpreadEvidence::Task& task : evidence.tasks) all.push_back(&task.evidence.used);
+  for (Evidence& task : evidence.unfinished) all.push_back(&task.used);
+  std::set<std::pair<std::string, std::set<LoadedLibrary>>> kinds;
+  for (const Witnessed* used : all) {
+    for (const auto& [process, count] : used->processes) kinds.emplace(process.program, process.libraries);
+  }
+  for (Witnessed* used : all) {
+    for (const auto& [seen, count] : std::exchange(used->processes, {})) {
+      GpuProcess process = seen;
+      for (const auto& [program, libraries] : kinds) {
+        if (program == process.program && !process.libraries.empty() &&
+            std::ranges::includes(libraries, process.libraries))
+          process.libraries = libraries;
+      }
+      used->processes[process] += count;
+    }
+  }
+}
+
 // A task that was cut off proves nothing, but what it had done wrong by then stands.
 void add_what_it_refutes(const Job& job, Evidence evidence, Problems& problems) {
   evidence.end = {TaskEnd::Kind::exited};
@@ -78,6 +102,7 @@ bool has_proof(const Job& job, const Evidence& evidence) {
 }
 
 Attempt assess_spread(const Job& job, SpreadEvidence evidence, Purpose purpose, const Attempt* earlier) {
+  complete_libraries(evidence);
   // The cell's facts are those of a task with proof, which is assessed as if it had run all the tests.
   auto& tasks = evidence.tasks;
   const auto proves = [&](const SpreadEvidence::Task& task) { return has_proof(job, task.evidence); };
