@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "report/files/all_reports.hpp"
-#include "results/journal.hpp"
+#include "results/storage/journal.hpp"
 #include "verdict/judge.hpp"
 
 namespace gauntlet {

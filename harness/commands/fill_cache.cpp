@@ -14,7 +14,7 @@
 #include "node/discover/folders.hpp"
 #include "node/discover/launcher.hpp"
 #include "report/terminal/summary.hpp"
-#include "schedule/fitting.hpp"
+#include "schedule/planning/fitting.hpp"
 
 namespace gauntlet::commands {
 namespace {

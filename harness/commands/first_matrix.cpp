@@ -7,7 +7,7 @@
 
 #include "model/text.hpp"
 #include "process/files.hpp"
-#include "schedule/plan.hpp"
+#include "schedule/planning/plan.hpp"
 
 namespace gauntlet::commands {
 namespace {

@@ -12,7 +12,7 @@
 #include "model/text.hpp"
 #include "node/collect/masking.hpp"
 #include "report/terminal/listings.hpp"
-#include "results/json_stream.hpp"
+#include "results/storage/json_stream.hpp"
 #include "schedule/simulation.hpp"
 
 namespace gauntlet::commands {

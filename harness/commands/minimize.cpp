@@ -9,7 +9,7 @@
 #include "commands/trials.hpp"
 #include "diagnose/search/minimizer.hpp"
 #include "model/text.hpp"
-#include "results/json_stream.hpp"
+#include "results/storage/json_stream.hpp"
 
 namespace gauntlet::commands {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "matrix/file/inventory_file.hpp"
-#include "schedule/discovered.hpp"
+#include "schedule/planning/discovered.hpp"
 
 namespace gauntlet::commands {
 namespace {

@@ -7,7 +7,7 @@
 #include "cluster/cluster.hpp"
 #include "commands/options.hpp"
 #include "commands/selecting.hpp"
-#include "schedule/plan.hpp"
+#include "schedule/planning/plan.hpp"
 
 namespace gauntlet::commands {
 

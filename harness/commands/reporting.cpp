@@ -15,8 +15,8 @@
 #include "report/tables/test_table.hpp"
 #include "report/terminal/summary.hpp"
 #include "results/compare.hpp"
-#include "results/json_report.hpp"
 #include "results/merge.hpp"
+#include "results/storage/json_report.hpp"
 
 namespace gauntlet::commands {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "model/text.hpp"
-#include "schedule/fitting.hpp"
+#include "schedule/planning/fitting.hpp"
 #include "verdict/expectations.hpp"
 #include "verdict/judge.hpp"
 

@@ -7,7 +7,7 @@
 #include "history/durations.hpp"
 #include "history/test_history.hpp"
 #include "matrix/yaml/quantities.hpp"
-#include "schedule/units.hpp"
+#include "schedule/planning/units.hpp"
 #include "verdict/judge.hpp"
 
 namespace gauntlet::commands {

@@ -19,9 +19,9 @@
 #include "model/limits.hpp"
 #include "node/collect/masking.hpp"
 #include "process/environment.hpp"
-#include "schedule/discovered.hpp"
-#include "schedule/plan.hpp"
-#include "schedule/units.hpp"
+#include "schedule/planning/discovered.hpp"
+#include "schedule/planning/plan.hpp"
+#include "schedule/planning/units.hpp"
 
 namespace gauntlet::commands {
 namespace {

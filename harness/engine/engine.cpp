@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "model/setup_job.hpp"
-#include "schedule/units.hpp"
+#include "schedule/planning/units.hpp"
 #include "verdict/judge.hpp"
 #include "verdict/neighbours.hpp"
 #include "verdict/table.hpp"

@@ -7,7 +7,7 @@
 
 #include "fleet/stated_keys.hpp"
 #include "model/text.hpp"
-#include "schedule/fitting.hpp"
+#include "schedule/planning/fitting.hpp"
 #include "verdict/judge.hpp"
 
 namespace gauntlet::fleet {

@@ -10,7 +10,7 @@
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
 #include "results/wording.hpp"
-#include "schedule/units.hpp"
+#include "schedule/planning/units.hpp"
 
 namespace gauntlet::fleet {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "results/run_record.hpp"
-#include "schedule/plan.hpp"
+#include "schedule/planning/plan.hpp"
 
 namespace gauntlet::fleet {
 

@@ -6,8 +6,8 @@
 
 #include "fleet/outliers.hpp"
 #include "process/files.hpp"
-#include "results/journal.hpp"
-#include "results/json_report.hpp"
+#include "results/storage/journal.hpp"
+#include "results/storage/json_report.hpp"
 
 namespace gauntlet::history {
 

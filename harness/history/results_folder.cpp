@@ -9,7 +9,7 @@
 
 #include "model/text.hpp"
 #include "report/files/all_reports.hpp"
-#include "results/journal.hpp"
+#include "results/storage/journal.hpp"
 
 namespace gauntlet::history {
 

@@ -1,7 +1,7 @@
 #include "results/compare.hpp"
 
 #include "results/merge.hpp"
-#include "results/migration.hpp"
+#include "results/storage/migration.hpp"
 #include "results/test_records.hpp"
 
 namespace gauntlet::test {

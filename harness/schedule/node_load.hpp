@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/inventory.hpp"
-#include "schedule/plan.hpp"
+#include "schedule/planning/plan.hpp"
 
 namespace gauntlet::schedule {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "schedule/plan.hpp"
+#include "schedule/planning/plan.hpp"
 
 namespace gauntlet::schedule {
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "schedule/node_load.hpp"
-#include "schedule/plan.hpp"
+#include "schedule/planning/plan.hpp"
 
 namespace gauntlet::schedule {
 

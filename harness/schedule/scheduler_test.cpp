@@ -3,7 +3,7 @@
 
 #include <ranges>
 
-#include "schedule/discovered.hpp"
+#include "schedule/planning/discovered.hpp"
 #include "schedule/test_helpers.hpp"
 
 namespace gauntlet::test {

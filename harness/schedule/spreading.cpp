@@ -4,7 +4,7 @@
 #include <queue>
 
 #include "model/limits.hpp"
-#include "schedule/alike_places.hpp"
+#include "schedule/planning/alike_places.hpp"
 #include "schedule/scheduler.hpp"
 
 namespace gauntlet::schedule {

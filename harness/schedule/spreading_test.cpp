@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
-#include "schedule/discovered.hpp"
+#include "schedule/planning/discovered.hpp"
 #include "schedule/test_helpers.hpp"
 
 namespace gauntlet::test {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "model/text.hpp"
-#include "verdict/checks.hpp"
+#include "verdict/checks/checks.hpp"
 #include "verdict/expectations.hpp"
 #include "verdict/shared_reports.hpp"
 #include "verdict/table.hpp"

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "verdict/checks.hpp"
+#include "verdict/checks/checks.hpp"
 #include "verdict/table.hpp"
 #include "verdict/test_evidence.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "model/libraries.hpp"
 #include "model/text.hpp"
-#include "verdict/checks.hpp"
+#include "verdict/checks/checks.hpp"
 #include "verdict/retries.hpp"
 
 namespace gauntlet::verdict {

@@ -10,8 +10,8 @@
 #include "matrix/expand/jobs.hpp"
 #include "model/condition.hpp"
 #include "protocol/messages.hpp"
-#include "results/journal.hpp"
-#include "results/json_report.hpp"
+#include "results/storage/journal.hpp"
+#include "results/storage/json_report.hpp"
 
 namespace gauntlet {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "diagnose/findings/gist.hpp"
+#include "diagnose/findings/tests/gist.hpp"
 #include "model/ordered_groups.hpp"
 
 namespace gauntlet::diagnose {

@@ -6,7 +6,7 @@
 
 #include "diagnose/findings/explainer.hpp"
 #include "diagnose/findings/failure_groups.hpp"
-#include "diagnose/findings/test_findings.hpp"
+#include "diagnose/findings/tests/test_findings.hpp"
 #include "model/ordered_groups.hpp"
 
 namespace gauntlet::diagnose {

@@ -5,7 +5,7 @@
 #include "report/files/html.hpp"
 #include "report/files/junit.hpp"
 #include "report/files/markdown.hpp"
-#include "results/json_report.hpp"
+#include "results/storage/json_report.hpp"
 
 namespace gauntlet::report {
 

@@ -12,8 +12,8 @@
 #include "report/cell_text.hpp"
 #include "report/run_text.hpp"
 #include "report/tables/test_table.hpp"
-#include "results/json_stream.hpp"
 #include "results/reproduce.hpp"
+#include "results/storage/json_stream.hpp"
 
 namespace gauntlet::report {
 

@@ -7,7 +7,7 @@
 
 #include "model/ordered_groups.hpp"
 #include "model/text.hpp"
-#include "results/json_stream.hpp"
+#include "results/storage/json_stream.hpp"
 
 namespace gauntlet::report {
 namespace {
