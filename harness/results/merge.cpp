@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "model/libraries.hpp"
 #include "model/ordered_groups.hpp"
