@@ -57,7 +57,8 @@ def test_after(): pass)");
               ElementsAre(Pair("test_crash", "failed crash"), Pair("test_exit", "failed crash"),
                           Pair("test_hang", "failed timeout"), Pair("test_plain", "failed test-failure")));
   EXPECT_THAT(ran(), AllOf(SizeIs(26), Each(Pair(testing::_, 1))));
-  for (const Json& problem : cell("")["problems"]) EXPECT_TRUE(problem.contains("test")) << problem;
+  const Json problems = cell("")["problems"];
+  for (const Json& problem : problems) EXPECT_TRUE(problem.contains("test")) << problem;
 }
 
 TEST_F(ListedTests, AKnownCrashIsExcusedAndTheRestStillRun) {

@@ -36,7 +36,8 @@ TEST_F(SharingAGpu, FourPlantedFaultsFailFourTests) {
                                            {"test_segmentation_fault", "failed crash"},
                                            {"test_hang", "failed timeout"},
                                            {"test_exit", "failed crash"}}));
-  for (const Json& problem : cell("")["problems"]) EXPECT_TRUE(problem.contains("test")) << problem;
+  const Json problems = cell("")["problems"];
+  for (const Json& problem : problems) EXPECT_TRUE(problem.contains("test")) << problem;
   if (has_program("nvidia-cuda-mps-control")) {
     EXPECT_EQ(cell("")["observed"]["mps"], "private");
   }
