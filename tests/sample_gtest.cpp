@@ -71,6 +71,7 @@ TEST(Skipping, WithNoReason) {
 TEST(Skipping, DISABLED_ForNow) {}
 
 TEST(Dying, Crashes) {
+  std::signal(SIGSEGV, SIG_DFL);  // or a sanitizer would report it
   std::raise(SIGSEGV);
 }
 
