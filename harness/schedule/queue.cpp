@@ -37,14 +37,14 @@ Claim claim_of(const Job& job, const Demand& demand, const Inventory& inventory)
 }
 
 // A neighbour would spoil what a cell measures.
-bool may_share_a_gpu(const Suite& suite, const Demand& demand) {
-  return suite.gpu_memory_mib > 0 && !suite.tests && suite.requirements.empty() && !demand.is_pinned &&
+bool may_share_a_gpu(const Job& job, const Demand& demand) {
+  return job.suite->gpu_memory_mib > 0 && !job.suite->tests && !measures_speed(job) && !demand.is_pinned &&
          demand.nodes == 1 && demand.fits.front().ranks == 1;
 }
 
 Usage usage_of(const Job& job, const Demand& demand, const Inventory& inventory) {
   Usage usage{claim_of(job, demand, inventory), job.suite->tests.has_value()};
-  if (usage.claim == Claim::some_gpus && may_share_a_gpu(*job.suite, demand))
+  if (usage.claim == Claim::some_gpus && may_share_a_gpu(job, demand))
     usage.gpu_memory_mib = job.suite->gpu_memory_mib;
   return usage;
 }

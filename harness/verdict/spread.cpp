@@ -70,21 +70,20 @@ void add_what_it_refutes(const Job& job, Evidence evidence, Problems& problems) 
   evidence.came_after_signal = false;
   for (Problem& problem : assess(job, {&evidence, 1}).problems) {
     const ProblemKind kind = problem.kind;
-    const bool needs_an_end = kind == ProblemKind::other_software && evidence.used.processes.empty();
-    if (!needs_an_end && (kind == ProblemKind::other_gpu || kind == ProblemKind::other_software ||
-                          kind == ProblemKind::other_nccl_choice))
+    const bool has_seen_no_library = kind == ProblemKind::other_software && evidence.used.processes.empty();
+    if (!has_seen_no_library && (kind == ProblemKind::other_gpu || kind == ProblemKind::other_software ||
+                                 kind == ProblemKind::other_nccl_choice))
       problems.push_back(std::move(problem));
   }
 }
 
 void check_all_have_results(const TestList& tests, Problems& problems) {
-  std::size_t missing = 0;
-  std::string first;
-  if (tests.counts().skipped == 0) return;
-  tests.for_each([&](const TestCase& test) {
-    if (test.result == TestCase::Result::not_run && missing++ == 0) first = test.id();
-  });
+  const std::size_t missing = tests.counts().not_run;
   if (missing == 0) return;
+  std::string first;
+  tests.for_each([&](const TestCase& test) {
+    if (first.empty() && test.result == TestCase::Result::not_run) first = test.id();
+  });
   std::erase_if(problems, [](const Problem& problem) { return problem.kind == ProblemKind::no_test_ran; });
   problems.push_back({ProblemKind::cut_short, fmt::format("{} of its {} listed tests got no result, first {}",
                                                           missing, tests.counts().total(), first)});
